@@ -1,0 +1,217 @@
+//! A compiled body and the tables that its instructions index.
+
+use crate::{Name, Op, Pc, Reg};
+
+/// One method, block, class body, script or `eval` string.
+#[derive(Clone, Debug)]
+pub struct Code {
+    pub kind: CodeKind,
+    /// The base label: a method's name, `<main>`, `<class:Foo>`. A block has its home's.
+    pub name: Name,
+    /// How many blocks deep this body is written; 0 for anything but a block.
+    pub block_depth: u16,
+    pub span: Span,
+    pub parameters: Parameters,
+    /// The name of register `1 + index`. Hidden locals (flip-flops, destructured parameters) have none.
+    pub locals: Vec<Option<Name>>,
+    /// `self`, locals and temporaries. Locals other than parameters start as nil.
+    pub register_count: u16,
+    pub ops: Vec<Op>,
+    /// The source line of each instruction.
+    pub lines: Vec<i32>,
+    /// The instructions that begin a statement on a new line, in order.
+    pub line_starts: Vec<Pc>,
+    pub loop_count: u32,
+    /// Innermost first.
+    pub handlers: Vec<Handler>,
+    pub literals: Vec<Literal>,
+    pub call_sites: Vec<CallSite>,
+    pub ivar_sites: Vec<Name>,
+    pub constant_sites: Vec<ConstantPath>,
+    pub primitives: Vec<Name>,
+    pub children: Vec<Code>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum CodeKind {
+    Script,
+    /// Runs like a block over the scope of its Binding.
+    Eval,
+    Method,
+    Block,
+    /// The body of `class`, `module` or `class <<`.
+    Module,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub struct Span {
+    pub first_line: i32,
+    pub first_column: u32,
+    pub last_line: i32,
+    pub last_column: u32,
+}
+
+/// What a body accepts. The caller fills registers from 1 in the order of these fields, up to `keyword_rest`.
+/// Defaults, destructuring and `&block` are instructions at the start of the body.
+#[derive(Clone, Default, Debug)]
+pub struct Parameters {
+    pub required: u16,
+    pub optional: u16,
+    pub rest: bool,
+    pub post: u16,
+    pub keywords: Vec<Keyword>,
+    pub keyword_rest: bool,
+    /// `**nil`.
+    pub refuses_keywords: bool,
+    /// The local that holds `&block`.
+    pub block: Option<Reg>,
+    /// As a block that is not a lambda, it spreads a lone Array argument over its parameters.
+    pub spreads: bool,
+}
+
+impl Parameters {
+    /// The number of registers that the caller fills.
+    pub fn slot_count(&self) -> usize {
+        self.positional_slots() + self.keywords.len() + usize::from(self.keyword_rest)
+    }
+
+    pub fn positional_slots(&self) -> usize {
+        usize::from(self.required) + usize::from(self.optional) + usize::from(self.rest) + usize::from(self.post)
+    }
+
+    pub fn takes_keywords(&self) -> bool {
+        !self.keywords.is_empty() || self.keyword_rest
+    }
+
+    /// True when there are only required parameters.
+    pub fn is_simple(&self) -> bool {
+        self.slot_count() == usize::from(self.required) && !self.refuses_keywords
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Keyword {
+    pub name: Name,
+    pub required: bool,
+}
+
+/// Where control goes when an instruction in `start..end` fails.
+///
+/// On entry `error` holds the exception (or an opaque jump) and `error + 1` the previous `$!`. If it is an
+/// exception, `$!` is now that exception; the handler's code puts the previous one back on every way out.
+#[derive(Clone, Copy, Debug)]
+pub struct Handler {
+    pub kind: HandlerKind,
+    pub start: Pc,
+    pub end: Pc,
+    pub target: Pc,
+    pub error: Reg,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum HandlerKind {
+    /// Takes exceptions only.
+    Rescue,
+    /// Takes `break`, `return`, `throw` and thread kills too.
+    Ensure,
+}
+
+/// A call's shape. Its arguments are consecutive registers from `first`: positional ones, then keywords.
+#[derive(Clone, Debug)]
+pub struct CallSite {
+    pub target: Target,
+    /// [`SELF`](crate::SELF) for `super` and `yield`.
+    pub receiver: Reg,
+    pub first: Reg,
+    pub positional: u16,
+    /// The last positional register holds an Array whose elements are the remaining arguments. The call does not change it.
+    pub splat: bool,
+    pub keywords: Keywords,
+    pub block: BlockArgument,
+    /// Private methods may be called: the receiver is implicit or `self`.
+    pub private: bool,
+    /// A bare identifier, so a miss is a NameError.
+    pub variable_like: bool,
+}
+
+impl CallSite {
+    /// The number of argument registers.
+    pub fn argument_count(&self) -> usize {
+        usize::from(self.positional)
+            + match &self.keywords {
+                Keywords::None => 0,
+                Keywords::Named(names) => names.len(),
+                Keywords::Hash => 1,
+            }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Target {
+    Method(Name),
+    /// An `implicit` one was written without arguments; the compiler has spelled them out.
+    Super {
+        implicit: bool,
+    },
+    Yield,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Keywords {
+    None,
+    /// One register for each of these distinct names.
+    Named(Box<[Name]>),
+    /// One register with a Hash that nothing else refers to. An empty one passes nothing.
+    Hash,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum BlockArgument {
+    None,
+    /// A child block, which `break` can leave.
+    Literal(u32),
+    /// `&value`: nil, a Proc, or something that the call converts with `to_proc`.
+    Pass(Reg),
+}
+
+/// `A`, `A::B::C` or `::A`, looked up and cached as a whole.
+#[derive(Clone, Debug)]
+pub struct ConstantPath {
+    pub from_root: bool,
+    pub names: Box<[Name]>,
+}
+
+/// A value that is built on first use and then shared. Encodings are indexes of the `balas-encoding` table.
+#[derive(Clone, PartialEq, Debug)]
+pub enum Literal {
+    Integer(IntegerLiteral),
+    Float(f64),
+    Rational(IntegerLiteral, IntegerLiteral),
+    Imaginary(Box<Literal>),
+    Symbol(Name),
+    /// Frozen and interned.
+    String {
+        bytes: Box<[u8]>,
+        encoding: u8,
+    },
+    /// `options` has the bits of `Regexp#options`.
+    Regexp {
+        source: Box<[u8]>,
+        encoding: u8,
+        options: u32,
+    },
+    /// A missing end is nil.
+    Range {
+        first: Option<i64>,
+        last: Option<i64>,
+        exclusive: bool,
+    },
+    Encoding(u8),
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct IntegerLiteral {
+    pub negative: bool,
+    /// Base 2^32, least significant first.
+    pub digits: Box<[u32]>,
+}

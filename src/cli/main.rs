@@ -1,0 +1,3 @@
+//! The balas executable.
+
+fn main() {}

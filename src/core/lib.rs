@@ -1,0 +1,1 @@
+//! Ruby's core library, boot and command line.

@@ -1,0 +1,1 @@
+//! Ruby's encodings, code ranges and transcoding. This crate knows no VM.

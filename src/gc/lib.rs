@@ -1,0 +1,1 @@
+//! A non-moving generational collector.

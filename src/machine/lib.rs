@@ -1,0 +1,1 @@
+//! Code memory, trampolines and stack switches.

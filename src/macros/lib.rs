@@ -1,0 +1,1 @@
+//! Attributes that declare Ruby methods and primitives.

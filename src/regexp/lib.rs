@@ -1,0 +1,1 @@
+//! Ruby's regexp syntax and matcher.

@@ -1,0 +1,1 @@
+//! Values, classes, frames and the interpreter.
