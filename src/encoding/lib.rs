@@ -1,1 +1,14 @@
 //! Ruby's encodings, code ranges and transcoding. This crate knows no VM.
+//!
+//! Every table is static data, so there is nothing to set up at start. The tables under `tables/` record what the
+//! reference Ruby answers; `tests/reference.rs` compares the two again.
+
+mod chars;
+mod encoding;
+#[path = "tables/registry.rs"]
+mod registry;
+mod scheme;
+
+pub use chars::{Chars, CodeRange, ascii_prefix_len};
+pub use encoding::Encoding;
+pub use scheme::CharLen;
