@@ -1,3 +1,55 @@
-//! Project commands.
+//! The project's commands, run as `cargo xtask COMMAND`.
 
-fn main() {}
+mod bench;
+mod demo;
+mod process;
+mod project;
+mod reference;
+mod test;
+
+use std::process::{Command, ExitCode};
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "\
+usage: cargo xtask COMMAND
+
+  demo                          build and run the example extension and the example embedder
+  test [OPTION]... [FILTER]...  run every test, or those whose path contains a FILTER
+      --record                  write the expected outputs from the reference Ruby
+      --release                 test the release build
+      --no-build                use the binaries already built
+  bench [OPTION]... [FILTER]... time bench/ on Balas and on `ruby --yjit`
+      --ruby-bench DIR          take the benchmarks named by FILTER from a ruby-bench checkout
+      --rounds N                alternate N times (default 3)
+      --no-build                use the binaries already built
+  headers [--check]             regenerate the prototypes in include/, or fail if they are stale";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match run(&arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[String]) -> Result<()> {
+    let Some((command, rest)) = arguments.split_first() else { bail!(USAGE) };
+    match command.as_str() {
+        "demo" => demo::run(rest),
+        "test" => test::run(rest),
+        "bench" => bench::run(rest),
+        "headers" => process::check(header_generator().args(rest)),
+        _ => bail!(USAGE),
+    }
+}
+
+/// cbindgen takes long to compile, so it lives in a binary that only this command builds.
+fn header_generator() -> Command {
+    let mut cargo = project::cargo();
+    cargo.args(["run", "--quiet", "--package", "xtask", "--features", "cbindgen", "--bin", "generate-header", "--"]);
+    cargo
+}

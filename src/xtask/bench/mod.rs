@@ -1,0 +1,158 @@
+//! `cargo xtask bench`: Balas beside `ruby --yjit`, in alternating runs.
+//!
+//! A benchmark prints its results on standard output, which must be the same on both, and a line `time LABEL SECONDS`
+//! on standard error for each thing that it timed. A C file of the same name is compiled once, for both.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::process;
+use crate::project::{self, Product};
+use crate::reference::{self, Reference};
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+struct Benchmark {
+    /// Ratios are averaged by group.
+    group: String,
+    name: String,
+    script: PathBuf,
+}
+
+/// The best time seen for each label, in the order printed.
+#[derive(Default)]
+struct Times(Vec<(String, f64)>);
+
+impl Times {
+    fn absorb(&mut self, stderr: &str) {
+        let timed = stderr.lines().filter_map(|line| line.strip_prefix("time ")?.rsplit_once(' '));
+        for (label, seconds) in timed.filter_map(|(label, seconds)| Some((label, seconds.parse::<f64>().ok()?))) {
+            match self.0.iter_mut().find(|(known, _)| known == label) {
+                Some((_, best)) => *best = best.min(seconds),
+                None => self.0.push((label.to_owned(), seconds)),
+            }
+        }
+    }
+}
+
+pub fn run(arguments: &[String]) -> Result<()> {
+    let (mut checkout, mut rounds, mut rebuild, mut filters) = (None, 3, true, Vec::new());
+    let mut arguments = arguments.iter();
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--ruby-bench" => checkout = Some(arguments.next().context("--ruby-bench needs a folder")?),
+            "--rounds" => rounds = arguments.next().and_then(|n| n.parse().ok()).context("--rounds needs a number")?,
+            "--no-build" => rebuild = false,
+            option if option.starts_with('-') => bail!("unknown option {option}"),
+            filter => filters.push(filter.to_owned()),
+        }
+    }
+    let benchmarks = match checkout {
+        Some(checkout) => {
+            filters.iter().map(|name| from_ruby_bench(Path::new(checkout), name)).collect::<Result<_>>()?
+        }
+        None => own_benchmarks(&filters),
+    };
+    ensure!(!benchmarks.is_empty(), "no benchmark selected");
+    let reference = Reference::find()?.context(reference::HOW_TO_GET_ONE)?;
+    if rebuild {
+        Product::RELEASE.build()?;
+    }
+    compare_all(&benchmarks, &reference, rounds)
+}
+
+fn own_benchmarks(filters: &[String]) -> Vec<Benchmark> {
+    // Files at the top of bench/ are shared code.
+    let scripts = project::sources("bench", "rb").into_iter().filter(|script| script.components().count() > 2);
+    let describe = |script: PathBuf| Benchmark {
+        group: script.parent().unwrap_or(&script).display().to_string(),
+        name: script.file_stem().unwrap_or_default().display().to_string(),
+        script: project::root().join(script),
+    };
+    scripts.filter(|script| project::is_selected(script, filters)).map(describe).collect()
+}
+
+fn from_ruby_bench(checkout: &Path, name: &str) -> Result<Benchmark> {
+    let folder = checkout.join("benchmarks");
+    let candidates = [folder.join(format!("{name}.rb")), folder.join(name).join("benchmark.rb")];
+    let script = candidates.into_iter().find_map(|script| script.canonicalize().ok());
+    let script = script.with_context(|| format!("no benchmark {name} in {}", folder.display()))?;
+    Ok(Benchmark { group: "ruby-bench".to_owned(), name: name.to_owned(), script })
+}
+
+fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: u32) -> Result<()> {
+    println!("{:<44} {:>10} {:>10} {:>8}", "", "YJIT (s)", "Balas (s)", "ratio");
+    let (mut ratios, mut failures) = (BTreeMap::<&str, Vec<f64>>::new(), 0);
+    for benchmark in benchmarks {
+        match measure(benchmark, reference, rounds) {
+            Ok([yjit, balas]) => {
+                for ((label, theirs), (_, ours)) in yjit.0.iter().zip(&balas.0) {
+                    let title = format!("{} {label}", benchmark.name);
+                    println!("{title:<44} {theirs:>10.4} {ours:>10.4} {:>7.2}x", theirs / ours);
+                    ratios.entry(&benchmark.group).or_default().push(theirs / ours);
+                }
+            }
+            Err(error) => {
+                println!("{} FAILED: {error:#}", benchmark.name);
+                failures += 1;
+            }
+        }
+    }
+    for (group, ratios) in ratios {
+        println!("{:<66} {:>7.2}x", format!("geometric mean of {group} ({})", ratios.len()), geometric_mean(&ratios));
+    }
+    ensure!(failures == 0, "{failures} failed");
+    Ok(())
+}
+
+/// The times of YJIT and of Balas.
+fn measure(benchmark: &Benchmark, reference: &Reference, rounds: u32) -> Result<[Times; 2]> {
+    let scratch = project::scratch("bench")?;
+    let extension = benchmark.script.with_extension("c");
+    if extension.exists() {
+        project::extension(&extension, &reference.headers(), &scratch)?;
+    }
+    let rubies = [(reference.executable.clone(), Some("--yjit")), (Product::RELEASE.executable(), None)];
+    let (mut times, mut first_results) = ([Times::default(), Times::default()], None);
+    for _ in 0..rounds {
+        for ((executable, option), times) in rubies.iter().zip(&mut times) {
+            let mut ruby = Command::new(executable);
+            ruby.args(option).arg("-I").arg(&scratch).arg("-I").arg(project::root().join("src/xtask/bench"));
+            ruby.arg(&benchmark.script).env("LC_ALL", "C.UTF-8").env("BALAS_RUBY_PREFIX", &reference.prefix);
+            let outcome = process::capture(&mut ruby, &scratch, TIME_LIMIT)?;
+            let stderr = String::from_utf8_lossy(&outcome.stderr);
+            ensure!(outcome.status.success(), "{} ({})\n{stderr:.2000}", executable.display(), outcome.status);
+            times.absorb(&stderr);
+            let expected = first_results.get_or_insert_with(|| outcome.stdout.clone());
+            ensure!(*expected == outcome.stdout, "{} printed other results than the first run", executable.display());
+        }
+    }
+    ensure!(!times[0].0.is_empty() && times[0].0.len() == times[1].0.len(), "the `time` lines are missing or differ");
+    Ok(times)
+}
+
+fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Times, geometric_mean};
+
+    #[test]
+    fn keeps_the_best_time_of_each_label() {
+        let mut times = Times::default();
+        times.absorb("time while loop 2.0\nwarning: noise\ntime each 1.5\n");
+        times.absorb("time while loop 1.0\ntime each 3.0\n");
+        assert_eq!(times.0, [("while loop".to_owned(), 1.0), ("each".to_owned(), 1.5)]);
+    }
+
+    #[test]
+    fn averages_ratios_geometrically() {
+        assert!((geometric_mean(&[2.0, 8.0]) - 4.0).abs() < 1e-12);
+    }
+}
