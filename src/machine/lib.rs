@@ -1,1 +1,6 @@
-//! Code memory, trampolines and stack switches.
+//! Code memory, trampolines and stack switches. This crate knows no Ruby.
+
+pub mod code_memory;
+mod x86_64;
+
+pub use x86_64::*;

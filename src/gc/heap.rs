@@ -1,0 +1,404 @@
+//! Allocation, sweeping, and the policy of when to collect.
+
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::time::{Duration, Instant};
+
+use crate::large::LargeSpace;
+use crate::page::{self, Bitmap, Kind, MAX_CELL, PAGE_SIZE, Page, SizeClass};
+
+const MIN_NURSERY: usize = 4 << 20;
+const MAX_NURSERY: usize = 32 << 20;
+const MIN_OLD_LIMIT: usize = 16 << 20;
+const SPACES: usize = 3 * SizeClass::COUNT;
+
+/// What the collector asks of the program. None of these may allocate.
+#[derive(Clone, Copy)]
+pub struct Client {
+    /// Marks the roots, the running stack first.
+    pub mark_roots: fn(),
+    /// Marks what an object refers to.
+    pub trace: fn(usize),
+    /// Runs when marking is complete, to drop weak references.
+    pub prune: fn(),
+    /// Releases what a dead object owns, if [`request_finalizer`] was called on it.
+    pub finalize: fn(usize),
+}
+
+/// A run of free cells. Allocation adds the cell size to `cursor`, unless it has reached `limit`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Bump {
+    pub cursor: usize,
+    pub limit: usize,
+}
+
+/// The pages of one kind and size class.
+struct Space {
+    /// The page being filled, and where to look for its next run.
+    current: Option<(Page, usize)>,
+    with_room: Vec<Page>,
+}
+
+#[derive(Clone, Copy, Default, Debug)]
+pub struct Statistics {
+    pub minor_count: u64,
+    pub major_count: u64,
+    pub time: Duration,
+    pub allocated_objects: u64,
+    /// Objects that survived the last collection.
+    pub old_objects: usize,
+    pub old_bytes: usize,
+    pub pages: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Collection {
+    Minor,
+    Major,
+}
+
+pub(crate) struct Heap {
+    spaces: [Space; SPACES],
+    /// Pages that may hold unmarked cells: the only ones that a minor collection sweeps.
+    young_pages: Vec<Page>,
+    all_pages: Vec<Page>,
+    free_pages: Vec<Page>,
+    pub large: LargeSpace,
+    pub gray: Vec<usize>,
+    pub unprotected: Vec<usize>,
+    pub client: Option<Client>,
+    pub running: Option<Collection>,
+    disabled: bool,
+    young_bytes: usize,
+    external_bytes: usize,
+    nursery: usize,
+    old_limit: usize,
+    stress_period: usize,
+    stress_countdown: usize,
+    statistics: Statistics,
+}
+
+static mut BUMPS: [Bump; SPACES] = [Bump { cursor: 0, limit: 0 }; SPACES];
+
+static mut HEAP: Heap = Heap {
+    spaces: [const { Space { current: None, with_room: Vec::new() } }; SPACES],
+    young_pages: Vec::new(),
+    all_pages: Vec::new(),
+    free_pages: Vec::new(),
+    large: LargeSpace::new(),
+    gray: Vec::new(),
+    unprotected: Vec::new(),
+    client: None,
+    running: None,
+    disabled: false,
+    young_bytes: 0,
+    external_bytes: 0,
+    nursery: MIN_NURSERY,
+    old_limit: MIN_OLD_LIMIT,
+    stress_period: 0,
+    stress_countdown: 0,
+    statistics: Statistics {
+        minor_count: 0,
+        major_count: 0,
+        time: Duration::ZERO,
+        allocated_objects: 0,
+        old_objects: 0,
+        old_bytes: 0,
+        pages: 0,
+    },
+};
+
+/// The borrow must end before the client is called.
+#[inline(always)]
+pub(crate) fn heap<'a>() -> &'a mut Heap {
+    let heap = &raw mut HEAP;
+    // SAFETY: the heap's lock excludes other threads.
+    unsafe { &mut *heap }
+}
+
+#[inline(always)]
+const fn space_index(kind: Kind, class: SizeClass) -> usize {
+    kind as usize * SizeClass::COUNT + class.index()
+}
+
+/// Where compiled code finds the run that it allocates from.
+#[inline(always)]
+pub fn bump(kind: Kind, class: SizeClass) -> *mut Bump {
+    (&raw mut BUMPS).cast::<Bump>().wrapping_add(space_index(kind, class))
+}
+
+/// Collections start only once there is a client.
+pub fn set_client(client: Client) {
+    heap().client = Some(client);
+}
+
+/// Allocates an uninitialized cell. An object must be fit to trace before the next allocation.
+#[inline(always)]
+pub fn allocate(kind: Kind, class: SizeClass) -> Option<NonNull<u8>> {
+    // SAFETY: the heap's lock guards the runs, and a run never starts at address zero.
+    unsafe {
+        let bump = bump(kind, class);
+        if (*bump).cursor == (*bump).limit && !refill(kind, class) {
+            return None;
+        }
+        let cell = (*bump).cursor;
+        (*bump).cursor = cell + class.size();
+        Some(NonNull::new_unchecked(cell as *mut u8))
+    }
+}
+
+/// Allocates an uninitialized buffer of at least `size` bytes, and returns it with its real size.
+#[inline]
+pub fn allocate_buffer(kind: Kind, size: usize) -> Option<(NonNull<u8>, usize)> {
+    if size > MAX_CELL {
+        return allocate_large(kind, size).map(|buffer| (buffer, size));
+    }
+    let class = SizeClass::holding(size);
+    allocate(kind, class).map(|buffer| (buffer, class.size()))
+}
+
+#[inline(never)]
+fn allocate_large(kind: Kind, size: usize) -> Option<NonNull<u8>> {
+    collect_if_due();
+    let start = heap().large.allocate(kind, size).or_else(|| {
+        collect(Collection::Major);
+        heap().large.allocate(kind, size)
+    })?;
+    heap().young_bytes += size;
+    NonNull::new(start as *mut u8)
+}
+
+#[cold]
+#[inline(never)]
+fn refill(kind: Kind, class: SizeClass) -> bool {
+    collect_if_due();
+    heap().take_run(kind, class) || {
+        collect(Collection::Major);
+        heap().take_run(kind, class)
+    }
+}
+
+/// Counts memory that objects own outside the heap, so that it brings the next collection nearer.
+pub fn note_external(bytes: usize) {
+    let heap = heap();
+    heap.young_bytes = heap.young_bytes.saturating_add(bytes);
+    heap.external_bytes = heap.external_bytes.saturating_add(bytes);
+}
+
+/// Collects if enough was allocated since the last time.
+pub fn collect_if_due() {
+    let heap = heap();
+    if heap.disabled {
+        return;
+    }
+    if heap.stress_period != 0 {
+        heap.stress_countdown -= 1;
+        if heap.stress_countdown == 0 {
+            heap.stress_countdown = heap.stress_period;
+            let count = heap.statistics.minor_count + heap.statistics.major_count;
+            return collect(if count % 64 == 63 { Collection::Major } else { Collection::Minor });
+        }
+    }
+    if heap.young_bytes >= heap.nursery {
+        // What old objects own outside the heap is unknown, so a part of all such allocation counts as old.
+        let old = heap.statistics.old_bytes + heap.external_bytes / 8;
+        collect(if old >= heap.old_limit { Collection::Major } else { Collection::Minor });
+    }
+}
+
+pub fn collect(collection: Collection) {
+    let (Some(client), None) = (heap().client, heap().running) else { return };
+    let started = Instant::now();
+    let old_before = heap().statistics.old_bytes;
+    heap().begin(collection);
+    (client.mark_roots)();
+    crate::mark::drain();
+    (client.prune)();
+    for page in std::mem::take(&mut heap().young_pages) {
+        let dead = page.header().needs_finalizer.without(&page.header().marked);
+        dead.for_each(|index| (client.finalize)(page.cell(index)));
+        heap().sweep(page, &dead);
+    }
+    heap().finish(collection, old_before);
+    heap().statistics.time += started.elapsed();
+}
+
+impl Heap {
+    fn take_run(&mut self, kind: Kind, class: SizeClass) -> bool {
+        let space = space_index(kind, class);
+        loop {
+            if let Some((page, from)) = self.spaces[space].current {
+                let header = page.header();
+                let count = header.cell_count as usize;
+                let start = header.allocated.find(from, count, false);
+                if start < count {
+                    let end =
+                        if self.stress_period == 0 { header.allocated.find(start, count, true) } else { start + 1 };
+                    header.allocated.fill(start, end, true);
+                    self.spaces[space].current = Some((page, end));
+                    self.young_bytes += (end - start) * class.size();
+                    self.statistics.allocated_objects += if kind == Kind::Object { (end - start) as u64 } else { 0 };
+                    // SAFETY: the heap's lock guards the runs.
+                    unsafe { *bump(kind, class) = Bump { cursor: page.cell(start), limit: page.cell(end) } };
+                    return true;
+                }
+            }
+            let Some(page) = self.spaces[space].with_room.pop().or_else(|| self.fresh_page(kind, class)) else {
+                return false;
+            };
+            self.young_pages.push(page);
+            self.spaces[space].current = Some((page, 0));
+        }
+    }
+
+    fn fresh_page(&mut self, kind: Kind, class: SizeClass) -> Option<Page> {
+        if self.free_pages.is_empty() {
+            // A short script stays within the first chunk, where huge pages would only cost it memory.
+            self.free_pages.extend(page::map_chunk(!self.all_pages.is_empty())?);
+            self.all_pages.extend(&self.free_pages);
+        }
+        let page = self.free_pages.pop()?;
+        page.format(kind, class);
+        Some(page)
+    }
+
+    /// Gives back the unused end of every run, so that each allocated cell is initialized.
+    fn retire_runs(&mut self) {
+        for (index, space) in self.spaces.iter_mut().enumerate() {
+            let Some((page, end)) = &mut space.current else { continue };
+            // SAFETY: the heap's lock guards the runs.
+            let bump = unsafe { &mut *(&raw mut BUMPS).cast::<Bump>().add(index) };
+            if bump.cursor != bump.limit {
+                let start = page.index_of(bump.cursor);
+                page.header().allocated.fill(start, *end, false);
+                if page.header().kind == Kind::Object {
+                    self.statistics.allocated_objects -= (*end - start) as u64;
+                }
+                *end = start;
+            }
+            *bump = Bump { cursor: 0, limit: 0 };
+        }
+    }
+
+    fn begin(&mut self, collection: Collection) {
+        self.running = Some(collection);
+        self.retire_runs();
+        self.spaces.iter_mut().for_each(|space| space.current = None);
+        if collection == Collection::Minor {
+            return self.gray.append(&mut self.unprotected);
+        }
+        self.gray.clear();
+        self.unprotected.clear();
+        self.large.clear_marks();
+        self.spaces.iter_mut().for_each(|space| space.with_room.clear());
+        self.young_pages = self.all_pages.iter().copied().filter(|page| page.header().cell_count != 0).collect();
+        self.young_pages.iter().for_each(|page| page.header().marked = Bitmap::EMPTY);
+    }
+
+    fn sweep(&mut self, page: Page, finalized: &Bitmap) {
+        let header = page.header();
+        let size = header.cell_size as usize;
+        if self.stress_period != 0 {
+            // SAFETY: the cell is dead.
+            let poison = |index| unsafe { (page.cell(index) as *mut u8).write_bytes(0xd8, size) };
+            header.allocated.without(&header.marked).for_each(poison);
+        }
+        header.needs_finalizer = header.needs_finalizer.without(finalized);
+        header.allocated = header.marked;
+        let (before, survivors) = (header.survivors as usize, header.marked.count());
+        header.survivors = survivors as u32;
+        self.statistics.old_bytes = self.statistics.old_bytes + survivors * size - before * size;
+        if header.kind == Kind::Object {
+            self.statistics.old_objects = self.statistics.old_objects + survivors - before;
+        }
+        let count = header.cell_count as usize;
+        if survivors == 0 {
+            header.cell_count = 0;
+            self.free_pages.push(page);
+        } else if (count - survivors) * 8 >= count {
+            self.spaces[space_index(header.kind, header.class)].with_room.push(page);
+        }
+    }
+
+    fn finish(&mut self, collection: Collection, old_before: usize) {
+        self.statistics.old_bytes -= self.large.old_bytes;
+        self.large.sweep();
+        let statistics = &mut self.statistics;
+        statistics.old_bytes += self.large.old_bytes;
+        if collection == Collection::Major {
+            statistics.major_count += 1;
+            self.old_limit = (statistics.old_bytes * 2).max(MIN_OLD_LIMIT);
+            self.external_bytes = 0;
+            let wanted = (self.old_limit - statistics.old_bytes + self.nursery) / PAGE_SIZE;
+            let surplus = self.free_pages.iter().rev().skip(wanted);
+            surplus.filter(|page| page.header().cell_size != 0).for_each(|page| page.release());
+        } else {
+            statistics.minor_count += 1;
+            // A small nursery stays in cache; a large one gives objects time to die.
+            let promoted = statistics.old_bytes.saturating_sub(old_before);
+            if promoted > self.nursery / 16 {
+                self.nursery = (self.nursery * 2).min(MAX_NURSERY);
+            } else if promoted < self.nursery / 256 {
+                self.nursery = (self.nursery - self.nursery / 8).max(MIN_NURSERY);
+            }
+        }
+        self.young_bytes = 0;
+        self.running = None;
+    }
+}
+
+/// The collection in progress, if any.
+#[inline]
+pub fn running() -> Option<Collection> {
+    heap().running
+}
+
+/// Turns automatic collection off or on, and says whether it was off.
+pub fn set_disabled(disabled: bool) -> bool {
+    std::mem::replace(&mut heap().disabled, disabled)
+}
+
+/// Collects at every `period`th allocation; 0 turns that off. Returns the previous period.
+pub fn set_stress(period: usize) -> usize {
+    let heap = heap();
+    heap.retire_runs();
+    heap.stress_countdown = period;
+    std::mem::replace(&mut heap.stress_period, period)
+}
+
+pub fn statistics() -> Statistics {
+    let heap = heap();
+    heap.retire_runs();
+    Statistics { pages: heap.all_pages.len() - heap.free_pages.len(), ..heap.statistics }
+}
+
+/// Has the client's `finalize` called when the object dies.
+///
+/// # Safety
+/// `object` is a live object.
+#[inline]
+pub unsafe fn request_finalizer(object: usize) {
+    // SAFETY: objects lie in chunks.
+    let page = unsafe { Page::containing(object) };
+    page.header().needs_finalizer.insert(page.index_of(object));
+}
+
+/// The extent of the object or buffer around `address`.
+pub fn extent(address: usize) -> Option<Range<usize>> {
+    match Page::find(address) {
+        Some((page, index)) => Some(page.cell(index)..page.cell(index + 1)),
+        None => heap().large.find(address).map(|(start, buffer)| start..start + buffer.size),
+    }
+}
+
+/// Visits every allocated object, dead or not. `visit` must not allocate.
+pub fn each_object(mut visit: impl FnMut(usize)) {
+    heap().retire_runs();
+    for page in heap().all_pages.clone() {
+        if page.header().kind == Kind::Object {
+            let allocated = page.header().allocated;
+            allocated.for_each(|index| visit(page.cell(index)));
+        }
+    }
+}

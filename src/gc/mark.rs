@@ -1,0 +1,114 @@
+//! Marking and the write barrier. Both only add to the gray list, which a collection drains.
+
+use crate::heap::heap;
+use crate::page::{self, Kind, Page};
+use crate::{CLEAN, UNPROTECTED};
+
+/// Marks an object. Outside a collection, this keeps it and what it refers to until the next major one.
+///
+/// # Safety
+/// `object` is a live object.
+#[inline(always)]
+pub unsafe fn mark(object: usize) {
+    // SAFETY: objects lie in chunks.
+    let page = unsafe { Page::containing(object) };
+    debug_assert!(page.header().allocated.get(page.index_of(object)), "a freed object is still referred to");
+    if page.header().marked.insert(page.index_of(object)) {
+        heap().gray.push(object);
+    }
+}
+
+/// # Safety
+/// `object` was a live object when the collection began.
+#[inline]
+pub unsafe fn is_marked(object: usize) -> bool {
+    // SAFETY: objects lie in chunks.
+    let page = unsafe { Page::containing(object) };
+    page.header().marked.get(page.index_of(object))
+}
+
+/// Marks the buffer around `address`, if there is one, but nothing that it refers to.
+#[inline]
+pub fn mark_buffer(address: usize) {
+    if let Some((page, index)) = Page::find(address) {
+        if page.header().kind != Kind::Object {
+            page.header().marked.insert(index);
+        }
+    } else if let Some((_, buffer)) = heap().large.find(address) {
+        buffer.marked = true;
+    }
+}
+
+/// Marks whatever any of these words may point into.
+///
+/// # Safety
+/// The range is readable.
+pub unsafe fn mark_conservatively(start: *const usize, end: *const usize) {
+    let mut pending = Vec::new();
+    let mut range = start as usize..end as usize;
+    loop {
+        for at in range.step_by(size_of::<usize>()) {
+            // SAFETY: the caller's range, or a live buffer. Volatile, because the compiler may think it uninitialized.
+            let word = unsafe { (at as *const usize).read_volatile() };
+            if page::is_in_chunk(word) {
+                if let Some((page, index)) = Page::find(word)
+                    && page.header().marked.insert(index)
+                {
+                    match page.header().kind {
+                        Kind::Object => heap().gray.push(page.cell(index)),
+                        Kind::Words => pending.push(page.cell(index)..page.cell(index + 1)),
+                        Kind::Bytes => {}
+                    }
+                }
+            } else if let Some((start, buffer)) = heap().large.find(word)
+                && !std::mem::replace(&mut buffer.marked, true)
+                && buffer.kind == Kind::Words
+            {
+                pending.push(start..start + buffer.size);
+            }
+        }
+        match pending.pop() {
+            Some(next) => range = next,
+            None => return,
+        }
+    }
+}
+
+/// Traces everything marked so far. The client may call it while pruning, after it has marked more.
+pub fn drain() {
+    let Some(client) = heap().client else { return };
+    while let Some(object) = heap().gray.pop() {
+        let flags = object as *mut u64;
+        // SAFETY: gray objects are live, and start with their flags.
+        unsafe {
+            if *flags & UNPROTECTED == 0 {
+                *flags |= CLEAN;
+            } else {
+                heap().unprotected.push(object);
+            }
+        }
+        (client.trace)(object);
+    }
+}
+
+/// Has the next collection trace `object` again.
+///
+/// # Safety
+/// `object` is a live object.
+#[inline(always)]
+pub unsafe fn remember(object: usize) {
+    let flags = object as *mut u64;
+    // SAFETY: an object starts with its flags.
+    unsafe {
+        if *flags & CLEAN != 0 {
+            *flags &= !CLEAN;
+            heap().gray.push(object);
+        }
+    }
+}
+
+/// The object that `address` points into.
+#[inline]
+pub fn object_around(address: usize) -> Option<usize> {
+    Page::find(address).filter(|(page, _)| page.header().kind == Kind::Object).map(|(page, index)| page.cell(index))
+}

@@ -1,0 +1,88 @@
+//! The machine stack: its bounds, its registers, and space on it whose size is known only at run time.
+
+use std::arch::{asm, naked_asm};
+use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ops::Range;
+
+#[inline(always)]
+pub fn stack_pointer() -> usize {
+    let pointer;
+    // SAFETY: reads a register.
+    unsafe { asm!("mov {}, rsp", out(reg) pointer, options(nomem, nostack, preserves_flags)) };
+    pointer
+}
+
+/// The addresses of the calling thread's stack.
+pub fn thread_stack() -> Range<usize> {
+    let (mut attributes, mut low, mut size) = (MaybeUninit::uninit(), std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are initialized by the first call, which is checked, and destroyed by the last.
+    unsafe {
+        assert!(libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0, "no stack bounds");
+        libc::pthread_attr_getstack(attributes.as_ptr(), &mut low, &mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    low as usize..low as usize + size
+}
+
+/// A closure and room for its result, in a form that assembly can call.
+struct Thunk<F, R> {
+    body: ManuallyDrop<F>,
+    result: MaybeUninit<R>,
+}
+
+type Entry = unsafe extern "C" fn(*mut (), *mut usize);
+
+#[inline(always)]
+fn run_thunk<F: FnOnce(*mut usize) -> R, R>(body: F, trampoline: impl FnOnce(*mut (), Entry)) -> R {
+    unsafe extern "C" fn enter<F: FnOnce(*mut usize) -> R, R>(thunk: *mut (), pointer: *mut usize) {
+        // SAFETY: called once, with the thunk below.
+        let thunk = unsafe { &mut *thunk.cast::<Thunk<F, R>>() };
+        // SAFETY: as above.
+        thunk.result.write(unsafe { ManuallyDrop::take(&mut thunk.body) }(pointer));
+    }
+    let mut thunk = Thunk { body: ManuallyDrop::new(body), result: MaybeUninit::uninit() };
+    trampoline((&raw mut thunk).cast(), enter::<F, R>);
+    // SAFETY: each trampoline calls its entry exactly once.
+    unsafe { thunk.result.assume_init() }
+}
+
+/// Calls `body` with the address of `count` uninitialized words on the stack.
+///
+/// # Safety
+/// The stack has room for them: nothing probes the pages in between.
+#[inline(always)]
+pub unsafe fn with_stack_words<R>(count: usize, body: impl FnOnce(*mut usize) -> R) -> R {
+    #[unsafe(naked)]
+    unsafe extern "C" fn reserve(thunk: *mut (), entry: Entry, bytes: usize) {
+        naked_asm!(
+            ".cfi_startproc",
+            "push rbp; .cfi_def_cfa_offset 16; .cfi_offset rbp, -16",
+            "mov rbp, rsp; .cfi_def_cfa_register rbp",
+            "sub rsp, rdx; and rsp, -16",
+            "mov rax, rsi; mov rsi, rsp; call rax",
+            "leave; .cfi_def_cfa rsp, 8",
+            "ret",
+            ".cfi_endproc",
+        )
+    }
+    // SAFETY: the caller promises the room.
+    run_thunk(body, |thunk, entry| unsafe { reserve(thunk, entry, count * 8) })
+}
+
+/// Calls `body` with an address from which the stack holds every value that the callers still need, registers included.
+#[inline(always)]
+pub fn with_spilled_registers<R>(body: impl FnOnce(*mut usize) -> R) -> R {
+    #[unsafe(naked)]
+    unsafe extern "C" fn spill(thunk: *mut (), entry: Entry) {
+        naked_asm!(
+            ".cfi_startproc",
+            "push rbx; push rbp; push r12; push r13; push r14; push r15; push rdi; .cfi_adjust_cfa_offset 56",
+            "mov rax, rsi; mov rsi, rsp; call rax",
+            "add rsp, 56; .cfi_adjust_cfa_offset -56",
+            "ret",
+            ".cfi_endproc",
+        )
+    }
+    // SAFETY: an ordinary call, with some words pushed around it.
+    run_thunk(body, |thunk, entry| unsafe { spill(thunk, entry) })
+}
