@@ -3,12 +3,18 @@
 //! Every table is static data, so there is nothing to set up at start. The tables under `tables/` record what the
 //! reference Ruby answers; `tests/reference.rs` compares the two again.
 
+mod archive;
+mod case;
 mod chars;
+mod ctype;
 mod encoding;
+mod grapheme;
 #[path = "tables/registry.rs"]
 mod registry;
 mod scheme;
 
+pub use case::{Case, CaseOptions, Codes};
 pub use chars::{Chars, CodeRange, ascii_prefix_len};
+pub use ctype::{CType, CodeSet};
 pub use encoding::Encoding;
 pub use scheme::CharLen;
