@@ -22,6 +22,10 @@ impl Archive {
         self.span(3 + 4 * index)
     }
 
+    pub(crate) fn names(self) -> impl Iterator<Item = &'static [u8]> {
+        (0..word(self.0, 0) as usize).map(move |index| self.span(1 + 4 * index))
+    }
+
     /// The archive must be sorted by name.
     pub(crate) fn find(self, name: &[u8]) -> Option<&'static [u8]> {
         let (mut low, mut high) = (0, word(self.0, 0) as usize);

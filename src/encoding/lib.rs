@@ -12,6 +12,7 @@ mod grapheme;
 #[path = "tables/registry.rs"]
 mod registry;
 mod scheme;
+pub mod transcode;
 
 pub use case::{Case, CaseOptions, Codes};
 pub use chars::{Chars, CodeRange, ascii_prefix_len};
