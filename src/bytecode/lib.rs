@@ -1,7 +1,15 @@
 //! Compiles Ruby source to register bytecode. This crate knows no VM.
 
 mod code;
+mod compiler;
+mod disassemble;
 mod op;
+mod parse;
+mod primitive;
+mod source;
 
 pub use code::*;
+pub use disassemble::disassemble;
 pub use op::*;
+pub use primitive::Primitive;
+pub use source::*;
