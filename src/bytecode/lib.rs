@@ -7,6 +7,9 @@ mod op;
 mod parse;
 mod primitive;
 mod source;
+#[cfg(test)]
+mod tests;
+mod verify;
 
 pub use code::*;
 pub use disassemble::disassemble;

@@ -3,7 +3,7 @@
 use super::body::{Body, Instruction, RegionId};
 use crate::{Code, Handler, HandlerKind, Op, Pc};
 
-fn target_of(op: &mut Op) -> Option<&mut Pc> {
+pub(crate) fn target_of(op: &mut Op) -> Option<&mut Pc> {
     match op {
         Op::Jump { target }
         | Op::JumpIf { target, .. }
@@ -14,7 +14,7 @@ fn target_of(op: &mut Op) -> Option<&mut Pc> {
     }
 }
 
-fn falls_through(op: Op) -> bool {
+pub(crate) fn falls_through(op: Op) -> bool {
     !matches!(
         op,
         Op::Jump { .. } | Op::Return { .. } | Op::ReturnFromBlock { .. } | Op::Break { .. } | Op::Rethrow { .. }

@@ -35,6 +35,7 @@ use hashbrown::HashMap;
 use ruby_prism::{ConstantId, Location, ProgramNode};
 
 use self::body::Body;
+pub(crate) use self::layout::{falls_through, target_of};
 use crate::{Code, CodeKind, Host, Name, Options, Reg, SourceKind};
 
 /// Where a value goes; `None` when nobody wants it.
@@ -122,9 +123,10 @@ impl<'pr> Compiler<'_, 'pr> {
 
     fn name(&mut self, id: &ConstantId<'pr>) -> Name {
         let text = id.as_slice();
-        *self.names.entry((text.as_ptr(), text.len())).or_insert_with(|| {
-            self.host.intern(text, if text.is_ascii() { Encoding::US_ASCII } else { self.encoding })
-        })
+        *self
+            .names
+            .entry((text.as_ptr(), text.len()))
+            .or_insert_with(|| self.host.intern(text, if text.is_ascii() { Encoding::US_ASCII } else { self.encoding }))
     }
 
     fn known_name(&mut self, text: &'static str) -> Name {
