@@ -47,6 +47,15 @@ impl Deref for Codes {
     }
 }
 
+impl IntoIterator for Codes {
+    type Item = u32;
+    type IntoIter = std::iter::Take<std::array::IntoIter<u32, 3>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.codes.into_iter().take(self.len.into())
+    }
+}
+
 /// The tables that each encoding has, in the order stored.
 #[derive(Clone, Copy)]
 enum Table {

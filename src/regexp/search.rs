@@ -1,0 +1,184 @@
+//! Tries start positions in turn, and moves to the memoizing program when that takes too long.
+
+use crate::matcher::{Halt, Matcher, Meter, Scratch};
+use crate::prefilter::Prefilter;
+use crate::program::{END, Layout};
+use crate::text::Text;
+use crate::tree::{Assertion, UNBOUNDED};
+use crate::{Regex, Stop, Variant};
+
+/// A subject, and where in it to look.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// The whole subject: `\A` and look-behind see its start. It must be in the regex's encoding.
+    pub text: &'a [u8],
+    /// Whether the encoding is ASCII-compatible and `text` is all ASCII.
+    pub is_ascii: bool,
+    /// The first and the last start position to try. The search runs backwards when `last` is the smaller.
+    pub first: usize,
+    pub last: usize,
+    /// Where `\G` holds.
+    pub search_start: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn forward(text: &'a [u8], is_ascii: bool, from: usize) -> Self {
+        Self { text, is_ascii, first: from, last: text.len().max(from), search_start: from }
+    }
+
+    pub fn backward(text: &'a [u8], is_ascii: bool, from: usize) -> Self {
+        Self { last: 0, ..Self::forward(text, is_ascii, from) }
+    }
+
+    pub fn anchored(text: &'a [u8], is_ascii: bool, at: usize) -> Self {
+        Self { last: at, ..Self::forward(text, is_ascii, at) }
+    }
+}
+
+impl Regex {
+    /// Returns the position from which the pattern matched, and leaves the captures in `scratch`. (With `\K`, group 0
+    /// starts elsewhere.) A long search calls `poll` now and then, and gives up when that returns false.
+    pub fn search(
+        &self,
+        search: Search,
+        scratch: &mut Scratch,
+        poll: &mut dyn FnMut() -> bool,
+    ) -> Result<Option<usize>, Stop> {
+        let variant = self.variant(search.is_ascii);
+        let next_byte = search.text.get(search.first).map_or(END, |&byte| byte.into());
+        if search.first > search.text.len()
+            || (search.first == search.last && !variant.program.first.contains(next_byte))
+        {
+            return Ok(None);
+        }
+        Searcher::new(self, variant, search, scratch, poll).run(search)
+    }
+
+    /// For tests: the captures found by each way of running the pattern, which must all agree.
+    #[doc(hidden)]
+    pub fn search_in_every_way(&self, search: Search, scratch: &mut Scratch) -> Vec<Option<Vec<usize>>> {
+        let mut answers = Vec::new();
+        for (is_ascii, memoizes) in [(search.is_ascii, false), (false, false), (search.is_ascii, true)] {
+            let variant = self.variant(is_ascii);
+            let mut poll = || true;
+            let mut searcher = Searcher::new(self, variant, search, scratch, &mut poll);
+            if memoizes && self.facts.is_memoizable {
+                searcher.memoize().expect("the memo table fits in memory");
+            }
+            let found = searcher.run(search).expect("nothing stops the search");
+            answers.push(found.map(|_| scratch.captures(self.group_count()).to_vec()));
+        }
+        answers
+    }
+}
+
+struct Searcher<'a, 'p> {
+    regex: &'a Regex,
+    variant: &'a Variant,
+    matcher: Matcher<'a, 'p>,
+}
+
+impl<'a, 'p> Searcher<'a, 'p> {
+    #[inline]
+    fn new(
+        regex: &'a Regex,
+        variant: &'a Variant,
+        search: Search<'a>,
+        scratch: &'a mut Scratch,
+        poll: &'p mut dyn FnMut() -> bool,
+    ) -> Self {
+        let (program, bytes) = (&variant.program, search.text);
+        let text =
+            Text { bytes, search_start: search.search_start, encoding: program.encoding, layout: program.layout };
+        // Memoizing takes about this many steps at worst, so waiting as long at most doubles the time.
+        let patience =
+            if regex.facts.is_memoizable { (bytes.len() + 1).saturating_mul(program.ops.len()) } else { usize::MAX };
+        Self { regex, variant, matcher: Matcher::new(program, text, scratch, Meter::new(patience, poll)) }
+    }
+
+    #[inline]
+    fn run(&mut self, Search { text, first, last, .. }: Search) -> Result<Option<usize>, Stop> {
+        if first < last { self.forward(first, last.min(text.len())) } else { self.backward(first, last) }
+    }
+
+    #[inline]
+    fn attempt(&mut self, at: usize) -> Result<bool, Stop> {
+        loop {
+            match self.matcher.attempt(at) {
+                Ok(found) => return Ok(found),
+                Err(Halt::Stop(stop)) => return Err(stop),
+                Err(Halt::Slow) => self.memoize()?,
+            }
+        }
+    }
+
+    #[cold]
+    fn memoize(&mut self) -> Result<(), Stop> {
+        self.matcher.meter.patience = usize::MAX;
+        if let Some(program) = self.regex.memoizing_program(self.variant) {
+            self.matcher.memoize(program)?;
+        }
+        self.matcher.reset();
+        Ok(())
+    }
+
+    fn backward(&mut self, first: usize, last: usize) -> Result<Option<usize>, Stop> {
+        let text = self.matcher.text;
+        let mut next = Some(first);
+        while let Some(at) = next {
+            if self.variant.program.first.contains(text.lookahead(at)) && self.attempt(at)? {
+                return Ok(Some(at));
+            }
+            next = if at > last { text.previous(at) } else { None };
+        }
+        Ok(None)
+    }
+
+    fn forward(&mut self, mut first: usize, last: usize) -> Result<Option<usize>, Stop> {
+        let text = self.matcher.text;
+        let prefilter = self.regex.prefilter(self.variant);
+        if let Some(anchor @ (Assertion::TextStart | Assertion::SearchStart)) = prefilter.anchor {
+            let at = if anchor == Assertion::TextStart { 0 } else { text.search_start };
+            return Ok(((first..=last).contains(&at) && self.attempt(at)?).then_some(at));
+        }
+        if let Some(reach) = prefilter.reach_from_end {
+            first = first.max(text.head(text.bytes.len().saturating_sub(reach)));
+        }
+        let Some(required) = &prefilter.required else { return self.scan(prefilter, first, last) };
+        while first <= last
+            && let Some((from, to)) = required.window(text.bytes, first)
+        {
+            let found = if from == to && to <= last {
+                self.attempt(from)?.then_some(from)
+            } else {
+                self.scan(prefilter, text.head(from).max(first), to.min(last))?
+            };
+            if found.is_some() {
+                return Ok(found);
+            }
+            first = text.next(to);
+        }
+        Ok(None)
+    }
+
+    /// Tries the likely positions in `from..=last`.
+    #[inline]
+    fn scan(&mut self, prefilter: &Prefilter, mut from: usize, last: usize) -> Result<Option<usize>, Stop> {
+        let (text, program) = (self.matcher.text, &self.variant.program);
+        let is_by_line = prefilter.anchor == Some(Assertion::LineStart) && text.layout != Layout::Multibyte;
+        while let Some(at) = prefilter.starts.next(text.bytes, from, last) {
+            if self.attempt(at)? {
+                return Ok(Some(at));
+            }
+            from = if is_by_line {
+                memchr::memchr(b'\n', &text.bytes[at..last]).map_or(last + 1, |newline| at + newline + 1)
+            } else if let Some(set) = prefilter.leading_run {
+                let run = text.run(&program.sets[set as usize], at, 0, UNBOUNDED);
+                text.next(run.map_or(at, |(_, end)| end))
+            } else {
+                text.next(at)
+            };
+        }
+        Ok(None)
+    }
+}
