@@ -19,11 +19,12 @@ const INLINE_BUDGET: usize = 4_000;
 const MEMO_BUDGET: usize = 500_000;
 
 pub(crate) fn compile(tree: &Tree, facts: &Facts, layout: Layout) -> Program {
-    Compiler::new(tree, facts, layout, false).finish()
+    flow::specialized(Compiler::new(tree, facts, layout, false).finish())
 }
 
 pub(crate) fn compile_memoizing(tree: &Tree, facts: &Facts, layout: Layout) -> Option<Program> {
-    Some(Compiler::new(tree, facts, layout, true).finish()).filter(|program| program.ops.len() <= MEMO_BUDGET)
+    let program = Compiler::new(tree, facts, layout, true).finish();
+    (program.ops.len() <= MEMO_BUDGET).then(|| flow::specialized(program))
 }
 
 /// Where in the pattern a node stands.
@@ -52,6 +53,7 @@ struct Compiler<'a> {
     open_calls: Vec<(Pc, u32)>,
     /// The `Memo` ops not yet claimed by an enclosing cut.
     open_memos: Vec<Pc>,
+    groups_opened: usize,
 }
 
 impl<'a> Compiler<'a> {
@@ -71,7 +73,7 @@ impl<'a> Compiler<'a> {
         };
         let inlines_calls = facts.groups.iter().all(|group| !group.is_read_by_level);
         let (set_indexes, open_calls, open_memos) = Default::default();
-        Self { tree, facts, memoizes, inlines_calls, program, set_indexes, open_calls, open_memos }
+        Self { tree, facts, memoizes, inlines_calls, program, set_indexes, open_calls, open_memos, groups_opened: 0 }
     }
 
     fn finish(mut self) -> Program {
@@ -82,7 +84,6 @@ impl<'a> Compiler<'a> {
             let entry = *entries[group as usize].get_or_insert_with(|| self.subroutine(group));
             self.program.ops[call as usize] = Op::Call(entry);
         }
-        flow::specialize(&mut self.program);
         self.program
     }
 
@@ -105,6 +106,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn emit(&mut self, op: Op) -> Pc {
+        self.groups_opened += usize::from(matches!(op, Op::Open { .. }));
         self.program.ops.push(op);
         self.here() - 1
     }
@@ -469,7 +471,8 @@ impl<'a> Compiler<'a> {
     fn look(&mut self, body: NodeId, behind: bool, negated: bool, context: Context) {
         let mark = self.new_registers(2);
         let enter = self.emit(Op::Enter { mark, end: 0, consumes_ahead: !behind && !negated });
-        let on_mismatch = negated.then(|| self.branch(true));
+        // This choice lies inside the cut but continues outside it, so it is not memoized.
+        let on_mismatch = negated.then(|| self.emit(Op::Branch { first: enter + 2, second: 0, table: 0 }));
         let context = Context { is_optional: context.is_optional || negated, is_behind: behind };
         self.cut_after(mark, true, |this| {
             if !behind {
@@ -487,12 +490,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn cut_after(&mut self, mark: Register, rewind: bool, body: impl FnOnce(&mut Self)) {
-        let (start, outer_memos) = (self.program.ops.len(), self.open_memos.len());
+        let (opened, outer_memos) = (self.groups_opened, self.open_memos.len());
         body(self);
         let cut = self.emit(Op::Cut { mark, rewind });
         let memos = self.open_memos.split_off(outer_memos);
         // Skipping to the cut would skip the captures on the way.
-        if !memos.is_empty() && !self.program.ops[start..].iter().any(|op| matches!(op, Op::Open { .. })) {
+        if self.groups_opened == opened {
             for memo in memos {
                 if let Op::Memo { cut: target, .. } = &mut self.program.ops[memo as usize] {
                     *target = Some(cut);

@@ -11,9 +11,9 @@ use crate::program::{ByteSet, END, Op, Pc, Program, Set, TRY_FIRST, TRY_SECOND, 
 use crate::tree::Assertion;
 
 /// Fills in the tables of `Branch` and `Run`, and `Program::first`.
-pub(crate) fn specialize(program: &mut Program) {
+pub(crate) fn specialized(mut program: Program) -> Program {
     let boundaries = program.boundaries();
-    let next: Vec<ByteSet> = next_bytes(program).into_iter().map(|set| set & boundaries).collect();
+    let next: Vec<ByteSet> = next_bytes(&program).into_iter().map(|set| set & boundaries).collect();
     program.first = next[0];
     let mut tables = Vec::new();
     let mut indexes = HashMap::new();
@@ -29,7 +29,7 @@ pub(crate) fn specialize(program: &mut Program) {
     for pc in 0..program.ops.len() {
         program.ops[pc] = match program.ops[pc] {
             Op::Branch { first, second, .. } => {
-                let is_last_word = cannot_fail(program, first);
+                let is_last_word = cannot_fail(&program, first);
                 let fallback = if is_last_word { ByteSet::EMPTY } else { next[second as usize] };
                 Op::Branch { first, second, table: table(next[first as usize], fallback) }
             }
@@ -39,14 +39,14 @@ pub(crate) fn specialize(program: &mut Program) {
                 let worthwhile = members.first & next[pc + 1];
                 let after = pc as Pc + 1;
                 let is_futile = worthwhile == ByteSet::EMPTY
-                    || cannot_fail(program, after)
-                    || (min > 0 && ends_word(program, members, after));
+                    || cannot_fail(&program, after)
+                    || (min > 0 && ends_word(&program, members, after));
                 Op::Run { set, min, max, retreat: (!is_futile).then(|| table(worthwhile, ByteSet::EMPTY)) }
             }
             op => op,
         };
     }
-    program.tables = tables;
+    Program { tables, ..program }
 }
 
 /// The first op from `pc` on that tests or consumes anything.

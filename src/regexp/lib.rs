@@ -2,7 +2,8 @@
 //!
 //! `preprocess` resolves escapes, `parse` builds a tree, and `facts` checks it. On first use `compile` turns the tree
 //! into a `program`, one for ASCII subjects and one for the rest. `search` picks start positions with a `prefilter`
-//! and hands them to the backtracking `matcher`, which starts to memoize when a search runs long.
+//! and hands them to the backtracking `matcher`, which starts to memoize when a search runs long. A program
+//! that is used often becomes machine code in `x86_64`.
 //!
 //! Checked by `tests/reference.rs`, which compares random patterns and subjects with the reference Ruby.
 
@@ -20,8 +21,9 @@ mod program;
 mod search;
 mod text;
 mod tree;
+mod x86_64;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::TryReserveError;
 
 use balas_encoding::Encoding;
@@ -37,6 +39,7 @@ use facts::Facts;
 use prefilter::Prefilter;
 use program::{Layout, Program};
 use tree::Tree;
+use x86_64::Code;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -74,6 +77,24 @@ struct Variant {
     program: Program,
     prefilter: OnceCell<Prefilter>,
     memoizing: OnceCell<Option<Box<Program>>>,
+    /// Interpreted attempts left before the program is compiled to machine code.
+    countdown: Cell<u32>,
+    code: Cell<Option<Code>>,
+}
+
+impl Variant {
+    const HOT: u32 = 500;
+
+    fn new(program: Program) -> Self {
+        let (prefilter, memoizing, code) = Default::default();
+        Self { program, prefilter, memoizing, countdown: Cell::new(Self::HOT), code }
+    }
+
+    fn count_attempt(&self) {
+        if self.countdown.replace(self.countdown.get().saturating_sub(1)) == 1 {
+            self.code.set(Code::compile(&self.program));
+        }
+    }
 }
 
 impl Regex {
@@ -120,8 +141,7 @@ impl Regex {
                 Encoding::UTF_8 => Layout::Utf8,
                 _ => Layout::Multibyte,
             };
-            let program = self.nesting.with_stack(|| compile::compile(&self.tree, &self.facts, layout));
-            Variant { program, prefilter: OnceCell::new(), memoizing: OnceCell::new() }
+            Variant::new(self.nesting.with_stack(|| compile::compile(&self.tree, &self.facts, layout)))
         })
     }
 

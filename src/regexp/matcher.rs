@@ -7,6 +7,7 @@ use crate::Stop;
 use crate::memo::Memo;
 use crate::program::{Layout, Op, Pc, Program, Register, TRY_FIRST, TRY_SECOND};
 use crate::text::Text;
+use crate::x86_64::StackEntry;
 
 /// The value of the registers of a group that has not matched. As a signed number it is -1.
 pub const UNSET: usize = usize::MAX;
@@ -21,6 +22,7 @@ const MAX_ABSENT_DEPTH: u32 = 64;
 pub struct Scratch {
     pub(crate) registers: Vec<usize>,
     stack: Vec<Entry>,
+    pub(crate) native_stack: Vec<StackEntry>,
     /// For each call: where to return, the caller's frame, the depth, and the caller's registers.
     frames: Vec<usize>,
 }
@@ -34,8 +36,8 @@ impl Scratch {
     /// Gives back the memory of an unusually large match.
     #[inline]
     pub fn trim(&mut self) {
-        if self.stack.capacity() > 1 << 16 {
-            (self.stack, self.frames) = Default::default();
+        if self.stack.capacity().max(self.native_stack.capacity()) > 1 << 16 {
+            (self.stack, self.native_stack, self.frames) = Default::default();
         }
     }
 }
@@ -140,6 +142,10 @@ impl<'a, 'p> Matcher<'a, 'p> {
         self.memo = Some(Memo::new(program.memo_slots, self.text.bytes.len())?);
         self.program = program;
         Ok(())
+    }
+
+    pub fn is_memoizing(&self) -> bool {
+        self.memo.is_some()
     }
 
     #[inline]
@@ -295,7 +301,9 @@ impl<'a, 'p> Matcher<'a, 'p> {
                 self.push(Entry::Recorded { group: group as u16, depth: self.call_depth() as u32, start, end })?;
             }
             Op::Backref { groups, ignore_case, level } => {
-                return Ok(self.backref(&self.program.code_lists[groups as usize], ignore_case, level, at));
+                let end = self.backref(groups, ignore_case, level, at);
+                self.meter.fuel -= end.map_or(0, |end| end - at) as isize;
+                return Ok(end);
             }
             Op::JumpIfUnset { group, to } if self.group(group).1 == UNSET => *pc = to,
             Op::JumpIfBelow { count, limit, to } if *self.register(count) < limit as usize => *pc = to,
@@ -414,10 +422,11 @@ impl<'a, 'p> Matcher<'a, 'p> {
         verdict
     }
 
-    fn backref(&mut self, groups: &[u32], ignore_case: bool, level: Option<i32>, at: usize) -> Option<usize> {
+    pub fn backref(&self, groups: u32, ignore_case: bool, level: Option<i32>, at: usize) -> Option<usize> {
+        let groups = &self.program.code_lists[groups as usize];
         let repeats = |(start, end)| (end != UNSET).then(|| self.text.repetition(start, end, at, ignore_case))?;
-        let end = match level {
-            None => groups.iter().rev().find_map(|&group| repeats(self.group(group)))?,
+        match level {
+            None => groups.iter().rev().find_map(|&group| repeats(self.group(group))),
             Some(level) => {
                 let wanted = self.call_depth().checked_add_signed(level as isize)?;
                 repeats(self.scratch.stack.iter().rev().find_map(|entry| match *entry {
@@ -425,11 +434,9 @@ impl<'a, 'p> Matcher<'a, 'p> {
                         groups.contains(&group.into()).then_some((start, end))
                     }
                     _ => None,
-                })?)?
+                })?)
             }
-        };
-        self.meter.fuel -= (end - at) as isize;
-        Some(end)
+        }
     }
 
     /// Consumes the longest stretch from `start` in which the program at `body` finds no match.

@@ -5,6 +5,7 @@ use crate::prefilter::Prefilter;
 use crate::program::{END, Layout};
 use crate::text::Text;
 use crate::tree::{Assertion, UNBOUNDED};
+use crate::x86_64::Code;
 use crate::{Regex, Stop, Variant};
 
 /// A subject, and where in it to look.
@@ -58,8 +59,14 @@ impl Regex {
     #[doc(hidden)]
     pub fn search_in_every_way(&self, search: Search, scratch: &mut Scratch) -> Vec<Option<Vec<usize>>> {
         let mut answers = Vec::new();
-        for (is_ascii, memoizes) in [(search.is_ascii, false), (false, false), (search.is_ascii, true)] {
+        let ways = [(false, false), (true, false), (false, true)];
+        for (is_ascii, (memoizes, compiles)) in
+            [search.is_ascii, false].into_iter().flat_map(|is_ascii| ways.map(|way| (is_ascii, way)))
+        {
             let variant = self.variant(is_ascii);
+            if compiles && variant.code.get().is_none() {
+                variant.code.set(Code::compile(&variant.program));
+            }
             let mut poll = || true;
             let mut searcher = Searcher::new(self, variant, search, scratch, &mut poll);
             if memoizes && self.facts.is_memoizable {
@@ -104,7 +111,17 @@ impl<'a, 'p> Searcher<'a, 'p> {
     #[inline]
     fn attempt(&mut self, at: usize) -> Result<bool, Stop> {
         loop {
-            match self.matcher.attempt(at) {
+            let outcome = match self.variant.code.get() {
+                // SAFETY: unless it memoizes, the matcher has the variant's program; the bound is checked here.
+                Some(code) if !self.matcher.is_memoizing() && at <= self.matcher.text.bytes.len() => unsafe {
+                    code.attempt(&mut self.matcher, at)
+                },
+                _ => {
+                    self.variant.count_attempt();
+                    self.matcher.attempt(at)
+                }
+            };
+            match outcome {
                 Ok(found) => return Ok(found),
                 Err(Halt::Stop(stop)) => return Err(stop),
                 Err(Halt::Slow) => self.memoize()?,
