@@ -8,6 +8,9 @@ use crate::tree::{Assertion, UNBOUNDED};
 use crate::x86_64::Code;
 use crate::{Regex, Stop, Variant};
 
+/// Building a memoizing program takes time too, so even a short subject gets this many steps without one.
+const MIN_PATIENCE: usize = 100_000;
+
 /// A subject, and where in it to look.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
@@ -98,8 +101,11 @@ impl<'a, 'p> Searcher<'a, 'p> {
         let text =
             Text { bytes, search_start: search.search_start, encoding: program.encoding, layout: program.layout };
         // Memoizing takes about this many steps at worst, so waiting as long at most doubles the time.
-        let patience =
-            if regex.facts.is_memoizable { (bytes.len() + 1).saturating_mul(program.ops.len()) } else { usize::MAX };
+        let patience = if regex.facts.is_memoizable {
+            bytes.len().saturating_mul(program.ops.len()).max(MIN_PATIENCE)
+        } else {
+            usize::MAX
+        };
         Self { regex, variant, matcher: Matcher::new(program, text, scratch, Meter::new(patience, poll)) }
     }
 
