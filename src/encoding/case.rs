@@ -3,7 +3,6 @@
 use std::ops::Deref;
 
 use crate::archive::{Archive, word};
-use crate::scheme::Scheme;
 use crate::{Encoding, ascii_prefix_len};
 
 static TABLES: Archive = Archive(include_bytes!("tables/case.bin"));
@@ -143,8 +142,10 @@ impl Encoding {
 
     /// Maps a whole string. `None` means that it is broken where Ruby raises "input string invalid".
     pub fn map_case(self, bytes: &[u8], mut case: Case, options: CaseOptions) -> Option<Vec<u8>> {
-        let bytewise = self.is_single_byte() || self == Encoding::UTF_8;
-        let only_ascii = options.ascii && bytewise || self.scheme() == Scheme::Ascii;
+        // These are the cases in which Ruby does not check the string.
+        let bytewise = self == Encoding::UTF_8 && matches!(case, Case::Upper | Case::Lower);
+        let only_ascii = options.ascii && bytewise
+            || self == Encoding::US_ASCII && !(options.ascii && matches!(case, Case::Title | Case::Swap));
         let turkic = options.turkic && !options.ascii;
         let mut out = Vec::with_capacity(bytes.len());
         let mut rest = bytes;

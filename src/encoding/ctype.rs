@@ -84,7 +84,12 @@ impl CodeSet {
 impl Encoding {
     #[inline]
     pub fn is_ctype(self, code: u32, ctype: CType) -> bool {
-        if code < 0x80 { ctype.matches_ascii(code as u8) } else { self.ctype_set(ctype).contains(code) }
+        // Some code pages have their own idea of an ASCII control character.
+        if code < 0x80 && (self.is_unicode() || self.index() <= Self::US_ASCII.index()) {
+            ctype.matches_ascii(code as u8)
+        } else {
+            self.ctype_set(ctype).contains(code)
+        }
     }
 
     pub fn ctype_set(self, ctype: CType) -> CodeSet {

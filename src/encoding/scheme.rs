@@ -103,19 +103,6 @@ fn utf32_len(bytes: &[u8], read: fn([u8; 4]) -> u32) -> CharLen {
     }
 }
 
-/// Four-byte sequences stop where the Basic Multilingual Plane and Unicode do.
-fn gb18030_len(bytes: &[u8]) -> CharLen {
-    match bytes {
-        [0x84, 0x31, ..] => trail(bytes, [DIGIT, 0x81..=0xA4, DIGIT]),
-        [0xE3, 0x32, 0x9A, ..] => trail(bytes, [DIGIT, 0x9A..=0x9A, 0x30..=0x35]),
-        [0xE3, 0x32, ..] => trail(bytes, [DIGIT, 0x81..=0x99, DIGIT]),
-        [0x84, 0x30, ..] | [0xE3, 0x30..=0x31, ..] | [0x81..=0x83 | 0x90..=0xE2, 0x30..=0x39, ..] => {
-            trail(bytes, [DIGIT, 0x81..=0xFE, DIGIT])
-        }
-        _ => pair(bytes, |byte| matches!(byte, 0x40..=0x7E | 0x80..=0xFE)),
-    }
-}
-
 #[inline]
 pub(crate) fn utf8_code(character: &[u8]) -> u32 {
     let low = |byte: u8| u32::from(byte & 0x3F);
@@ -166,8 +153,10 @@ impl Scheme {
             (ShiftJis, 0x81..=0x9F | 0xE0..=0xFC) => pair(bytes, |byte| matches!(byte, 0x40..=0x7E | 0x80..=0xFC)),
             (Big5, 0xA1..=0xFE) => pair(bytes, |byte| matches!(byte, 0x40..=0x7E | 0xA1..=0xFE)),
             (Cp949, 0x81..=0xFE) => pair(bytes, |byte| matches!(byte, 0x41..=0x5A | 0x61..=0x7A | 0x81..=0xFE)),
-            (Gbk, 0x81..=0xFE) => pair(bytes, |byte| matches!(byte, 0x40..=0x7E | 0x80..=0xFE)),
-            (Gb18030, 0x81..=0xFE) => gb18030_len(bytes),
+            (Gb18030, 0x81..=0xFE) if bytes.get(1).is_some_and(u8::is_ascii_digit) => {
+                trail(bytes, [DIGIT, 0x81..=0xFE, DIGIT])
+            }
+            (Gbk | Gb18030, 0x81..=0xFE) => pair(bytes, |byte| matches!(byte, 0x40..=0x7E | 0x80..=0xFE)),
             (EmacsMule, 0x81..=0x8F) => trail(bytes, [MULE]),
             (EmacsMule, 0x90..=0x99) => trail(bytes, [MULE; 2]),
             (EmacsMule, 0x9A..=0x9B) => trail(bytes, [0xE0..=0xEF, MULE]),

@@ -34,9 +34,11 @@ def cases(...)
   end
 end
 
+def source(ascii, encoding) = encoding.ascii_compatible? ? ascii.dup.force_encoding(encoding) : ascii.encode(encoding)
+
 def ctypes(...)
   text = text(...)
-  CTYPES.map { text.scan(Regexp.new("[[:#{it}:]]".dup.force_encoding(text.encoding), Regexp::FIXEDENCODING)).size }
+  CTYPES.map { text.scan(Regexp.new(source("[[:#{it}:]]", text.encoding), Regexp::FIXEDENCODING)).size }
 end
 
 def path(from, to)
@@ -53,10 +55,10 @@ def convert(from, to, recovery, decorator, limit, *pieces)
   pieces.each_with_index do |piece, index|
     input = text(0, piece)
     flags = index + 1 < pieces.size ? Encoding::Converter::PARTIAL_INPUT : 0
-    loop do
-      outcome = converter.primitive_convert(input, output = +"", nil, limit.to_i.nonzero?, flags)
-      _, source, _, bytes, again = converter.primitive_errinfo
-      stops << "#{outcome}:#{hex(output)}:#{input.bytesize}#{":#{source}:#{hex(bytes)}:#{hex(again)}" if source}"
+    100.times do
+      outcome = converter.primitive_convert(input, output = String.new(capacity: 256), nil, limit.to_i.nonzero?, flags)
+      _, source, target, bytes, again = converter.primitive_errinfo
+      stops << "#{outcome}:#{hex(output)}:#{input.bytesize}#{":#{source}:#{target}:#{hex(bytes)}:#{hex(again)}" if source}"
       break if %i[finished source_buffer_empty].include?(outcome)
     end
   end

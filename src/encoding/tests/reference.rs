@@ -82,6 +82,11 @@ impl Random {
                 _ => bytes.insert(at, telling[self.below(telling.len())]),
             }
         }
+        // The reference takes UTF-32 units of 2**31 and more for characters.
+        if encoding.min_len() == 4 {
+            let top = if encoding == Encoding::UTF_32BE { 0 } else { 3 };
+            bytes.iter_mut().skip(top).step_by(4).for_each(|byte| *byte &= 0x7F);
+        }
         bytes
     }
 }
@@ -135,11 +140,12 @@ fn conversion((from, to): (Encoding, Encoding), settings: [usize; 3], pieces: &[
     for (index, mut input) in pieces.iter().copied().enumerate() {
         question += &format!(",{}", hex(input));
         let flags = Flags { partial_input: index + 1 < pieces.len(), ..Flags::default() };
-        loop {
+        for _ in 0..100 {
             let mut out = Vec::new();
             let outcome = converter.convert(&mut input, &mut out, (limit > 0).then_some(limit), flags);
             let error = converter.last_error().map_or(String::new(), |error| {
-                format!(":{}:{}:{}", error.source.name(), hex(&error.bytes), hex(&error.read_again))
+                let [source, target] = error.step_names();
+                format!(":{source}:{target}:{}:{}", hex(&error.bytes), hex(&error.read_again))
             });
             stops.push(format!("{}:{}:{}{error}", outcome.name(), hex(&out), input.len()));
             if matches!(outcome, Outcome::Finished | Outcome::SourceBufferEmpty) {
@@ -267,8 +273,23 @@ fn damaged_streams() {
             }
             if from != to {
                 let bytes = random.rough_text(from);
-                let (head, tail) = bytes.split_at(random.below(bytes.len() + 1));
-                let settings = [random.below(3), random.below(8) * random.below(2), random.below(4) * random.below(2)];
+                // The reference loses the head of a split character that a step only copies.
+                let copies = from.name().starts_with("UTF8")
+                    || to.name().starts_with("UTF8")
+                    || [from, to].iter().any(|encoding| {
+                        encoding.name() == "CESU-8"
+                            || encoding.name().contains("JP-KDDI")
+                            || encoding.name().starts_with("SJIS-")
+                    });
+                let (head, tail) = bytes.split_at(if copies { 0 } else { random.below(bytes.len() + 1) });
+                let (recovery, decorator) = (random.below(3), random.below(8) * random.below(2));
+                // With these settings the reference reads ahead of a full destination.
+                let reads_ahead = recovery > 0
+                    && (Decorator::ALL[decorator] == Decorator::XmlAttrQuote
+                        || !to.is_ascii_compatible()
+                        || to.name() == "CESU-8"
+                        || from == Encoding::UTF8_MAC);
+                let settings = [recovery, decorator, if reads_ahead { 0 } else { random.below(4) * random.below(2) }];
                 claims.push(conversion((from, to), settings, &[head, tail]));
             }
         }

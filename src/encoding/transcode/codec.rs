@@ -92,6 +92,16 @@ impl Codec {
         }
     }
 
+    /// Whether its state has a say in a character's output, or with `at_end` in what `finish` writes.
+    pub(super) fn is_stateful(&self, at_end: bool) -> bool {
+        match self {
+            Self::FromUtf8Mac(_) | Self::ToIso2022(_) => true,
+            Self::FromIso2022(_) => !at_end,
+            Self::Decorator(filter) => filter.is_stateful(),
+            _ => false,
+        }
+    }
+
     /// Writes what the end of the input calls for.
     pub(super) fn finish(&mut self, out: &mut Vec<u8>) {
         match self {

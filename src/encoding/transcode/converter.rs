@@ -77,6 +77,19 @@ pub struct ConvertError {
     pub read_again: Vec<u8>,
 }
 
+impl ConvertError {
+    /// The source and destination as messages and `primitive_errinfo` spell them, which is not always as their names.
+    pub fn step_names(&self) -> [String; 2] {
+        let step = [self.source, self.destination];
+        let docomo = step.iter().any(|encoding| encoding.name() == "SJIS-DoCoMo");
+        step.map(|encoding| match encoding.name() {
+            name @ "CP51932" if self.source.is_dummy() => name.to_ascii_lowercase(),
+            name if docomo || encoding.is_single_byte() => name.to_ascii_uppercase(),
+            name => name.to_owned(),
+        })
+    }
+}
+
 struct Stage {
     step: Step,
     codec: Codec,
@@ -231,11 +244,26 @@ impl Converter {
                 None if self.ended == self.stages.len() => break Outcome::Finished,
                 None => (self.ended, true),
             };
-            if let Err(error) = self.advance(index, end)
-                && !self.recover(&error)
-            {
-                self.putbackable = if index == 0 { error.read_again.len() } else { 0 };
-                break Outcome::Error(self.last_error.insert(error).kind);
+            let result = self.advance(index, end);
+            let stage = &self.stages[index];
+            match result {
+                // Ruby asks for room before it runs a stateful codec, even if that then writes nothing.
+                Ok(())
+                    if out.len() == full
+                        && index + 1 == self.stages.len()
+                        && !stage.starved
+                        && stage.codec.is_stateful(end) =>
+                {
+                    break Outcome::DestinationBufferFull;
+                }
+                Err(mut error) if !self.recover(&error) => {
+                    if index == 0 {
+                        error.read_again = self.stages[0].queued().to_vec();
+                    }
+                    self.putbackable = if index == 0 { error.read_again.len() } else { 0 };
+                    break Outcome::Error(self.last_error.insert(error).kind);
+                }
+                _ => {}
             }
         };
         self.last_outcome
@@ -374,7 +402,7 @@ impl Converter {
 
     fn insert(&mut self, bytes: &[u8]) {
         match self.stages.last_mut() {
-            Some(last) if last.step.leaves_ascii() => {
+            Some(last) if last.step.leaves_ascii() || last.step == Step::Decorate(Decorator::XmlAttrQuote) => {
                 let at = (last.start + self.inserted).min(last.queue.len());
                 last.queue.splice(at..at, bytes.iter().copied());
                 last.starved = false;

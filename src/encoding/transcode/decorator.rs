@@ -66,6 +66,10 @@ impl Filter {
         Self { decorator, owes: decorator == XmlAttrQuote }
     }
 
+    pub(super) fn is_stateful(&self) -> bool {
+        matches!(self.decorator, XmlAttrQuote | LfNewline | UniversalNewline)
+    }
+
     pub(super) fn unchanged_prefix_len(&self, input: &[u8]) -> usize {
         input.iter().take_while(|&&byte| !self.owes && self.decorator.substitute(byte).is_none()).count()
     }

@@ -63,9 +63,10 @@ impl Decoder {
             (SHIFT_OUT, _) if self.microsoft => self.set = Set::Katakana,
             (SHIFT_IN, _) if self.microsoft => self.set = Set::Ascii,
             (SHIFT_OUT | SHIFT_IN, _) => return Err(Read::Invalid(1)),
-            (0xA1..=0xDF, _) | (0x21..=0x5F, Set::Katakana) if self.microsoft => {
+            (0xA1..=0xDF, Set::Ascii | Set::Katakana) | (0x21..=0x5F, Set::Katakana) if self.microsoft => {
                 out.extend([TAG_KATAKANA, lead | 0x80])
             }
+            (0x80..=0x92, Set::Ascii) if self.microsoft => out.push(lead),
             (0..=0x7F, Set::Ascii) => out.push(lead),
             (0x21..=0x7E, Set::Jis1978 | Set::Jis1983) if self.has_row(lead) => {
                 let cell = byte_in(input, 1, 0x21..=0x7E)?;
@@ -103,6 +104,7 @@ impl Encoder {
         let trail = |at| byte_in(input, at, 0xA1..=0xFE);
         let len = match input[0] {
             ESCAPE | SHIFT_OUT | SHIFT_IN if standard => return Err(Read::Invalid(1)),
+            ESCAPE | SHIFT_OUT | SHIFT_IN => return Err(Read::Undefined(1)),
             byte @ 0..=0x7F => self.write(Set::Ascii, &[byte], out),
             TAG_1978 if standard => 1 + self.write(Set::Jis1978, &[trail(1)?, trail(2)?], out),
             TAG_1983 if standard => 1 + self.write(Set::Jis1983, &[trail(1)?, trail(2)?], out),

@@ -15,9 +15,9 @@ pub enum Step {
 }
 
 impl Step {
-    /// Whether the output is no place for ASCII text, so that decorators and insertions must come before this step.
+    /// Whether decorators and insertions must come before this step, as its output is not plain ASCII or is delayed.
     pub(super) fn leaves_ascii(self) -> bool {
-        matches!(self, Step::Convert(from, to) if ascii_compatible_counterpart(to) == Some(from))
+        matches!(self, Step::Convert(from, to) if from == Encoding::UTF8_MAC || ascii_compatible_counterpart(to) == Some(from))
     }
 }
 
