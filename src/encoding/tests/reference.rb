@@ -58,7 +58,7 @@ def convert(from, to, recovery, decorator, limit, *pieces)
     100.times do
       outcome = converter.primitive_convert(input, output = String.new(capacity: 256), nil, limit.to_i.nonzero?, flags)
       _, source, target, bytes, again = converter.primitive_errinfo
-      stops << "#{outcome}:#{hex(output)}:#{input.bytesize}#{":#{source}:#{target}:#{hex(bytes)}:#{hex(again)}" if source}"
+      stops << "#{outcome}:#{hex(output)}:#{input.bytesize if converter.convpath.one?}#{":#{source}:#{target}:#{hex(bytes)}:#{hex(again)}" if source}"
       break if %i[finished source_buffer_empty].include?(outcome)
     end
   end
