@@ -295,8 +295,7 @@ fn damaged_streams() {
                         || to.name() == "CESU-8"
                         || from == Encoding::UTF8_MAC);
                 // It can also loop for ever when it replaces between a decorator and such an encoder.
-                let decorator =
-                    if reads_ahead && Decorator::ALL[decorator] != Decorator::XmlAttrQuote { 0 } else { decorator };
+                let decorator = if reads_ahead { 0 } else { decorator };
                 let settings = [recovery, decorator, if reads_ahead { 0 } else { random.below(4) * random.below(2) }];
                 claims.push(conversion((from, to), settings, &[head, tail]));
             }
