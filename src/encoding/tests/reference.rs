@@ -32,7 +32,7 @@ fn compare(claims: impl FnOnce(&mut Vec<Claim>)) {
     let mut subjects = std::collections::HashSet::new();
     differences.retain(|(question, ..)| subjects.insert(question.split(',').take(2).collect::<String>()));
     for (question, ours, theirs) in differences.iter().take(12) {
-        println!("{question:.200}\n  ours   {:.200}\n  theirs {theirs:.200}", ours.join(" "));
+        println!("{question:.200}\n  ours   {:.900}\n  theirs {theirs:.900}", ours.join(" "));
     }
     assert_eq!(count, 0, "of {} answers differ", all.len());
 }
@@ -296,7 +296,9 @@ fn damaged_streams() {
                         || from == Encoding::UTF8_MAC);
                 // It can also loop for ever when it replaces between a decorator and such an encoder.
                 let decorator = if reads_ahead { 0 } else { decorator };
-                let settings = [recovery, decorator, if reads_ahead { 0 } else { random.below(4) * random.below(2) }];
+                // With little room, its CP50220 encoder can repeat an escape sequence.
+                let unlimited = reads_ahead || to.name() == "CP50220";
+                let settings = [recovery, decorator, if unlimited { 0 } else { random.below(4) * random.below(2) }];
                 claims.push(conversion((from, to), settings, &[head, tail]));
             }
         }
