@@ -1,0 +1,104 @@
+//! Backtraces. Capturing one records positions only; labels and lines are worked out when asked for.
+
+use balas_bytecode::{CodeKind, Pc};
+
+use crate::code::RCode;
+use crate::execution::CURRENT;
+use crate::frame::FrameRef;
+use crate::{Body, Context, Gc, Method, Named, RClass, RString, Trace, Value};
+
+#[derive(Clone, Copy, Trace)]
+pub struct Location {
+    /// The program's code at this point. A built-in method borrows the position of its caller, if it has one.
+    pub code: Option<RCode>,
+    pub pc: Option<Pc>,
+    pub context: Context,
+    pub is_builtin: bool,
+}
+
+#[derive(Trace)]
+pub struct Backtrace(pub Vec<Location>);
+
+impl Backtrace {
+    /// At most `limit` of the running stack's locations, after the first `skip`.
+    pub fn capture(skip: usize, limit: usize) -> Gc<Self> {
+        // SAFETY: the running stack.
+        Self::of_frames(unsafe { CURRENT.frames() }, skip, limit)
+    }
+
+    pub fn of_frames<'a>(frames: impl Iterator<Item = FrameRef<'a>>, mut skip: usize, limit: usize) -> Gc<Self> {
+        let (mut locations, mut placed) = (Vec::<Location>::new(), 0);
+        for frame in frames {
+            let (code, is_builtin) = (frame.code(), frame.is_builtin());
+            if !is_builtin {
+                locations[placed..].iter_mut().for_each(|location| (location.code, location.pc) = (code, frame.pc()));
+                placed = locations.len();
+            } else if code.is_some_and(|code| code.bytecode.kind != CodeKind::Method) || frame.method().is_none() {
+                continue;
+            }
+            if skip > 0 {
+                skip -= 1;
+            } else if locations.len() < limit {
+                let code = code.filter(|_| !is_builtin);
+                locations.push(Location { code, pc: frame.pc(), context: frame.context(), is_builtin });
+                placed += usize::from(!is_builtin);
+            } else if placed == locations.len() {
+                break;
+            }
+        }
+        balas_gc::note_external(size_of_val(&locations[..]));
+        Gc::new(Self(locations))
+    }
+}
+
+/// `Owner#name`, `Owner.name`, or the bare name if the owner has no permanent one.
+fn qualified_name(method: Method) -> Vec<u8> {
+    let attached = method.original_owner.attached().and_then(Value::cast::<RClass>);
+    let (owner, separator) = attached.map_or((method.original_owner, b"#"), |module| (module, b"."));
+    match owner.name().filter(|_| owner.has_permanent_name()) {
+        Some(name) => [name.bytes(), separator, method.original_name.bytes()].concat(),
+        None => method.original_name.bytes().to_vec(),
+    }
+}
+
+impl Location {
+    pub fn path(&self) -> Option<RString> {
+        self.code.map(|code| code.source.path)
+    }
+
+    pub fn line(&self) -> i32 {
+        self.code.map_or(0, |code| code.line_at(self.pc))
+    }
+
+    fn method(&self) -> Option<Method> {
+        self.context.found.map(|found| found.method)
+    }
+
+    pub fn base_label(&self) -> RString {
+        let own = self.code.filter(|_| !self.is_builtin).map(|code| code.bytecode.name);
+        own.or(self.method().map(|method| method.original_name)).map_or_else(|| RString::ascii(""), Named::name)
+    }
+
+    pub fn label(&self) -> RString {
+        let own = self.code.filter(|_| !self.is_builtin);
+        let is_home = |method: &Method| {
+            own.is_none_or(
+                |own| matches!(method.body, Body::Bytecode(home, _) if home.bytecode.name == own.bytecode.name),
+            )
+        };
+        let name = self.method().filter(is_home).map_or_else(|| self.base_label().bytes().to_vec(), qualified_name);
+        let prefix = match own.map_or(0, |code| code.bytecode.block_depth) {
+            0 => String::new(),
+            1 => "block in ".into(),
+            depth => format!("block ({depth} levels) in "),
+        };
+        RString::utf8([prefix.as_bytes(), &name].concat())
+    }
+
+    /// `path:line:in 'label'`.
+    pub fn to_s(&self) -> RString {
+        let path = self.path().map_or(&b"ruby"[..], RString::bytes);
+        let line = if self.line() == 0 { String::new() } else { format!(":{}", self.line()) };
+        RString::utf8([path, line.as_bytes(), b":in '", self.label().bytes(), b"'"].concat())
+    }
+}

@@ -1,0 +1,103 @@
+//! `include` and `prepend`.
+
+use smallvec::SmallVec;
+
+use super::{RClass, constant, method};
+use crate::{Result, Vm, raise};
+
+impl RClass {
+    /// What is prepended, the module itself, and what is included.
+    pub fn segment(self) -> SmallVec<[Self; 2]> {
+        self.tables().segment.borrow().clone()
+    }
+
+    /// The index of the module itself in its segment.
+    pub(super) fn origin(self) -> usize {
+        self.tables().segment.borrow().iter().position(|module| *module == self).unwrap_or(0)
+    }
+
+    /// The module keeps all of them alive.
+    pub fn ancestors(self) -> Vec<Self> {
+        self.chain().flat_map(Self::segment).collect()
+    }
+
+    /// `self <= other`.
+    #[inline]
+    pub fn inherits_from(self, other: Self) -> bool {
+        self == other
+            || if other.is_class() {
+                self.chain().any(|class| class == other)
+            } else {
+                self.chain().any(|class| class.tables().segment.borrow().contains(&other))
+            }
+    }
+
+    /// `append_features`, or with `prepend` `prepend_features`.
+    pub fn mix_in(self, vm: &mut Vm, module: Self, prepend: bool) -> Result<()> {
+        self.check_modifiable(vm)?;
+        if module.inherits_from(self) {
+            raise!(ArgumentError, "cyclic {} detected", if prepend { "prepend" } else { "include" });
+        }
+        self.add_to_ancestry(module, prepend);
+        Ok(())
+    }
+
+    /// As [`mix_in`](Self::mix_in), with no checks.
+    pub fn add_to_ancestry(self, module: Self, prepend: bool) {
+        let added = module.segment();
+        self.splice_around(self, &added, prepend);
+        if !self.is_class() && self.tables().is_inherited.get() {
+            let hosts = super::select(|host| host != self && host.tables().segment.borrow().contains(&self));
+            hosts
+                .iter()
+                .filter_map(|host| host.cast::<Self>())
+                .for_each(|host| host.splice_around(self, &added, prepend));
+        }
+        for module in added {
+            module.tables().is_inherited.set(true);
+            if self.has_been_searched() {
+                module.own_methods().iter().for_each(|method| method::changed(method.name));
+            }
+            module.own_constant_names().into_iter().for_each(constant::changed);
+        }
+    }
+
+    /// Puts `added` just after `anchor` in this segment, or before everything that is prepended to `anchor`.
+    fn splice_around(self, anchor: Self, added: &[Self], prepend: bool) {
+        let mut segment = self.segment();
+        let Some(anchor_at) = segment.iter().position(|module| *module == anchor) else { return };
+        let prepended = &anchor.segment()[..anchor.origin()];
+        let front = segment[..anchor_at].iter().rposition(|module| !prepended.contains(module)).map_or(0, |at| at + 1);
+        let (mut cursor, mut end) = if prepend { (front, anchor_at) } else { (anchor_at + 1, segment.len()) };
+        for module in added {
+            let is_inherited = || self.superclass().is_some_and(|superclass| superclass.inherits_from(*module));
+            match segment[..end].iter().rposition(|present| present == module).filter(|at| !prepend || *at >= front) {
+                Some(at) => cursor = cursor.max(at + 1),
+                None if !prepend && is_inherited() => {}
+                None => {
+                    segment.insert(cursor, *module);
+                    (cursor, end) = (cursor + 1, end + 1);
+                }
+            }
+        }
+        self.tables().segment.replace(segment);
+        self.remember();
+    }
+
+    /// Raises FrozenError with the wording that fits a class, a module or the object of a singleton class.
+    pub fn check_modifiable(self, vm: &mut Vm) -> Result<()> {
+        if !self.is_frozen() && !self.attached().is_some_and(|object| object.is_frozen()) {
+            return Ok(());
+        }
+        let object = self.attached().unwrap_or(self.value());
+        let kind = match (self.is_singleton(), object.cast::<Self>().map(Self::is_class)) {
+            (false, Some(true)) => "class",
+            (false, _) => "module",
+            (true, Some(true)) => "Class",
+            (true, Some(false)) => "Module",
+            (true, None) => "object",
+        };
+        let shown = vm.to_s(object)?;
+        Err(crate::err!(FrozenError, "can't modify frozen {kind}: {shown}").with(crate::id!("%receiver"), object))
+    }
+}

@@ -1,0 +1,281 @@
+//! Methods, their look-up, and the context that a body runs in.
+//!
+//! Invariant: whoever changes what some class answers for a name calls [`changed`], which raises that name's epoch.
+//! Every cache stores the epoch with its answer. There is no global version.
+
+use std::cell::Cell;
+
+use super::RClass;
+use super::constant::Cref;
+use crate::c::CMethod;
+use crate::code::RCode;
+use crate::native::NativeMethod;
+use crate::{Field, Gc, Id, Locked, RProc, Result, Trace, Value, Vm, classes, id, symbol};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Trace)]
+pub enum Visibility {
+    Public,
+    Protected,
+    Private,
+}
+
+#[derive(Clone, Copy, Trace)]
+pub enum Body {
+    Bytecode(RCode, Cref),
+    Native(#[untraced] &'static NativeMethod),
+    C(CMethod),
+    /// `define_method`, with a lambda.
+    Proc(RProc),
+    IvarReader(Id),
+    IvarWriter(Id),
+    MemberReader(usize),
+    MemberWriter(usize),
+    /// `Class#new`, `send` and `Proc#call`, which make no frame and which the JIT sees through.
+    New,
+    Send,
+    CallProc,
+    /// `undef_method`: look-up stops here and finds nothing.
+    Undefined,
+    /// Only changes the visibility of an inherited method.
+    Inherited,
+}
+
+/// An entry of a method table. It never changes: to change one, insert a copy.
+#[derive(Clone, Trace)]
+pub struct Definition {
+    pub name: Id,
+    /// The module whose table holds it.
+    pub owner: RClass,
+    pub body: Body,
+    pub visibility: Visibility,
+    /// Where it was first defined, and as what. They differ for an alias, whose `super` starts from there.
+    pub original_name: Id,
+    pub original_owner: RClass,
+    /// Part of the core library, so it passes for a C method.
+    pub is_builtin: bool,
+    /// `[path, line]` for a body that has no source of its own, or nil.
+    pub location: Value,
+}
+
+pub type Method = Gc<Definition>;
+
+impl Method {
+    pub fn create(owner: RClass, name: Id, body: Body, visibility: Visibility, is_builtin: bool) -> Self {
+        let (original_name, original_owner, location) = (name, owner, Value::NIL);
+        Self::new(Definition { name, owner, body, visibility, original_name, original_owner, is_builtin, location })
+    }
+
+    /// A copy with some fields changed.
+    pub fn edited(self, edit: impl FnOnce(&mut Definition)) -> Self {
+        let mut definition = Definition::clone(&self);
+        edit(&mut definition);
+        Self::new(definition)
+    }
+}
+
+/// A method as look-up found it.
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
+pub struct Found {
+    pub method: Method,
+    /// The class whose segment of the ancestry it was in.
+    pub host: RClass,
+    pub is_prepended: bool,
+}
+
+/// Everything about running code that does not change from call to call: its lexical nesting and its method.
+#[derive(Trace)]
+#[repr(C)]
+pub struct ContextData {
+    /// The innermost scope that counts for constants, which keys their caches.
+    pub constant_scope: Cref,
+    pub cref: Cref,
+    /// `None` outside any method.
+    pub found: Option<Found>,
+    super_cache: Field<Option<(u32, Option<Context>)>>,
+}
+
+pub type Context = Gc<ContextData>;
+
+impl Context {
+    pub fn create(cref: Cref, found: Option<Found>) -> Self {
+        Self::new(ContextData { constant_scope: cref.constant_scope(), cref, found, super_cache: Field::new(None) })
+    }
+
+    /// The context in which a method runs.
+    pub fn of(found: Found) -> Self {
+        let cref = match found.method.body {
+            Body::Bytecode(_, cref) => Some(cref),
+            Body::Proc(proc) => proc.context.map(|context| context.cref),
+            _ => None,
+        };
+        Self::create(cref.unwrap_or_else(Cref::root), Some(found))
+    }
+
+    pub fn with_cref(self, cref: Cref) -> Self {
+        Self::create(cref, self.found)
+    }
+
+    /// The method of a context that look-up returned.
+    #[inline(always)]
+    pub fn method(self) -> Method {
+        self.found.expect("the context is a method's").method
+    }
+
+    /// What `super` calls.
+    pub fn super_method(self) -> Option<Self> {
+        let Found { method, host, is_prepended } = self.found?;
+        let epoch = symbol::entry(method.original_name).method_epoch.get();
+        let cached = self.super_cache.get();
+        if let Some((_, next)) = cached.filter(|(cached_at, _)| *cached_at == epoch) {
+            return next;
+        }
+        let position = |class: RClass, owner| {
+            let skipped = if class == host && !is_prepended { class.origin() } else { 0 };
+            class.segment()[skipped..].iter().position(|module| *module == owner).map(|at| (class, skipped + at + 1))
+        };
+        let after = |owner| host.chain().find_map(|class| position(class, owner));
+        // A module's method that was bound to an unrelated object is in no segment.
+        let (class, from) = after(method.original_owner).or_else(|| after(method.owner)).unwrap_or((host, 0));
+        host.tables().is_inherited.set(true);
+        let next = refreshed(cached.and_then(|(_, next)| next), class.search(from, method.original_name));
+        self.super_cache.set(Some((epoch, next)));
+        next
+    }
+}
+
+/// Keeps the old context when the answer is the same, so that compiled code which relies on it survives.
+fn refreshed(old: Option<Context>, found: Option<Found>) -> Option<Context> {
+    old.filter(|old| old.found == found).or_else(|| found.map(Context::of))
+}
+
+/// One bit for each [`Operator`](balas_bytecode::Operator), and [`SET_INDEX`], that a program has redefined or
+/// refined on a class that the interpreter answers for itself.
+pub static REDEFINED_OPERATORS: Locked<Cell<u32>> = Locked::new(Cell::new(0));
+pub const SET_INDEX: u32 = 1 << 31;
+
+/// Says that some class's answer for `name` may have changed.
+pub fn changed(name: Id) {
+    let entry = symbol::entry(name);
+    entry.method_epoch.set(entry.method_epoch.get().wrapping_add(1));
+    if entry.watched.get() {
+        crate::compiled::name_changed(name);
+    }
+    crate::interpreter::operators::note_change(name);
+}
+
+impl RClass {
+    /// The method that an instance would call.
+    #[inline]
+    pub fn lookup(self, name: Id) -> Option<Context> {
+        let epoch = symbol::entry(name).method_epoch.get();
+        let cached = self.tables().method_cache.borrow().get(&name).copied();
+        match cached {
+            Some((cached_at, context)) if cached_at == epoch => context,
+            _ => self.fill_cache(name, epoch, cached.and_then(|(_, context)| context)),
+        }
+    }
+
+    #[inline(never)]
+    fn fill_cache(self, name: Id, epoch: u32, old: Option<Context>) -> Option<Context> {
+        let context = match self.superclass() {
+            Some(superclass) if self.segment().iter().all(|module| module.own_method(name).is_none()) => {
+                superclass.lookup(name)
+            }
+            _ => refreshed(old, self.search(0, name)),
+        };
+        self.tables().method_cache.borrow_mut().insert(name, (epoch, context));
+        crate::heap::retain(context);
+        context
+    }
+
+    /// Searches the ancestry from position `from` of this class's segment.
+    fn search(self, mut from: usize, name: Id) -> Option<Found> {
+        let mut visibility = None;
+        for host in self.chain() {
+            for (at, module) in host.segment().into_iter().enumerate().skip(std::mem::take(&mut from)) {
+                let Some(method) = module.own_method(name) else { continue };
+                match method.body {
+                    Body::Undefined => return None,
+                    Body::Inherited => visibility = visibility.or(Some(method.visibility)),
+                    _ => {
+                        let method = visibility.map_or(method, |new| method.edited(|copy| copy.visibility = new));
+                        return Some(Found { method, host, is_prepended: at < host.origin() });
+                    }
+                }
+            }
+        }
+        // A module may change the visibility of a method of Object.
+        let visibility = visibility.filter(|_| !self.is_class())?;
+        let found = classes::Object.get().search(0, name)?;
+        Some(Found { method: found.method.edited(|copy| copy.visibility = visibility), ..found })
+    }
+
+    /// Whether `name` is still the core library's method for instances of this class.
+    #[inline]
+    pub fn has_builtin(self, name: Id) -> bool {
+        self.lookup(name).is_some_and(|context| context.method().is_builtin)
+    }
+
+    /// Whether any cache can hold an answer that this module's table took part in.
+    pub(super) fn has_been_searched(self) -> bool {
+        self.tables().is_inherited.get() || !self.tables().method_cache.borrow().is_empty()
+    }
+
+    /// The entry in this module's own table, which may be `Undefined` or `Inherited`.
+    pub fn own_method(self, name: Id) -> Option<Method> {
+        self.tables().methods.borrow().get(&name).copied()
+    }
+
+    /// The module keeps them alive until its table changes.
+    pub fn own_methods(self) -> Vec<Method> {
+        self.tables().methods.borrow().values().copied().collect()
+    }
+
+    /// Adds or replaces an entry, with no checks and no hooks.
+    pub fn insert_method(self, method: Method) {
+        self.tables().methods.borrow_mut().insert(method.name, method);
+        crate::heap::retain(method);
+        if self.has_been_searched() {
+            changed(method.name);
+        }
+    }
+
+    /// Removes an entry, with no checks and no hooks.
+    pub fn delete_method(self, name: Id) -> Option<Method> {
+        let removed = self.tables().methods.borrow_mut().shift_remove(&name);
+        changed(name);
+        removed
+    }
+
+    /// Makes `name` undefined for instances, with no checks and no hooks.
+    pub fn undefine(self, name: Id) {
+        self.insert_method(Method::create(self, name, Body::Undefined, Visibility::Public, false));
+    }
+
+    /// Defines a method as a program does: it checks for frozen, makes `initialize` and its kin private, and calls
+    /// `method_added`.
+    pub fn add_method(self, vm: &mut Vm, mut method: Method) -> Result<()> {
+        self.check_modifiable(vm)?;
+        let always_private = [
+            id!("initialize"),
+            id!("initialize_copy"),
+            id!("initialize_clone"),
+            id!("initialize_dup"),
+            id!("respond_to_missing?"),
+        ];
+        if always_private.contains(&method.name) && !self.is_singleton() {
+            method = method.edited(|copy| copy.visibility = Visibility::Private);
+        }
+        self.insert_method(method);
+        if method.is_builtin && method.name == method.original_name {
+            return Ok(());
+        }
+        self.call_method_hook(vm, [id!("method_added"), id!("singleton_method_added")], method.name)
+    }
+
+    /// Calls the first hook on this module, or the second on the object of a singleton class.
+    pub fn call_method_hook(self, vm: &mut Vm, [plain, singleton]: [Id; 2], name: Id) -> Result<()> {
+        let (receiver, hook) = self.attached().map_or((self.value(), plain), |object| (object, singleton));
+        if vm.is_booting() { Ok(()) } else { vm.call(receiver, hook, &[name.into()]).map(drop) }
+    }
+}

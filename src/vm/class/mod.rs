@@ -1,0 +1,337 @@
+//! Classes and modules.
+//!
+//! There are no proxy classes. Each class holds its *segment* of the ancestry (what is prepended, itself, what is
+//! included), and the whole ancestry is the segments of the superclass chain, one after another.
+
+mod ancestry;
+pub mod builtin;
+pub mod constant;
+pub mod method;
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use self::constant::Constant;
+use crate::heap::{self, Map, OrderedMap};
+use crate::shape::ShapeId;
+use crate::value::{Header, flags};
+use crate::{Body, Context, Field, Id, Locked, Method, RString, Result, Trace, Type, Value, Vm, classes, id, raise};
+
+pub const SINGLETON: u64 = 1 << 13;
+
+/// How `allocate` makes an instance.
+#[derive(Clone, Copy, Default)]
+pub enum Allocator {
+    #[default]
+    Inherited,
+    None,
+    Object,
+    Native(fn(&mut Vm, RClass) -> Result<Value>),
+    /// An extension's `VALUE (*)(VALUE)`.
+    C(unsafe extern "C" fn(RClass) -> Value),
+}
+
+#[derive(Default, Trace)]
+struct Tables {
+    superclass: Field<Option<RClass>>,
+    segment: RefCell<SmallVec<[RClass; 2]>>,
+    methods: RefCell<OrderedMap<Id, Method>>,
+    /// Answers of `lookup`, each with the epoch of its name at the time.
+    method_cache: RefCell<Map<Id, (u32, Option<Context>)>>,
+    constants: RefCell<OrderedMap<Id, Constant>>,
+    class_variables: RefCell<OrderedMap<Id, Value>>,
+    name: Field<Option<RString>>,
+    has_permanent_name: Cell<bool>,
+    attached: Field<Value>,
+    #[untraced]
+    allocator: Cell<Allocator>,
+    /// The shape of new plain instances, once one has been made.
+    #[untraced]
+    root_shape: Cell<ShapeId>,
+    /// It is part of another module's ancestry, so a change to it may affect look-ups that start elsewhere.
+    is_inherited: Cell<bool>,
+}
+
+#[repr(C)]
+pub struct ClassCell {
+    header: Header,
+    ivars: Cell<usize>,
+    tables: Tables,
+}
+
+crate::object_handle!(
+    /// A class or a module.
+    RClass(ClassCell) if |value| value.has_type(Type::Class) || value.has_type(Type::Module)
+);
+
+/// Every live class and module, oldest first, and how many of them survived the last collection.
+static ALL: Locked<RefCell<(Vec<RClass>, usize)>> = Locked::new(RefCell::new((Vec::new(), 0)));
+
+pub(crate) fn trace(module: Value) {
+    module.cast::<RClass>().iter().for_each(|module| module.tables().trace());
+}
+
+pub(crate) fn finalize(module: Value) {
+    // SAFETY: the collector calls this once, on a dead class.
+    unsafe { (module.bits() as *mut ClassCell).drop_in_place() }
+}
+
+pub(crate) fn prune() {
+    let (all, old_count) = &mut *ALL.borrow_mut();
+    let unsure = all.split_off(if heap::is_major_collection() { 0 } else { *old_count });
+    all.extend(unsure.into_iter().filter(|module| module.is_marked()));
+    *old_count = all.len();
+}
+
+/// The live classes and modules that pass `test`, which must not allocate; oldest first.
+pub fn select(mut test: impl FnMut(RClass) -> bool) -> crate::Values {
+    heap::without_collection(|| ALL.borrow().0.iter().copied().filter(|module| test(*module)).collect())
+}
+
+impl RClass {
+    #[inline(always)]
+    fn tables<'a>(self) -> &'a Tables {
+        &self.cell().tables
+    }
+
+    fn bare(is_class: bool, superclass: Option<Self>, class: Option<Self>) -> Self {
+        let of = if is_class { Type::Class } else { Type::Module };
+        let header = Header::new(of, ShapeId::NO_INLINE_ROOT.as_flags(), class);
+        let tables = Tables { superclass: Field::new(superclass), ..Tables::default() };
+        let this = Self(heap::allocate_owning(ClassCell { header, ivars: Cell::new(0), tables }));
+        this.tables().segment.borrow_mut().push(this);
+        superclass.iter().for_each(|superclass| superclass.tables().is_inherited.set(true));
+        ALL.borrow_mut().0.push(this);
+        this
+    }
+
+    /// An anonymous class. It neither checks the superclass nor calls `inherited`.
+    /// With no superclass it is what `Class.allocate` returns, until [`set_superclass`](Self::set_superclass).
+    pub fn new_class(superclass: Option<Self>) -> Self {
+        let class = Self::bare(true, superclass, Some(classes::Class.get()));
+        class.create_metaclass();
+        class
+    }
+
+    /// An anonymous module, which is an instance of `class`.
+    pub fn new_module(class: Self) -> Self {
+        Self::bare(false, None, Some(class))
+    }
+
+    /// Finishes an allocated class.
+    pub fn set_superclass(self, superclass: Self) {
+        self.tables().superclass.set(Some(superclass));
+        superclass.tables().is_inherited.set(true);
+        self.tables().method_cache.take();
+        self.create_metaclass();
+    }
+
+    /// Defines the constant `name` in this module as a new class. For `#[init]`.
+    pub fn define_class(self, name: &str, superclass: Self) -> Self {
+        let class = Self::new_class(Some(superclass));
+        self.insert_constant(crate::symbol::intern(name), class);
+        class
+    }
+
+    /// Defines the constant `name` in this module as a new module. For `#[init]`.
+    pub fn define_module(self, name: &str) -> Self {
+        let module = Self::new_module(classes::Module.get());
+        self.insert_constant(crate::symbol::intern(name), module);
+        module
+    }
+
+    fn create_metaclass(self) {
+        let superclass = self.superclass().map_or(classes::Class.get(), Self::metaclass);
+        attach_singleton(self.value(), superclass);
+    }
+
+    fn metaclass(self) -> Self {
+        self.existing_singleton_class().unwrap_or_else(|| {
+            self.create_metaclass();
+            self.dispatch_class()
+        })
+    }
+
+    #[inline]
+    pub fn is_class(self) -> bool {
+        self.has_type(Type::Class)
+    }
+
+    #[inline(always)]
+    pub fn is_singleton(self) -> bool {
+        self.cell().header.flags.get() & (SINGLETON | flags::TYPE) == SINGLETON | Type::Class as u64
+    }
+
+    /// The object of a singleton class.
+    pub fn attached(self) -> Option<Value> {
+        self.is_singleton().then(|| self.tables().attached.get())
+    }
+
+    #[inline(always)]
+    pub fn superclass(self) -> Option<Self> {
+        self.tables().superclass.get()
+    }
+
+    /// The nearest class that is not a singleton class.
+    #[inline]
+    pub fn real(mut self) -> Self {
+        while self.is_singleton()
+            && let Some(superclass) = self.superclass()
+        {
+            self = superclass;
+        }
+        self
+    }
+
+    /// This class and its superclasses.
+    #[inline]
+    pub fn chain(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |class| class.superclass())
+    }
+
+    /// What `Module#name` returns.
+    pub fn name(self) -> Option<RString> {
+        self.tables().name.get()
+    }
+
+    /// Whether the name is a path from Object.
+    pub fn has_permanent_name(self) -> bool {
+        self.tables().has_permanent_name.get()
+    }
+
+    pub fn set_name(self, name: Option<RString>, is_permanent: bool) {
+        self.tables().name.set(name.map(RString::frozen_copy));
+        self.tables().has_permanent_name.set(is_permanent);
+    }
+
+    pub fn set_allocator(self, allocator: Allocator) {
+        self.tables().allocator.set(allocator);
+        if self.tables().is_inherited.get() || self.tables().root_shape.get() != ShapeId::NONE {
+            method::changed(id!("new"));
+        }
+    }
+
+    /// Never `Inherited`.
+    #[inline]
+    pub fn allocator(self) -> Allocator {
+        let mut allocators = self.chain().map(|class| class.tables().allocator.get());
+        allocators.find(|allocator| !matches!(allocator, Allocator::Inherited)).unwrap_or(Allocator::None)
+    }
+
+    /// A new instance that has not been initialized.
+    pub fn allocate(self, vm: &mut Vm) -> Result<Value> {
+        if self.is_singleton() {
+            raise!(TypeError, "can't create instance of singleton class");
+        }
+        match self.allocator() {
+            Allocator::Object => Ok(crate::object::new_object(self)),
+            Allocator::Native(allocate) => allocate(vm, self),
+            // SAFETY: that is the function's type, and it returns a value.
+            Allocator::C(allocate) => unsafe {
+                Ok(Value::from_bits(crate::c::call(vm, allocate as *const (), [self.bits() as usize])? as u64))
+            },
+            _ if self.superclass().is_none() => raise!(TypeError, "can't instantiate uninitialized class"),
+            _ => raise!(TypeError, "allocator undefined for {self}"),
+        }
+    }
+
+    /// The shape of a new plain instance: roomy enough for what `initialize` sets, and for what earlier ones grew to.
+    #[inline]
+    pub fn root_shape(self) -> ShapeId {
+        if self.tables().root_shape.get() == ShapeId::NONE {
+            self.estimate_root_shape();
+        }
+        self.tables().root_shape.get()
+    }
+
+    #[cold]
+    fn estimate_root_shape(self) {
+        let initializers = self.ancestors().into_iter().filter_map(|module| module.own_method(id!("initialize")));
+        let bodies = initializers.filter_map(|method| match method.body {
+            Body::Bytecode(code, _) => Some(code),
+            _ => None,
+        });
+        let names: hashbrown::HashSet<Id> = bodies.flat_map(|code| code.bytecode.ivar_sites.clone()).collect();
+        let hidden = if self.inherits_from(classes::Exception.get()) { 4 } else { 0 };
+        self.tables().root_shape.set(ShapeId::root_for(names.len() as u32 + hidden));
+    }
+
+    pub(crate) fn expect_ivars(self, count: u32) {
+        let shape = ShapeId::root_for(count);
+        if self != classes::Object.get() && shape.0 > self.root_shape().0 {
+            self.tables().root_shape.set(shape);
+        }
+    }
+
+    pub fn own_class_variable(self, name: Id) -> Option<Value> {
+        self.tables().class_variables.borrow().get(&name).copied()
+    }
+
+    pub fn own_class_variable_names(self) -> Vec<Id> {
+        self.tables().class_variables.borrow().keys().copied().collect()
+    }
+
+    pub fn insert_class_variable(self, name: Id, value: Value) {
+        self.tables().class_variables.borrow_mut().insert(name, value);
+        self.wrote(value);
+    }
+
+    pub fn remove_class_variable(self, name: Id) -> Option<Value> {
+        self.tables().class_variables.borrow_mut().shift_remove(&name)
+    }
+}
+
+fn attach_singleton(object: Value, superclass: RClass) -> RClass {
+    // Until it needs one of its own, a singleton class borrows the class of its superclass.
+    let class = superclass.header().and_then(|header| header.class.get()).unwrap_or(classes::Class.get());
+    let singleton = RClass::bare(true, Some(superclass), Some(class));
+    singleton.set_flag(SINGLETON | object.flags() & flags::FROZEN, true);
+    singleton.tables().attached.set(object);
+    object.set_class(Some(singleton));
+    singleton
+}
+
+impl Value {
+    pub fn existing_singleton_class(self) -> Option<RClass> {
+        self.header()?.class.get().filter(|class| class.attached() == Some(self))
+    }
+
+    /// The singleton class, which is made on first use.
+    pub fn singleton_class(self) -> Result<RClass> {
+        if let Some(existing) = self.existing_singleton_class() {
+            return Ok(existing);
+        }
+        match (self.value_type(), self.cast::<RClass>()) {
+            (Type::Nil | Type::True | Type::False, _) => Ok(self.class()),
+            (Type::Class, Some(class)) => Ok(class.metaclass()),
+            (Type::Fixnum | Type::Bignum | Type::Float | Type::Symbol, _) => {
+                raise!(TypeError, "can't define singleton")
+            }
+            (Type::String, _) if self.has_flag(crate::object::string::INTERNED) => {
+                raise!(TypeError, "can't define singleton")
+            }
+            _ => Ok(attach_singleton(self, self.dispatch_class())),
+        }
+    }
+
+    /// `#<Foo:0x000...>`, which runs no Ruby code.
+    pub fn default_description(self) -> String {
+        format!("#<{}:{:#018x}>", self.class(), self.bits())
+    }
+}
+
+/// The name as messages show it. It runs no Ruby code.
+impl fmt::Display for RClass {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match (self.name(), self.attached()) {
+            (_, Some(object)) => match object.cast::<Self>() {
+                Some(module) => write!(out, "#<Class:{module}>"),
+                None => write!(out, "#<Class:{}>", object.default_description()),
+            },
+            (Some(name), _) => name.fmt(out),
+            _ => out.write_str(&self.default_description()),
+        }
+    }
+}

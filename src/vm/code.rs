@@ -1,0 +1,290 @@
+//! Bytecode loaded into the VM, with its inline caches. The caches are also the JIT's profile.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell};
+
+use balas_bytecode::{CallSite, Code, CodeKind, IntegerLiteral, Keywords, Literal, Pc};
+use dashu_int::{IBig, UBig};
+
+use crate::class::constant::Cref;
+use crate::ivar::Slot;
+use crate::native::NativeFunction;
+use crate::shape::ShapeId;
+use crate::{Context, Encoding, Field, Gc, RClass, RComplex, RRange, RString, Result, Trace, Value, Vm, heap, id};
+
+/// Where a body came from.
+#[derive(Clone, Copy, Trace)]
+pub struct Source {
+    /// As `__FILE__` gives it.
+    pub path: RString,
+    /// The absolute path with links resolved; `None` for `eval`.
+    pub real_path: Option<RString>,
+    /// One of the core library's own files: its methods pass for C methods.
+    pub is_builtin: bool,
+}
+
+/// How many classes or shapes a site remembers before it is megamorphic.
+pub const PROFILE_WIDTH: usize = 4;
+
+/// The distinct keys that a site has met, most recent first.
+#[derive(Default)]
+pub struct Seen<T> {
+    pub keys: [Cell<Option<T>>; PROFILE_WIDTH],
+    pub overflowed: Cell<bool>,
+}
+
+impl<T: Copy + PartialEq> Seen<T> {
+    pub fn record(&self, key: T) {
+        let mut carried = Some(key);
+        for slot in &self.keys {
+            carried = slot.replace(carried).filter(|displaced| *displaced != key);
+            if carried.is_none() {
+                return;
+            }
+        }
+        self.overflowed.set(true);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = T> {
+        self.keys.iter().filter_map(Cell::get)
+    }
+}
+
+/// What the operands of a site have been, as bits.
+pub mod operands {
+    pub const FIXNUMS: u8 = 1;
+    pub const FLOATS: u8 = 2;
+    pub const FIXNUM_FLOAT: u8 = 4;
+    pub const FLOAT_FIXNUM: u8 = 8;
+    pub const ARRAY_FIXNUM: u8 = 16;
+    pub const SYMBOL: u8 = 32;
+    /// The site has made a real call.
+    pub const DISPATCHED: u8 = 64;
+}
+
+#[derive(Trace)]
+pub struct CallCache {
+    /// The first key is the class that `target` is for.
+    pub classes: Seen<RClass>,
+    /// For `super`, the context of the calling method instead.
+    pub target: Cell<Option<Context>>,
+    pub epoch: Cell<u32>,
+    pub operands: Cell<u8>,
+    /// No splat and no keywords.
+    pub is_plain: bool,
+    pub argument_count: u16,
+}
+
+impl Trace for Seen<RClass> {
+    fn trace(&self) {
+        self.keys.trace();
+    }
+}
+
+/// What to do for an object of `shape`.
+#[derive(Clone, Copy)]
+pub struct IvarAccess {
+    pub shape: ShapeId,
+    /// `None` for a read of a variable that is not there.
+    pub slot: Option<Slot>,
+    /// The shape after a write.
+    pub next: ShapeId,
+}
+
+pub struct IvarCache {
+    pub access: Cell<IvarAccess>,
+    pub shapes: Seen<ShapeId>,
+}
+
+#[derive(Clone, Copy, Trace)]
+pub struct CachedConstant {
+    pub value: Value,
+    pub scope: Cref,
+    /// The sum of the epochs of the path's names.
+    pub epoch: u32,
+}
+
+/// A place where compiled code can take over: the start of a body, or the head of a loop.
+pub struct EntryPoint {
+    /// For a body this is always callable, and leads to the interpreter until there is compiled code.
+    pub address: Cell<usize>,
+    pub is_compiled: Cell<bool>,
+    /// The compiled loop keeps the frame's locals in its environment.
+    pub uses_env: Cell<bool>,
+    /// Passes left until it is compiled.
+    pub countdown: Cell<u32>,
+}
+
+impl EntryPoint {
+    fn new(address: usize, countdown: u32) -> Self {
+        let (address, countdown) = (Cell::new(address), Cell::new(countdown));
+        Self { address, is_compiled: Cell::new(false), uses_env: Cell::new(false), countdown }
+    }
+
+    /// Counts one pass, and says whether it is time to compile.
+    #[inline(always)]
+    pub(crate) fn tick(&self) -> bool {
+        self.countdown.set(self.countdown.get().wrapping_sub(1));
+        self.countdown.get() == 0
+    }
+}
+
+#[derive(Trace)]
+pub struct LoadedCode {
+    /// Its children have moved to `children`.
+    #[untraced]
+    pub bytecode: Code,
+    pub source: Source,
+    pub parent: Field<Option<RCode>>,
+    pub children: Box<[RCode]>,
+    /// Undefined until first used.
+    literals: Box<[Field<Value>]>,
+    pub call_caches: Box<[CallCache]>,
+    #[untraced]
+    pub ivar_caches: Box<[IvarCache]>,
+    pub constant_caches: Box<[Field<Option<CachedConstant>>]>,
+    #[untraced]
+    pub primitives: Box<[Cell<Option<NativeFunction>>]>,
+    #[untraced]
+    pub entry: EntryPoint,
+    #[untraced]
+    pub loops: Box<[EntryPoint]>,
+    /// Only required parameters.
+    pub is_simple: bool,
+    /// Bit `n` is set if a block that is not a lambda can take `n` arguments just as they are.
+    pub direct_yields: u32,
+    pub is_ruby2_keywords: Cell<bool>,
+    /// For the core library: the result of a `once` body, or the object that stands for this code.
+    pub attachment: Field<Value>,
+    /// What the JIT has learned about this body.
+    #[untraced]
+    pub jit_notes: OnceCell<Box<dyn Any>>,
+}
+
+pub type RCode = Gc<LoadedCode>;
+
+fn new_call_cache(site: &CallSite) -> CallCache {
+    CallCache {
+        classes: Seen { keys: Default::default(), overflowed: Cell::new(false) },
+        target: Cell::new(None),
+        epoch: Cell::new(0),
+        operands: Cell::new(0),
+        is_plain: !site.splat && site.keywords == Keywords::None,
+        argument_count: site.argument_count() as u16,
+    }
+}
+
+fn repeated<T>(count: usize, make: impl FnMut() -> T) -> Box<[T]> {
+    std::iter::repeat_with(make).take(count).collect()
+}
+
+impl RCode {
+    pub fn load(bytecode: Code, source: Source) -> Self {
+        let code = heap::without_collection(|| Self::load_tree(bytecode, source));
+        balas_gc::collect_if_due();
+        code
+    }
+
+    fn load_tree(mut bytecode: Code, source: Source) -> Self {
+        let children = std::mem::take(&mut bytecode.children).into_iter().map(|child| Self::load_tree(child, source));
+        let parameters = &bytecode.parameters;
+        let (is_simple, required) = (parameters.is_simple(), u32::from(parameters.required));
+        let at_least_required = u32::MAX.checked_shl(required).filter(|_| is_simple).unwrap_or(0);
+        let never = ShapeId(u32::MAX);
+        let threshold = crate::compiled::threshold();
+        balas_gc::note_external(bytecode.ops.len() * 48);
+        let code = Self::new(LoadedCode {
+            source,
+            parent: Field::new(None),
+            children: children.collect(),
+            literals: repeated(bytecode.literals.len(), || Field::new(Value::UNDEF)),
+            call_caches: bytecode.call_sites.iter().map(new_call_cache).collect(),
+            ivar_caches: repeated(bytecode.ivar_sites.len(), || IvarCache {
+                access: Cell::new(IvarAccess { shape: never, slot: None, next: never }),
+                shapes: Seen::default(),
+            }),
+            constant_caches: repeated(bytecode.constant_sites.len(), Field::default),
+            primitives: repeated(bytecode.primitives.len(), Cell::default),
+            entry: EntryPoint::new(crate::compiled::interpreter_entry(bytecode.kind), threshold.calls),
+            loops: repeated(bytecode.loop_count as usize, || EntryPoint::new(0, threshold.iterations)),
+            is_simple,
+            direct_yields: at_least_required & !(u32::from(parameters.spreads) << 1),
+            is_ruby2_keywords: Cell::new(false),
+            attachment: Field::new(Value::UNDEF),
+            jit_notes: OnceCell::new(),
+            bytecode,
+        });
+        code.children.iter().for_each(|child| child.parent.set(Some(code)));
+        code
+    }
+
+    /// A block or an `eval` string: it has an outer scope, and yields to its home's block.
+    #[inline(always)]
+    pub fn is_nested(self) -> bool {
+        matches!(self.bytecode.kind, CodeKind::Block | CodeKind::Eval)
+    }
+
+    /// `self` and the locals: the registers that outlive the frame.
+    #[inline(always)]
+    pub fn variable_count(self) -> usize {
+        1 + self.bytecode.locals.len()
+    }
+
+    /// Before the first instruction, it is the line of the definition.
+    pub fn line_at(self, pc: Option<Pc>) -> i32 {
+        pc.and_then(|pc| self.bytecode.lines.get(pc as usize).copied()).unwrap_or(self.bytecode.span.first_line)
+    }
+
+    /// The literal, if it has been used before.
+    pub fn built_literal(self, index: u32) -> Option<Value> {
+        self.literals[index as usize].get().defined()
+    }
+
+    #[inline(always)]
+    pub fn literal(self, vm: &mut Vm, index: u32) -> Result<Value> {
+        self.built_literal(index).map_or_else(|| self.build_literal(vm, index as usize), Ok)
+    }
+
+    #[cold]
+    fn build_literal(self, vm: &mut Vm, index: usize) -> Result<Value> {
+        let value = build(vm, &self.bytecode.literals[index])?;
+        self.literals[index].set(value);
+        Ok(value)
+    }
+
+    #[inline(always)]
+    pub fn primitive(self, site: u32) -> Result<NativeFunction> {
+        let cached = &self.primitives[site as usize];
+        if let Some(function) = cached.get() {
+            return Ok(function);
+        }
+        let function = crate::native::required_primitive(self.bytecode.primitives[site as usize])?;
+        cached.set(Some(function));
+        Ok(function)
+    }
+}
+
+fn integer(literal: &IntegerLiteral) -> Value {
+    let bytes: Vec<u8> = literal.digits.iter().flat_map(|digit| digit.to_le_bytes()).collect();
+    let magnitude = IBig::from(UBig::from_le_bytes(&bytes));
+    if literal.negative { -magnitude } else { magnitude }.into()
+}
+
+fn build(vm: &mut Vm, literal: &Literal) -> Result<Value> {
+    let text = |bytes, index: &u8| RString::interned(bytes, Encoding::from_index(*index).unwrap_or(Encoding::BINARY));
+    Ok(match literal {
+        Literal::Integer(digits) => integer(digits),
+        Literal::Float(float) => (*float).into(),
+        Literal::Rational(top, bottom) => vm.primitive(id!("rational_literal"), &[integer(top), integer(bottom)])?,
+        Literal::Imaginary(part) => RComplex::raw(Value::fixnum(0), build(vm, part)?).value(),
+        Literal::Symbol(name) => (*name).into(),
+        Literal::String { bytes, encoding } => text(bytes, encoding).value(),
+        Literal::Regexp { source, encoding, options } => {
+            vm.primitive(id!("regexp_literal"), &[text(source, encoding).value(), (*options).into()])?
+        }
+        Literal::Range { first, last, exclusive } => {
+            RRange::new(vm, (*first).into(), (*last).into(), *exclusive)?.value()
+        }
+        Literal::Encoding(index) => vm.primitive(id!("encoding_object"), &[(*index).into()])?,
+    })
+}

@@ -1,0 +1,324 @@
+//! The tables that describe compiled frames, and deoptimization.
+//!
+//! Invariant: at every call and every guard, an [`Exit`] says where each Ruby variable of each inlined scope is. Before
+//! a call, compiled code stores that exit's number in its frame, and keeps nothing in registers. So the runtime can
+//! walk a compiled frame as a row of Ruby frames, or turn it into interpreted ones.
+
+use std::cell::{Cell, RefCell};
+
+use balas_bytecode::{Pc, Reg};
+
+use super::{HOOKS, RESUME};
+use crate::code::RCode;
+use crate::env::Env;
+use crate::error::{Jump, PENDING};
+use crate::execution::CURRENT;
+use crate::frame::{Activation, Frame, Interpreted};
+use crate::interpreter::{unwind::handlers_at, with_frame};
+use crate::{Block, Cast, Context, Error, Locked, Outcome, RArray, RProc, Result, Value, Vm};
+
+/// Offsets from a compiled frame: the number of the exit of its call in progress, with [`WAS_CAPTURED`] ...
+pub const EXIT_SLOT: i32 = -8;
+/// ... and, if that bit is set, an Array of the environments and Procs that the runtime has made for it.
+pub const CAPTURES_SLOT: i32 = -16;
+const WAS_CAPTURED: u64 = 1 << 32;
+
+/// Where a value is.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Place {
+    Constant(Value),
+    Register(u8),
+    FloatRegister(u8),
+    /// An offset from the frame.
+    Slot(i32),
+    FloatSlot(i32),
+    /// A block that was never allocated: a child of the code of an enclosing inlined scope.
+    Block {
+        scope: u16,
+        child: u32,
+    },
+}
+
+/// One Ruby frame within a compiled one.
+pub struct ScopeState {
+    pub code: RCode,
+    pub pc: Pc,
+    pub context: Place,
+    pub block: Place,
+    /// The Proc that is being called, which leads to the outer scope unless that is `parent`.
+    pub closure: Option<Place>,
+    /// The inlined scope that this block is written in.
+    pub parent: Option<u16>,
+    /// With an environment, the locals are in it.
+    pub env: Option<Place>,
+    /// `self` first, then every local that is not in an environment, then the live temporaries.
+    pub registers: Box<[(Reg, Place)]>,
+    /// The call in progress is `initialize`, and this object is the result of the instruction.
+    pub constructing: Option<Place>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum ExitKind {
+    /// A speculation failed, and the interpreter redoes the instruction.
+    Failed(&'static str),
+    /// The interpreter does the instruction, as was planned: it is a poll, or too rare to compile.
+    Planned,
+    /// The instruction's call has failed, or has returned to code that was retired meanwhile.
+    AfterCall,
+}
+
+pub struct Exit {
+    /// The JIT's number for the code that this belongs to.
+    pub unit: u32,
+    pub kind: ExitKind,
+    /// Outermost first.
+    pub scopes: Box<[ScopeState]>,
+    /// For a loop that took over from an interpreted frame, the address of that frame.
+    pub replaced_frame: Option<Place>,
+    pub hits: Cell<u32>,
+}
+
+static EXITS: Locked<RefCell<Vec<&'static Exit>>> = Locked::new(RefCell::new(Vec::new()));
+
+pub fn next_exit_number() -> u32 {
+    EXITS.borrow().len() as u32
+}
+
+/// Gives the exits consecutive numbers. The JIT keeps the values in them alive.
+pub fn register_exits(exits: Vec<Exit>) {
+    EXITS.borrow_mut().extend(exits.leak().iter());
+}
+
+/// The registers at the moment of an exit, by their numbers.
+#[repr(C)]
+pub struct SavedRegisters {
+    pub floats: [f64; 16],
+    pub words: [u64; 16],
+}
+
+/// One of the scopes of a compiled frame that is making a call, or leaving through an exit.
+#[derive(Clone, Copy)]
+pub struct CompiledScope<'a> {
+    frame: &'a Frame,
+    exit: &'static Exit,
+    index: usize,
+    saved: Option<&'a SavedRegisters>,
+}
+
+impl<'a> CompiledScope<'a> {
+    /// # Safety
+    /// `frame` is a compiled frame that is making a call.
+    pub(crate) unsafe fn innermost(frame: &'a Frame) -> Self {
+        let exit = EXITS.borrow()[slot(frame, EXIT_SLOT).get() as u32 as usize];
+        Self { frame, exit, index: exit.scopes.len() - 1, saved: None }
+    }
+
+    fn at(self, index: impl Into<usize>) -> Self {
+        Self { index: index.into(), ..self }
+    }
+
+    pub(crate) fn link(self) -> &'a Frame {
+        self.frame
+    }
+
+    pub(crate) fn inlined_into(self) -> Option<Self> {
+        self.index.checked_sub(1).map(|index| self.at(index))
+    }
+
+    /// The outermost scope around this block that is in the same compiled frame.
+    pub(crate) fn outermost(self) -> Self {
+        self.state().parent.map_or(self, |parent| self.at(parent).outermost())
+    }
+
+    pub(crate) fn state(self) -> &'static ScopeState {
+        &self.exit.scopes[self.index]
+    }
+
+    fn word(self, place: Place) -> u64 {
+        let saved = || self.saved.expect("nothing is in a register during a call");
+        match place {
+            Place::Constant(value) => value.bits(),
+            Place::Register(number) => saved().words[usize::from(number)],
+            Place::Slot(offset) => slot(self.frame, offset).get(),
+            Place::FloatRegister(number) => Value::from(saved().floats[usize::from(number)]).bits(),
+            Place::FloatSlot(offset) => Value::from(f64::from_bits(slot(self.frame, offset).get())).bits(),
+            Place::Block { scope, child } => self.at(scope).block_proc(child).value().bits(),
+        }
+    }
+
+    fn read(self, place: Place) -> Value {
+        // SAFETY: the module's invariant.
+        unsafe { Value::from_bits(self.word(place)) }
+    }
+
+    fn read_as<T: Cast>(self, place: Place) -> T {
+        self.read(place).cast().expect("an exit describes its frame")
+    }
+
+    pub(crate) fn context(self) -> Context {
+        self.read_as(self.state().context)
+    }
+
+    pub(crate) fn receiver(self) -> Value {
+        self.read(self.state().registers[0].1)
+    }
+
+    /// The scope of the Proc that is being called.
+    pub(crate) fn outer_env(self) -> Option<Env> {
+        self.state().closure.and_then(|closure| self.read_as::<RProc>(closure).scope())
+    }
+
+    pub(crate) fn has_block(self) -> bool {
+        let home = self.outermost();
+        match (home.outer_env(), home.state().block) {
+            (Some(outer), _) => outer.home().block().is_given(),
+            (None, block) => matches!(block, Place::Block { .. }) || !home.read(block).is_nil(),
+        }
+    }
+
+    /// An environment for each scope (nil if none was made), followed by the Procs that were made.
+    fn captures(self) -> Option<RArray> {
+        let is_valid = slot(self.frame, EXIT_SLOT).get() & WAS_CAPTURED != 0;
+        is_valid.then(|| self.read_as(Place::Slot(CAPTURES_SLOT)))
+    }
+
+    fn captures_for_writing(self) -> RArray {
+        self.captures().unwrap_or_else(|| {
+            let captures: RArray = self.exit.scopes.iter().map(|_| Value::NIL).collect();
+            captures.set_class(None);
+            slot(self.frame, CAPTURES_SLOT).set(captures.bits());
+            slot(self.frame, EXIT_SLOT).update(|number| number | WAS_CAPTURED);
+            captures
+        })
+    }
+
+    fn add_capture(self, index: usize, value: Value) {
+        self.captures_for_writing().builder().store(index, value).unwrap_or_else(|_| crate::heap::out_of_memory());
+    }
+
+    pub(crate) fn existing_env(self) -> Option<Env> {
+        match self.state().env {
+            Some(place) => Some(self.read_as(place)),
+            None => self.captures()?.get(self.index)?.cast(),
+        }
+    }
+
+    fn activation(self) -> Activation {
+        let state = self.state();
+        Activation {
+            context: self.context(),
+            receiver: self.receiver(),
+            block: Block::from(self.read(state.block).cast::<RProc>()),
+            closure: state.closure.map(|closure| self.read_as(closure)),
+            outer: state.parent.map(|parent| self.at(parent).capture()).or_else(|| self.outer_env()),
+        }
+    }
+
+    /// Moves the scope's locals to an environment, after which the compiled code must not continue.
+    pub(crate) fn capture(self) -> Env {
+        if let Some(env) = self.existing_env() {
+            return env;
+        }
+        let (state, activation) = (self.state(), self.activation());
+        // Making the activation captures outer scopes, whose locals may hold a block of this one.
+        if let Some(env) = self.existing_env() {
+            return env;
+        }
+        let env = activation.new_env(state.code);
+        self.add_capture(self.index, env.value());
+        let locals =
+            state.registers.iter().filter(|(register, _)| usize::from(*register) < state.code.variable_count());
+        locals.for_each(|(register, place)| env.set(*register, self.read(*place)));
+        if self.saved.is_none() {
+            HOOKS.get().iter().for_each(|hooks| (hooks.scope_captured)(self.exit, state.code));
+        }
+        env
+    }
+
+    /// The one Proc for a block of this scope that compiled code did not allocate.
+    fn block_proc(self, child: u32) -> RProc {
+        let (code, env) = (self.state().code.children[child as usize], self.capture());
+        let captures = self.captures_for_writing();
+        let mut made = captures.iter().filter_map(Value::cast::<RProc>);
+        made.find(|proc| proc.code == Some(code) && proc.scope() == Some(env)).unwrap_or_else(|| {
+            let proc = RProc::from_bytecode(code, env, self.receiver(), self.context());
+            self.add_capture(captures.len(), proc.value());
+            proc
+        })
+    }
+
+    /// Puts this scope's state into `frame`.
+    fn restore(self, frame: &Interpreted) {
+        let (state, env) = (self.state(), self.existing_env());
+        env.into_iter().for_each(|env| frame.adopt(env));
+        let first = if env.is_some() { state.code.variable_count() } else { 0 };
+        for (register, place) in state.registers.iter().filter(|(register, _)| usize::from(*register) >= first) {
+            frame.set(*register, self.read(*place));
+        }
+        frame.set_pc(state.pc);
+    }
+
+    /// Ends the call that `frame` is making, by interpreting the scopes that were inlined into it.
+    fn finish_call(self, vm: &mut Vm, frame: &Interpreted, returned: Option<Result<Value>>) -> Option<Result<Value>> {
+        let constructed = self.state().constructing.map(|object| self.read(object));
+        let result = if self.index + 1 < self.exit.scopes.len() {
+            self.at(self.index + 1).interpret(vm, returned)
+        } else {
+            returned?
+        };
+        frame.finish(vm, result.map(|value| constructed.unwrap_or(value)))
+    }
+
+    fn interpret(self, vm: &mut Vm, returned: Option<Result<Value>>) -> Result<Value> {
+        with_frame(vm, self.state().code, &self.activation(), |vm, frame| {
+            self.restore(frame);
+            self.finish_call(vm, frame, returned).unwrap_or_else(|| frame.resume(vm))
+        })
+    }
+}
+
+fn slot(frame: &Frame, offset: i32) -> &Cell<u64> {
+    // SAFETY: callers pass offsets within the compiled frame, which lies below its link.
+    unsafe { &*((std::ptr::from_ref(frame) as usize).wrapping_add_signed(offset as isize) as *const Cell<u64>) }
+}
+
+/// Leaves compiled code through exit `number`, and returns what the compiled function is to return.
+///
+/// # Safety
+/// `frame` and `saved` are the state at that exit, with the outcome of a call in register 0.
+pub unsafe extern "C" fn take_exit(number: u32, frame: &Frame, saved: &SavedRegisters) -> Outcome {
+    // SAFETY: compiled code runs under the lock.
+    let vm = unsafe { Vm::assume_locked() };
+    let exit = EXITS.borrow()[number as usize];
+    let root = CompiledScope { frame, exit, index: 0, saved: Some(saved) };
+    let is_after_call = exit.kind == ExitKind::AfterCall;
+    if !is_after_call {
+        slot(frame, EXIT_SLOT).set(number.into());
+    }
+    let failed = is_after_call && saved.words[0] == Outcome::FAILED.0;
+    if failed
+        && exit.replaced_frame.is_none()
+        && !matches!(Error::from_value(PENDING.get()).as_jump(), Some(Jump::Break { .. } | Jump::Return { .. }))
+        && exit.scopes.iter().all(|scope| handlers_at(scope.code, scope.pc).next().is_none())
+    {
+        return Outcome::FAILED;
+    }
+    let returned = is_after_call.then(|| Outcome(saved.words[0]).result());
+    if matches!(exit.kind, ExitKind::Failed(_)) {
+        exit.hits.set(exit.hits.get().saturating_add(1));
+        HOOKS.get().iter().for_each(|hooks| (hooks.speculation_failed)(exit));
+    }
+    // Every environment must exist before any frame is rebuilt, or a frame would keep a private copy of its locals.
+    for state in &exit.scopes {
+        let places = state.registers.iter().map(|(_, place)| *place).chain([state.block]);
+        places.filter(|place| matches!(place, Place::Block { .. })).for_each(|block| _ = root.read(block));
+        state.parent.into_iter().for_each(|parent| _ = root.at(parent).capture());
+    }
+    CURRENT.frame.set(frame.caller);
+    let Some(place) = exit.replaced_frame else { return root.interpret(vm, returned).into() };
+    // SAFETY: that frame is waiting for this compiled loop.
+    let replaced = unsafe { &*(root.word(place) as *const Interpreted) };
+    CURRENT.frame.set(std::ptr::from_ref(replaced).cast());
+    root.restore(replaced);
+    root.finish_call(vm, replaced, returned).map_or(RESUME, Outcome::from)
+}

@@ -1,0 +1,186 @@
+//! The interpreter. A Ruby call is a Rust call, and a frame's registers lie on the machine stack.
+
+mod dispatch;
+pub mod operators;
+pub mod send;
+pub mod unwind;
+pub mod variables;
+
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use balas_bytecode::Reg;
+
+pub use crate::bind::{Arguments, Given};
+use crate::code::RCode;
+use crate::execution::CURRENT;
+use crate::frame::{Activation, Frame, INTERPRETED, Interpreted};
+use crate::{Result, Value, Vm, compiled};
+
+/// A frame with no more registers than this needs no variable-sized stack allocation.
+const SMALL_FRAME: usize = 16;
+
+/// Runs a script, an `eval` string or a class body.
+pub fn run_body(vm: &mut Vm, code: RCode, activation: &Activation) -> Result<Value> {
+    run(vm, code, activation, &Arguments { positional: &[], keywords: Given::None })
+}
+
+/// Calls a body, compiled or not.
+#[inline]
+pub fn run(vm: &mut Vm, code: RCode, activation: &Activation, arguments: &Arguments) -> Result<Value> {
+    let (values, count) = (arguments.positional, usize::from(code.bytecode.parameters.required));
+    let is_strict = || !code.is_nested() || activation.is_lambda();
+    let needs_no_binding = code.is_simple
+        && matches!(arguments.keywords, Given::None)
+        && if values.len() == count && count != 1 {
+            true
+        } else if is_strict() {
+            values.len() == count
+        } else {
+            code.direct_yields.checked_shr(values.len() as u32).is_some_and(|bits| bits & 1 != 0)
+        };
+    if needs_no_binding {
+        run_bound(vm, code, activation, &values[..count])
+    } else {
+        bind_and_run(vm, code, activation, is_strict(), arguments)
+    }
+}
+
+#[inline(never)]
+fn bind_and_run(
+    vm: &mut Vm,
+    code: RCode,
+    activation: &Activation,
+    strict: bool,
+    arguments: &Arguments,
+) -> Result<Value> {
+    with_registers(vm, code.bytecode.parameters.slot_count(), |vm, start| {
+        // SAFETY: that many words, which are initialized before the slice is made.
+        let slots = unsafe {
+            let count = code.bytecode.parameters.slot_count();
+            (0..count).for_each(|index| start.add(index).write(Value::NIL));
+            std::slice::from_raw_parts_mut(start, count)
+        };
+        match crate::bind::bind(vm, code, strict, arguments, slots) {
+            Ok(()) => run_bound(vm, code, activation, slots),
+            Err(error) => Err(unwind::blame_callee(error, code, activation.context)),
+        }
+    })
+}
+
+/// Calls a body with one value for each of its parameters.
+#[inline(always)]
+fn run_bound(vm: &mut Vm, code: RCode, activation: &Activation, parameters: &[Value]) -> Result<Value> {
+    if code.entry.is_compiled.get() {
+        return compiled::call(vm, code, activation, parameters);
+    }
+    interpret(vm, code, activation, parameters)
+}
+
+pub(crate) fn interpret(vm: &mut Vm, code: RCode, activation: &Activation, parameters: &[Value]) -> Result<Value> {
+    if code.entry.tick() && compiled::compile_body(code) {
+        return compiled::call(vm, code, activation, parameters);
+    }
+    with_frame(vm, code, activation, |vm, frame| {
+        // SAFETY: parameters are the first locals.
+        parameters
+            .iter()
+            .enumerate()
+            .for_each(|(at, value)| unsafe { frame.registers.get().add(1 + at).write(*value) });
+        vm.poll()?;
+        frame.set_pc(0);
+        frame.resume(vm)
+    })
+}
+
+#[inline(always)]
+fn with_registers(vm: &mut Vm, count: usize, body: impl FnOnce(&mut Vm, *mut Value) -> Result<Value>) -> Result<Value> {
+    if count <= SMALL_FRAME {
+        let mut small = [MaybeUninit::<Value>::uninit(); SMALL_FRAME];
+        return body(vm, small.as_mut_ptr().cast());
+    }
+    with_many_registers(vm, count, body)
+}
+
+#[inline(never)]
+fn with_many_registers(
+    vm: &mut Vm,
+    count: usize,
+    body: impl FnOnce(&mut Vm, *mut Value) -> Result<Value>,
+) -> Result<Value> {
+    // A few fit in the stack's reserve, and their frame is then the one that reports the overflow.
+    if count > 512 {
+        vm.check_stack(count * 8)?;
+    }
+    // SAFETY: see above.
+    unsafe { balas_machine::with_stack_words(count, |words| body(vm, words.cast())) }
+}
+
+/// Runs `body` with a new frame on top, whose locals are nil.
+#[inline(always)]
+pub(crate) fn with_frame(
+    vm: &mut Vm,
+    code: RCode,
+    activation: &Activation,
+    body: impl FnOnce(&mut Vm, &Interpreted) -> Result<Value>,
+) -> Result<Value> {
+    with_registers(vm, code.bytecode.register_count.into(), |vm, registers| {
+        // SAFETY: `self` and the locals are among the registers.
+        unsafe {
+            registers.write(activation.receiver);
+            (1..code.variable_count()).for_each(|index| registers.add(index).write(Value::NIL));
+        }
+        let frame = Interpreted {
+            link: Frame { caller: CURRENT.frame.get(), kind: INTERPRETED },
+            code,
+            activation,
+            position: Cell::new(ptr::null()),
+            registers: Cell::new(registers),
+            env: Cell::new(None),
+        };
+        CURRENT.frame.set((&raw const frame).cast());
+        let result = body(vm, &frame);
+        frame.leave();
+        result
+    })
+}
+
+impl Interpreted<'_> {
+    /// A register that the bytecode has written.
+    #[inline(always)]
+    pub(crate) fn get(&self, register: Reg) -> Value {
+        debug_assert!(register < self.code.bytecode.register_count);
+        // SAFETY: the compiler uses only the registers that it asks for.
+        unsafe { self.registers.get().add(register.into()).read() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&self, register: Reg, value: Value) {
+        debug_assert!(register < self.code.bytecode.register_count);
+        // SAFETY: as above.
+        unsafe { self.registers.get().add(register.into()).write(value) }
+    }
+
+    /// Consecutive temporaries, which nothing changes while the instruction that takes them runs.
+    #[inline(always)]
+    fn row<'a>(&self, first: Reg, count: u16) -> &'a [Value] {
+        // SAFETY: as above.
+        unsafe { std::slice::from_raw_parts(self.registers.get().add(first.into()), count.into()) }
+    }
+
+    /// Runs from the current instruction until the frame is left.
+    #[inline(always)]
+    pub(crate) fn resume(&self, vm: &mut Vm) -> Result<Value> {
+        loop {
+            match self.dispatch(vm) {
+                Ok(value) => return Ok(value),
+                Err(error) => {
+                    if let Some(result) = self.unwind(vm, error) {
+                        return result;
+                    }
+                }
+            }
+        }
+    }
+}

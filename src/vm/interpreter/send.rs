@@ -1,0 +1,192 @@
+//! Calls made from a call site: its inline cache, visibility, splats and keywords. Compiled code comes here too.
+
+use balas_bytecode::{CallSite, Keywords, Target};
+
+use super::{Arguments, Given};
+use crate::call::{Miss, string_or_description};
+use crate::code::{RCode, operands};
+use crate::frame::{Activation, FrameRef};
+use crate::object::hash::RUBY2_KEYWORDS;
+use crate::{Args, Block, Body, Context, Id, RArray, RHash, RString, Result, Value, Values, Visibility, Vm};
+use crate::{id, raise, symbol};
+
+/// Makes the call of site `index` with the contents of its argument registers. For `yield`, `block` is what to call.
+#[inline(always)]
+pub fn call_site(
+    vm: &mut Vm,
+    code: RCode,
+    index: u32,
+    receiver: Value,
+    values: &[Value],
+    block: Block,
+) -> Result<Value> {
+    let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
+    if let Target::Method(name) = site.target
+        && cache.is_plain
+        && let Some(context) = cached_target(code, index, name, receiver)
+    {
+        if let Body::Bytecode(body, _) = context.method().body {
+            let arguments = Arguments { positional: values, keywords: Given::None };
+            return super::run(vm, body, &Activation::plain(context, receiver, block), &arguments);
+        }
+        return vm.invoke(context, receiver, &Args::new(values).with_block(block));
+    }
+    call_uncached(vm, code, index, receiver, values, block)
+}
+
+#[inline(never)]
+pub(super) fn call_operator(vm: &mut Vm, code: RCode, index: u32, lhs: Value, rhs: Value) -> Result<Value> {
+    call_site(vm, code, index, lhs, &[rhs], Block::NONE)
+}
+
+#[inline(always)]
+fn cached_target(code: RCode, index: u32, name: Id, receiver: Value) -> Option<Context> {
+    let cache = &code.call_caches[index as usize];
+    let is_current = cache.classes.keys[0].get() == Some(receiver.dispatch_class())
+        && cache.epoch.get() == symbol::entry(name).method_epoch.get();
+    if is_current { cache.target.get() } else { None }
+}
+
+#[inline(never)]
+fn call_uncached(
+    vm: &mut Vm,
+    code: RCode,
+    index: u32,
+    receiver: Value,
+    values: &[Value],
+    block: Block,
+) -> Result<Value> {
+    let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
+    cache.operands.set(cache.operands.get() | operands::DISPATCHED);
+    let (found, name) = match site.target {
+        Target::Yield => {
+            let proc = block.required()?;
+            return with_args(site, values, Block::NONE, |args| proc.call_with(vm, args));
+        }
+        Target::Method(name) => match cached_target(code, index, name, receiver) {
+            Some(context) => (Ok(context), name),
+            None => (resolve(vm, code, index, name, receiver)?, name),
+        },
+        Target::Super { implicit } => {
+            let context = super_context(vm, receiver, implicit)?;
+            if cache.target.replace(Some(context)).is_none_or(|previous| previous != context) {
+                cache.epoch.set(cache.epoch.get().saturating_add(1));
+                code.value().remember();
+            }
+            (context.super_method().ok_or(Miss::Super), context.method().original_name)
+        }
+    };
+    if let (Ok(context), Keywords::Named(names), false) = (found, &site.keywords, site.splat)
+        && let Body::Bytecode(body, _) = context.method().body
+    {
+        let (positional, named) = values.split_at(site.positional.into());
+        let arguments = Arguments { positional, keywords: Given::Named(names, named) };
+        return super::run(vm, body, &Activation::plain(context, receiver, block), &arguments);
+    }
+    with_args(site, values, block, |args| match found {
+        Ok(context) => vm.invoke(context, receiver, args),
+        Err(miss) => vm.call_missing(receiver, name, args, miss),
+    })
+}
+
+/// Looks the method up, checks its visibility, and fills the cache.
+fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> Result<Result<Context, Miss>> {
+    let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
+    let class = receiver.dispatch_class();
+    let refinements = vm.frame().map_or(Value::NIL, |frame| frame.context().cref.refinements.get());
+    let refined = match refinements.non_nil() {
+        Some(active) => vm.primitive(id!("find_refined_method"), &[active, class.value(), name.into()])?.cast(),
+        None => None,
+    };
+    let found = refined.or_else(|| class.lookup(name));
+    let visibility = found.filter(|_| !site.private).map_or(Visibility::Public, |found| found.method().visibility);
+    cache.classes.record(class);
+    cache.epoch.set(symbol::entry(name).method_epoch.get());
+    // Whether a protected method may be called depends on the caller, so it is checked every time.
+    cache.target.set(found.filter(|_| visibility == Visibility::Public));
+    code.value().remember();
+    let is_kin = |found: Context| {
+        let owner = found.method().owner;
+        vm.frame().is_some_and(|frame| frame.receiver().is_a(if owner.is_singleton() { owner.real() } else { owner }))
+    };
+    Ok(match (found, visibility) {
+        (None, _) if site.variable_like => Err(Miss::Variable),
+        (None, _) => Err(if site.private { Miss::Function } else { Miss::Undefined }),
+        (_, Visibility::Private) => Err(Miss::Private),
+        (Some(found), Visibility::Protected) if !is_kin(found) => Err(Miss::Protected),
+        (Some(found), _) => Ok(found),
+    })
+}
+
+/// The context of the method in which the running frame says `super`.
+fn super_context(vm: &mut Vm, receiver: Value, implicit: bool) -> Result<Context> {
+    let context = vm.frame().map(FrameRef::context);
+    let Some((context, found)) = context.and_then(|context| Some((context, context.found?))) else {
+        raise!(RuntimeError, "super called outside of method");
+    };
+    if implicit && matches!(found.method.body, Body::Proc(_)) {
+        raise!(
+            RuntimeError,
+            "implicit argument passing of super from method defined by define_method() is not supported. \
+             Specify all arguments explicitly."
+        );
+    }
+    if found.method.owner.is_class() && !receiver.is_a(found.method.owner) {
+        let (class, owner) = (receiver.class(), found.method.owner);
+        raise!(TypeError, "self has wrong type to call super in this context: {class} (expected {owner})");
+    }
+    Ok(context)
+}
+
+/// Flattens a site's splat and keywords.
+#[inline(always)]
+fn with_args(
+    site: &CallSite,
+    values: &[Value],
+    block: Block,
+    call: impl FnOnce(&Args) -> Result<Value>,
+) -> Result<Value> {
+    if !site.splat && site.keywords == Keywords::None {
+        return call(&Args::new(values).with_block(block));
+    }
+    let (flat, has_keywords) = flatten(site, values)?;
+    call(&Args::new(&flat).with_keywords(has_keywords).with_block(block))
+}
+
+fn flatten(site: &CallSite, values: &[Value]) -> Result<(Values, bool)> {
+    let (positional, named) = values.split_at(site.positional.into());
+    let (lead, spread) = match positional.split_last() {
+        Some((last, lead)) if site.splat => (lead, last.cast().map_or(&[][..], RArray::elements)),
+        _ => (positional, &[][..]),
+    };
+    let keywords = match &site.keywords {
+        Keywords::None => None,
+        Keywords::Named(names) => Some(Given::Named(names, named).to_hash()?.value()),
+        Keywords::Hash => named.first().copied(),
+    };
+    let mut flat = Values::joined(&[lead, spread, keywords.as_slice()]);
+    let collected = spread.last().and_then(|last| last.cast::<RHash>()).filter(|hash| hash.has_flag(RUBY2_KEYWORDS));
+    if let (Some(hash), None) = (collected, keywords) {
+        flat.set(flat.len() - 1, hash.dup().value());
+        return Ok((flat, true));
+    }
+    Ok((flat, keywords.is_some()))
+}
+
+/// What `&value` passes from the running frame.
+#[inline]
+pub fn convert_block(vm: &mut Vm, value: Value) -> Result<Block> {
+    Block::convert(vm, value)
+}
+
+/// One part of an interpolation, as a String or a Fixnum.
+pub fn stringify(vm: &mut Vm, code: RCode, index: u32, value: Value) -> Result<Value> {
+    let is_plain_fixnum = || {
+        let found = cached_target(code, index, id!("to_s"), value);
+        value.is_fixnum() && found.is_some_and(|found| found.method().is_builtin)
+    };
+    if value.is::<RString>() || is_plain_fixnum() {
+        return Ok(value);
+    }
+    Ok(string_or_description(call_site(vm, code, index, value, &[], Block::NONE)?, value).value())
+}

@@ -1,0 +1,195 @@
+//! Instance variables of any object. Names that do not start with `@` are hidden from programs.
+
+use std::cell::{Cell, RefCell};
+
+use balas_gc::Kind;
+use smallvec::SmallVec;
+
+use crate::heap::{self, Map, new_map};
+use crate::shape::{SLOTS, ShapeId};
+use crate::value::flags;
+use crate::{Id, Locked, Named, RHash, Result, Symbol, Trace, Type, Value, Vm};
+
+/// The variables of objects that have no shape. An entry is traced through its object, and dies with it.
+static SIDE_TABLES: Locked<RefCell<Map<Value, RHash>>> = Locked::new(RefCell::new(new_map()));
+/// The objects that got an entry since the last collection: the only ones that a minor one can free.
+static RECENT: Locked<RefCell<Vec<Value>>> = Locked::new(RefCell::new(Vec::new()));
+
+/// The object must have a shape.
+#[inline(always)]
+fn first_slot<'a>(object: Value) -> &'a Cell<usize> {
+    // SAFETY: every object with a shape has this word.
+    unsafe { &*((object.bits() as usize + SLOTS) as *const Cell<usize>) }
+}
+
+/// Where a variable lies, for objects of one shape.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Slot {
+    pub index: u16,
+    pub is_out_of_line: bool,
+}
+
+impl Slot {
+    pub fn find(shape: ShapeId, name: Id) -> Option<Self> {
+        shape.slot_of(name).map(|index| Self { index: index as u16, is_out_of_line: shape.is_out_of_line() })
+    }
+
+    /// # Safety
+    /// The object has storage for this slot.
+    #[inline(always)]
+    pub unsafe fn of<'a>(self, object: Value) -> &'a Cell<Value> {
+        let base = if self.is_out_of_line { first_slot(object).get() } else { object.bits() as usize + SLOTS };
+        // SAFETY: the caller's promise.
+        unsafe { &*(base as *const Cell<Value>).add(self.index.into()) }
+    }
+}
+
+#[inline(always)]
+fn slots<'a>(object: Value, shape: ShapeId) -> &'a [Cell<Value>] {
+    let first = Slot { index: 0, is_out_of_line: shape.is_out_of_line() };
+    // SAFETY: the object has that shape.
+    unsafe { std::slice::from_raw_parts(first.of(object), shape.count() as usize) }
+}
+
+#[inline(always)]
+pub(crate) fn set_shape(object: Value, shape: ShapeId) {
+    if let Some(header) = object.header() {
+        header.flags.set(header.flags.get() & u64::from(u32::MAX) | shape.as_flags());
+    }
+}
+
+fn table(object: Value) -> Option<RHash> {
+    match ShapeId::of(object) {
+        // SAFETY: that is what the shape means.
+        ShapeId::TABLE => unsafe { Value::from_bits(first_slot(object).get() as u64) }.cast(),
+        _ if object.has_flag(flags::SIDE_IVARS) => SIDE_TABLES.borrow().get(&object).copied(),
+        _ => None,
+    }
+}
+
+#[inline]
+pub(crate) fn trace(object: Value) {
+    let shape = ShapeId::of(object);
+    if !shape.has_slots() {
+        return table(object).trace();
+    }
+    if shape.is_out_of_line() {
+        balas_gc::mark_buffer(first_slot(object).get());
+    }
+    slots(object, shape).trace();
+}
+
+pub(crate) fn prune() {
+    let (mut tables, recent) = (SIDE_TABLES.borrow_mut(), RECENT.take());
+    if heap::is_major_collection() {
+        tables.retain(|object, _| object.is_marked());
+    } else {
+        recent.iter().filter(|object| !object.is_marked()).for_each(|object| _ = tables.remove(object));
+    }
+}
+
+pub fn find(object: Value, name: Id) -> Option<Value> {
+    let shape = ShapeId::of(object);
+    if shape.has_slots() {
+        return shape.slot_of(name).map(|index| slots(object, shape)[index as usize].get());
+    }
+    table(object)?.get_immediate(name.value())
+}
+
+/// Sets a variable even on a frozen object. An immediate has none.
+pub fn store(object: Value, name: Id, value: Value) {
+    let shape = ShapeId::of(object);
+    if shape.has_slots() {
+        let index = shape.slot_of(name).or_else(|| shape.with(name).map(|next| grow(object, shape, next)));
+        if let Some(index) = index {
+            slots(object, ShapeId::of(object))[index as usize].set(value);
+            return object.wrote(value);
+        }
+    }
+    if !object.is_immediate() {
+        let table = table(object).unwrap_or_else(|| make_table(object));
+        table.insert_immediate(name.value(), value).unwrap_or_else(|_| heap::out_of_memory());
+    }
+}
+
+/// Gives the object one more slot, and returns its index.
+fn grow(object: Value, shape: ShapeId, next: ShapeId) -> u32 {
+    if next.count() > shape.room() {
+        let buffer = balas_gc::allocate_buffer(Kind::Words, next.room() as usize * 8);
+        let buffer = buffer.unwrap_or_else(|| heap::out_of_memory()).0.cast::<Cell<Value>>().as_ptr();
+        let old = slots(object, shape);
+        // SAFETY: a new buffer with more room.
+        unsafe { std::ptr::copy_nonoverlapping(old.as_ptr(), buffer, old.len()) };
+        first_slot(object).set(buffer as usize);
+        object.remember();
+    }
+    if next.is_out_of_line() && object.has_type(Type::Object) {
+        object.class().expect_ivars(next.count());
+    }
+    set_shape(object, next);
+    shape.count()
+}
+
+fn make_table(object: Value) -> RHash {
+    let table = RHash::hidden_identity();
+    for name in names(object) {
+        table.insert_immediate(name.value(), object.ivar(name)).unwrap_or_else(|_| heap::out_of_memory());
+    }
+    if ShapeId::of(object) == ShapeId::NONE {
+        SIDE_TABLES.borrow_mut().insert(object, table);
+        RECENT.borrow_mut().push(object);
+        object.set_flag(flags::SIDE_IVARS, true);
+    } else {
+        first_slot(object).set(table.bits() as usize);
+        set_shape(object, ShapeId::TABLE);
+    }
+    object.remember();
+    table
+}
+
+/// Does not check for frozen.
+pub fn remove(object: Value, name: Id) -> Option<Value> {
+    let (removed, shape) = (find(object, name)?, ShapeId::of(object));
+    if !shape.has_slots() {
+        return table(object)?.remove_immediate(name.value());
+    }
+    let others = shape.names().into_iter().filter(|other| *other != name);
+    let values: crate::Values = others.clone().map(|other| object.ivar(other)).collect();
+    set_shape(object, shape.root());
+    others.zip(values.iter()).for_each(|(other, value)| store(object, other, *value));
+    Some(removed)
+}
+
+/// Every variable's name, hidden ones too, in the order they were set.
+pub fn names(object: Value) -> SmallVec<[Id; 8]> {
+    match table(object) {
+        Some(table) => table.iter().filter_map(|(name, _)| name.cast().map(Symbol::id)).collect(),
+        None => ShapeId::of(object).names(),
+    }
+}
+
+pub fn is_visible(name: Id) -> bool {
+    matches!(name.bytes(), [b'@', second, ..] if *second != b'@')
+}
+
+/// Copies every variable, hidden ones too.
+pub fn copy_all(from: Value, to: Value) {
+    names(from).into_iter().for_each(|name| store(to, name, from.ivar(name)));
+}
+
+impl Value {
+    /// The instance variable, or nil.
+    #[inline]
+    pub fn ivar(self, name: Id) -> Value {
+        find(self, name).unwrap_or_default()
+    }
+
+    pub fn set_ivar(self, vm: &mut Vm, name: Id, value: impl Into<Value>) -> Result<()> {
+        match self.cast::<crate::RString>() {
+            Some(string) if self.has_flag(crate::object::string::CHILLED) => string.check_modifiable(vm)?,
+            _ => self.check_frozen(vm)?,
+        }
+        store(self, name, value.into());
+        Ok(())
+    }
+}

@@ -1,0 +1,473 @@
+//! Hash's representation: entries in insertion order, searched linearly while few and through an index beyond that.
+//!
+//! Invariant: `entries[..used]` are initialized, and a deleted one has an undefined key. The index has twice as
+//! many slots as there is room for entries; a slot is 0 or an entry's position plus one. Positions change only when
+//! an insertion finds no room, which iteration forbids.
+//!
+//! `hash` and `eql?` may change the table under a search, so a search holds no reference across them.
+
+use std::cell::Cell;
+use std::hash::{BuildHasher, Hasher};
+use std::ptr;
+use std::sync::LazyLock;
+
+use balas_gc::Kind;
+
+use super::{allocate_buffer, expect_memory};
+use crate::value::Header;
+use crate::{RBignum, RClass, RString, Result, Trace, Type, Value, Vm, classes, heap, id, raise};
+
+pub const BY_IDENTITY: u64 = 1 << 12;
+/// The Hash holds keywords that a `ruby2_keywords` method collected.
+pub const RUBY2_KEYWORDS: u64 = 1 << 13;
+/// `default` is a Proc to call, not a value to return.
+pub const DEFAULT_IS_PROC: u64 = 1 << 14;
+
+const MAX_LINEAR: usize = 8;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Entry {
+    pub hash: u64,
+    pub key: Value,
+    pub value: Value,
+}
+
+#[repr(C)]
+pub struct HashCell {
+    header: Header,
+    pub entries: Cell<*mut Entry>,
+    index: Cell<*mut u32>,
+    default: Cell<Value>,
+    pub len: Cell<u32>,
+    /// Every entry before this one is deleted.
+    pub first: Cell<u32>,
+    pub used: Cell<u32>,
+    capacity: Cell<u32>,
+    pub iterations: Cell<u32>,
+}
+
+crate::object_handle!(RHash(HashCell) if |value| value.has_type(Type::Hash));
+
+static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
+
+/// The hash of bytes, seeded for this process.
+#[inline]
+pub fn hash_bytes(bytes: &[u8]) -> u64 {
+    let mut hasher = SEED.build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+/// The hash of a word, seeded for this process.
+#[inline(always)]
+pub fn hash_word(word: u64) -> u64 {
+    SEED.hash_one(word)
+}
+
+/// The hash of a key whose class cannot change it: an immediate, a Float, a Bignum or a plain String.
+#[inline]
+pub fn builtin_hash(key: Value) -> Option<u64> {
+    if key.is_immediate() {
+        Some(hash_word(key.bits()))
+    } else if let Some(string) = key.cast::<RString>() {
+        (key.dispatch_class() == classes::String.get()).then(|| hash_bytes(string.bytes()))
+    } else if let Some(float) = key.as_float() {
+        Some(hash_word(float.to_bits()))
+    } else {
+        key.cast::<RBignum>().map(|big| SEED.hash_one(big.get()))
+    }
+}
+
+impl Vm {
+    /// What a Hash files `key` under.
+    #[inline]
+    pub fn hash_of(&mut self, key: Value) -> Result<u64> {
+        builtin_hash(key).map_or_else(|| self.dispatch_hash(key), Ok)
+    }
+
+    fn dispatch_hash(&mut self, key: Value) -> Result<u64> {
+        match key.dispatch_class().lookup(id!("hash")).map(|found| found.method()) {
+            Some(method) if method.is_builtin && method.owner == classes::Kernel.get() => Ok(hash_word(key.bits())),
+            Some(method) if method.is_builtin && method.owner == classes::String.get() => {
+                Ok(hash_bytes(key.to::<RString>(self)?.bytes()))
+            }
+            _ => {
+                let crate::convert::Integer(code) = self.call(key, id!("hash"), &[])?.to(self)?;
+                Ok(builtin_hash(code).unwrap_or_default())
+            }
+        }
+    }
+
+    /// `a.eql?(b)`, as Hash asks it: identical values are equal.
+    #[inline]
+    pub fn eql(&mut self, a: Value, b: Value) -> Result<bool> {
+        if a == b || a.is_immediate() {
+            return Ok(a == b);
+        }
+        match (a.cast::<RString>(), b.cast::<RString>()) {
+            (Some(a), Some(b)) if a.dispatch_class() == classes::String.get() => Ok(a.equals(b)),
+            _ => Ok(self.call(a, id!("eql?"), &[b])?.is_truthy()),
+        }
+    }
+}
+
+pub(crate) fn trace(hash: Value) {
+    let Some(hash) = hash.cast::<RHash>() else { return };
+    let cell = hash.cell();
+    balas_gc::mark_buffer(cell.entries.get() as usize);
+    balas_gc::mark_buffer(cell.index.get() as usize);
+    cell.default.trace();
+    hash.iter().for_each(|pair| pair.trace());
+}
+
+impl Default for RHash {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl RHash {
+    #[inline]
+    pub fn new() -> Self {
+        Self::of_class(classes::Hash.get())
+    }
+
+    pub fn of_class(class: RClass) -> Self {
+        let zero = || Cell::new(0);
+        Self(heap::allocate(HashCell {
+            header: Header::new(Type::Hash, 0, class),
+            entries: Cell::new(ptr::null_mut()),
+            index: Cell::new(ptr::null_mut()),
+            default: Cell::new(Value::NIL),
+            len: zero(),
+            first: zero(),
+            used: zero(),
+            capacity: zero(),
+            iterations: zero(),
+        }))
+    }
+
+    pub fn with_capacity(capacity: usize) -> Result<Self> {
+        let hash = Self::new();
+        if capacity > 0 {
+            hash.refill_from(hash, capacity)?;
+        }
+        Ok(hash)
+    }
+
+    /// A table for the VM's own use, which compares by identity and which programs cannot find.
+    pub fn hidden_identity() -> Self {
+        let hash = Self::new();
+        hash.set_flag(BY_IDENTITY, true);
+        hash.set_class(None);
+        hash
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.cell().len.get() as usize
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn is_by_identity(self) -> bool {
+        self.has_flag(BY_IDENTITY)
+    }
+
+    /// The default value, or the default Proc if [`DEFAULT_IS_PROC`] is set.
+    #[inline]
+    pub fn default_slot(self) -> Value {
+        self.cell().default.get()
+    }
+
+    pub fn set_default(self, default: Value, is_proc: bool) {
+        self.cell().default.set(default);
+        self.set_flag(DEFAULT_IS_PROC, is_proc);
+        self.wrote(default);
+    }
+
+    #[inline(always)]
+    fn entry(self, position: usize) -> Option<Entry> {
+        let cell = self.cell();
+        // SAFETY: entries below `used` are initialized.
+        (position < cell.used.get() as usize).then(|| unsafe { cell.entries.get().add(position).read() })
+    }
+
+    /// The first pair at or after `position`, with its own position.
+    #[inline]
+    pub fn pair_from(self, position: usize) -> Option<(usize, Value, Value)> {
+        let mut at = position.max(self.cell().first.get() as usize);
+        loop {
+            let entry = self.entry(at)?;
+            if !entry.key.is_undef() {
+                return Some((at, entry.key, entry.value));
+            }
+            at += 1;
+        }
+    }
+
+    /// The pairs in order. It stays safe whatever happens to the Hash meanwhile; when Ruby code may run, use
+    /// [`each`](Self::each), which also forbids new keys.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = (Value, Value)> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let (position, key, value) = self.pair_from(next)?;
+            next = position + 1;
+            Some((key, value))
+        })
+    }
+
+    /// Runs `body` with insertion of new keys forbidden.
+    #[inline]
+    pub fn iterating<R>(self, body: impl FnOnce() -> R) -> R {
+        self.count_iteration(1);
+        let result = body();
+        self.count_iteration(-1);
+        result
+    }
+
+    pub fn count_iteration(self, change: i32) {
+        self.cell().iterations.set(self.cell().iterations.get().saturating_add_signed(change));
+    }
+
+    #[inline]
+    pub fn is_being_iterated(self) -> bool {
+        self.cell().iterations.get() != 0
+    }
+
+    pub fn each(self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, Value, Value) -> Result<()>) -> Result<()> {
+        self.iterating(|| self.iter().try_for_each(|(key, value)| visit(vm, key, value)))
+    }
+
+    /// The position of the live entry that has this hash and whose key passes `is_key`.
+    #[inline(always)]
+    fn search(self, hash: u64, mut is_key: impl FnMut(Value) -> Result<bool>) -> Result<Option<usize>> {
+        let cell = self.cell();
+        let mut step = 0;
+        loop {
+            let (entries, index) = (cell.entries.get(), cell.index.get());
+            let position = if index.is_null() {
+                step
+            } else {
+                let slot = (hash as usize).wrapping_add(step) & (cell.capacity.get() as usize * 2 - 1);
+                // SAFETY: the index has twice `capacity` slots.
+                (unsafe { index.add(slot).read() } as usize).wrapping_sub(1)
+            };
+            let Some(entry) = self.entry(position) else { return Ok(None) };
+            step += 1;
+            if entry.hash == hash && !entry.key.is_undef() {
+                let found = is_key(entry.key)?;
+                if cell.entries.get() != entries || self.entry(position).is_none_or(|now| now.key != entry.key) {
+                    step = 0;
+                } else if found {
+                    return Ok(Some(position));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn locate(self, vm: &mut Vm, key: Value) -> Result<(u64, Option<usize>)> {
+        if key.is_immediate() || self.is_by_identity() {
+            return Ok(self.locate_identical(key));
+        }
+        let hash = vm.hash_of(key)?;
+        Ok((hash, self.search(hash, |other| vm.eql(key, other))?))
+    }
+
+    #[inline(always)]
+    fn locate_identical(self, key: Value) -> (u64, Option<usize>) {
+        let hash = hash_word(key.bits());
+        (hash, self.search(hash, |other| Ok(other == key)).unwrap_or_default())
+    }
+
+    /// The value under `key`, ignoring the default.
+    pub fn get(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
+        if self.is_empty() {
+            return Ok(None);
+        }
+        Ok(self.locate(vm, key)?.1.and_then(|position| self.entry(position)).map(|entry| entry.value))
+    }
+
+    /// The stored key and value.
+    pub fn get_pair(self, vm: &mut Vm, key: Value) -> Result<Option<(Value, Value)>> {
+        Ok(self.locate(vm, key)?.1.and_then(|position| self.entry(position)).map(|entry| (entry.key, entry.value)))
+    }
+
+    /// [`get`](Self::get) for an immediate key, or for any key of an identity Hash.
+    pub fn get_immediate(self, key: Value) -> Option<Value> {
+        self.entry(self.locate_identical(key).1?).map(|entry| entry.value)
+    }
+
+    /// `Hash#[]`: a miss asks `default`.
+    #[inline]
+    pub fn fetch_or_default(self, vm: &mut Vm, key: Value) -> Result<Value> {
+        match self.get(vm, key)? {
+            Some(found) => Ok(found),
+            None if !self.dispatch_class().has_builtin(id!("default")) => vm.call(self, id!("default"), &[key]),
+            None => self.default_for(vm, key),
+        }
+    }
+
+    /// `Hash#default(key)`.
+    pub fn default_for(self, vm: &mut Vm, key: Value) -> Result<Value> {
+        match self.default_slot().cast::<crate::RProc>() {
+            Some(proc) if self.has_flag(DEFAULT_IS_PROC) => proc.call(vm, &[self.value(), key]),
+            _ => Ok(self.default_slot()),
+        }
+    }
+
+    /// `Hash#[]=`. A new String key is copied and frozen.
+    pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<()> {
+        self.check_frozen(vm)?;
+        let (hash, position) = self.locate(vm, key)?;
+        let key = match key.cast::<RString>() {
+            Some(text) if position.is_none() && !self.is_by_identity() && text.class() == classes::String.get() => {
+                text.frozen_copy().value()
+            }
+            _ => key,
+        };
+        self.put(position, Entry { hash, key, value })
+    }
+
+    /// [`insert`](Self::insert) for an immediate key, or for any key of an identity Hash. It does not check for frozen.
+    pub fn insert_immediate(self, key: Value, value: Value) -> Result<()> {
+        let (hash, position) = self.locate_identical(key);
+        self.put(position, Entry { hash, key, value })
+    }
+
+    /// Overwrites the value at a position that [`pair_from`](Self::pair_from) gave, if it is still in use.
+    #[inline]
+    pub fn set_value_at(self, position: usize, value: Value) {
+        if self.entry(position).is_some() {
+            // SAFETY: in range.
+            unsafe { (*self.cell().entries.get().add(position)).value = value };
+            self.wrote_element(value, self.len());
+        }
+    }
+
+    #[inline(always)]
+    fn put(self, position: Option<usize>, entry: Entry) -> Result<()> {
+        if let Some(position) = position {
+            self.set_value_at(position, entry.value);
+            return Ok(());
+        }
+        let cell = self.cell();
+        if self.is_being_iterated() {
+            raise!(RuntimeError, "can't add a new key into hash during iteration");
+        }
+        if cell.used.get() == cell.capacity.get() {
+            self.refill_from(self, (self.len() + self.len() / 2 + 1).next_multiple_of(4))?;
+        }
+        self.append(entry);
+        self.wrote_element(entry.key, self.len());
+        self.wrote_element(entry.value, self.len());
+        Ok(())
+    }
+
+    /// There must be room.
+    #[inline(always)]
+    fn append(self, entry: Entry) {
+        let cell = self.cell();
+        let (position, index) = (cell.used.get(), cell.index.get());
+        assert!(position < cell.capacity.get());
+        // SAFETY: there is room, so at least half of the index is empty.
+        unsafe {
+            cell.entries.get().add(position as usize).write(entry);
+            if !index.is_null() {
+                let (mask, mut slot) = (cell.capacity.get() as usize * 2 - 1, entry.hash as usize);
+                while index.add(slot & mask).read() != 0 {
+                    slot = slot.wrapping_add(1);
+                }
+                index.add(slot & mask).write(position + 1);
+            }
+        }
+        cell.used.set(position + 1);
+        cell.len.set(cell.len.get() + 1);
+    }
+
+    /// Replaces the storage with new buffers that hold the live entries of `source`, which may be this Hash.
+    #[inline(never)]
+    fn refill_from(self, source: Self, capacity: usize) -> Result<()> {
+        let capacity = if capacity > MAX_LINEAR { capacity.checked_next_power_of_two() } else { Some(capacity) };
+        let capacity = capacity.filter(|capacity| *capacity <= 1 << 31).ok_or_else(crate::error::no_memory)?;
+        let (entries, _) = allocate_buffer::<Entry>(Kind::Words, capacity)?;
+        let mut index = ptr::null_mut();
+        if capacity > MAX_LINEAR {
+            index = allocate_buffer::<u32>(Kind::Bytes, capacity * 2)?.0.as_ptr();
+            // SAFETY: just allocated.
+            unsafe { index.write_bytes(0, capacity * 2) };
+        }
+        let (cell, old) = (self.cell(), source.cell());
+        let (old_entries, live) = (old.entries.get(), old.first.get()..old.used.get());
+        self.clear();
+        cell.entries.set(entries.as_ptr());
+        cell.index.set(index);
+        cell.capacity.set(capacity as u32);
+        // SAFETY: those entries were initialized, and nothing has been allocated since they were detached.
+        let old_entries = live.map(|position| unsafe { old_entries.add(position as usize).read() });
+        old_entries.filter(|entry| !entry.key.is_undef()).for_each(|entry| self.append(entry));
+        self.remember();
+        Ok(())
+    }
+
+    /// Does not check for frozen.
+    #[inline]
+    pub fn clear(self) {
+        let cell = self.cell();
+        cell.entries.set(ptr::null_mut());
+        cell.index.set(ptr::null_mut());
+        [&cell.len, &cell.first, &cell.used, &cell.capacity].iter().for_each(|count| count.set(0));
+    }
+
+    /// Removes `key` and returns its value.
+    pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
+        self.check_frozen(vm)?;
+        Ok(self.locate(vm, key)?.1.and_then(|position| self.remove_at(position)))
+    }
+
+    /// [`remove`](Self::remove) for an immediate key, or for any key of an identity Hash. It does not check for frozen.
+    pub fn remove_immediate(self, key: Value) -> Option<Value> {
+        self.remove_at(self.locate_identical(key).1?)
+    }
+
+    /// Removes the pair at a position that [`pair_from`](Self::pair_from) gave, if it is still there.
+    pub fn remove_at(self, position: usize) -> Option<Value> {
+        let (cell, entry) = (self.cell(), self.entry(position).filter(|entry| !entry.key.is_undef())?);
+        // SAFETY: in range.
+        unsafe { (*cell.entries.get().add(position)).key = Value::UNDEF };
+        cell.len.set(cell.len.get() - 1);
+        if position == cell.first.get() as usize {
+            cell.first.set(self.pair_from(position).map_or(cell.used.get(), |(next, ..)| next as u32));
+        }
+        Some(entry.value)
+    }
+
+    /// Takes the pairs and the way of comparing of `source`, without hashing again. It does not check for frozen.
+    pub fn copy_pairs_from(self, source: Self) {
+        if self != source {
+            self.set_flag(BY_IDENTITY, source.is_by_identity());
+            if source.is_empty() { self.clear() } else { expect_memory(self.refill_from(source, source.len())) }
+        }
+    }
+
+    /// A new Hash of class Hash with the same pairs and way of comparing, and no default.
+    pub fn dup(self) -> Self {
+        let copy = Self::new();
+        copy.copy_pairs_from(self);
+        copy
+    }
+
+    /// A Hash of keys and values in turn.
+    pub fn from_flat_pairs(vm: &mut Vm, values: &[Value]) -> Result<Self> {
+        let hash = Self::with_capacity(values.len() / 2)?;
+        values.chunks_exact(2).try_for_each(|pair| hash.insert(vm, pair[0], pair[1]))?;
+        Ok(hash)
+    }
+}

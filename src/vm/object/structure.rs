@@ -1,0 +1,151 @@
+//! Objects that are a fixed row of values: Struct, Data and Range.
+
+use std::cell::Cell;
+
+use crate::shape::ShapeId;
+use crate::value::{Header, flags};
+use crate::{RClass, Result, Trace, Type, Value, Vm, classes, heap, id, raise};
+
+pub const MAX_MEMBERS: usize = (balas_gc::MAX_CELL - size_of::<StructCell>()) / 8;
+
+/// The members are a Range's first value, last value, and whether it excludes the last.
+pub const IS_RANGE: u64 = 1 << 12;
+
+/// The members follow it.
+#[repr(C)]
+pub struct StructCell {
+    header: Header,
+    ivars: Cell<usize>,
+    pub len: usize,
+}
+
+#[inline(always)]
+fn is_row(value: Value, range: u64) -> bool {
+    value.flags() & (flags::TYPE | IS_RANGE) == Type::Struct as u64 | range
+}
+
+crate::object_handle!(RStruct(StructCell) if |value| is_row(value, 0));
+crate::exact_parameter!(RStruct, "Struct");
+
+pub(crate) fn trace(object: Value) {
+    std::ptr::NonNull::new(object.bits() as *mut StructCell).iter().for_each(|cell| RStruct(*cell).members().trace());
+}
+
+impl RStruct {
+    /// An instance with `len` members, all nil.
+    #[inline]
+    pub fn new(class: RClass, len: usize) -> Result<Self> {
+        if len > MAX_MEMBERS {
+            raise!(ArgumentError, "too many members (at most {MAX_MEMBERS})");
+        }
+        Ok(Self::with_flags(class, len, 0))
+    }
+
+    #[inline(always)]
+    fn with_flags(class: RClass, len: usize, bits: u64) -> Self {
+        let header = Header::new(Type::Struct, bits | ShapeId::NO_INLINE_ROOT.as_flags(), class);
+        let size = size_of::<StructCell>() + 8 * len;
+        let this = Self(heap::allocate_sized(size, |_| StructCell { header, ivars: Cell::new(0), len }));
+        this.members().iter().for_each(|member| member.set(Value::NIL));
+        this
+    }
+
+    #[inline(always)]
+    fn members<'a>(self) -> &'a [Cell<Value>] {
+        // SAFETY: the cell was allocated with room for them.
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().add(1).cast(), self.cell().len) }
+    }
+
+    pub fn member_count(self) -> usize {
+        self.cell().len
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<Value> {
+        self.members().get(index).map(Cell::get)
+    }
+
+    /// Does not check for frozen, and ignores an index out of range.
+    #[inline]
+    pub fn set(self, index: usize, value: Value) {
+        self.members().get(index).iter().for_each(|member| member.set(value));
+        self.wrote(value);
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Value> {
+        self.members().iter().map(Cell::get)
+    }
+}
+
+crate::object_handle!(RRange(StructCell) if |value| is_row(value, IS_RANGE));
+crate::exact_parameter!(RRange, "Range");
+
+impl RRange {
+    /// A Range that `initialize` has not yet filled.
+    #[inline]
+    pub fn uninitialized(class: RClass) -> Self {
+        Self(RStruct::with_flags(class, 3, IS_RANGE).0)
+    }
+
+    /// `first..last`, after checking that the ends can be compared.
+    pub fn new(vm: &mut Vm, first: Value, last: Value, exclusive: bool) -> Result<Self> {
+        let range = Self::uninitialized(classes::Range.get());
+        range.initialize(vm, first, last, exclusive)?;
+        Ok(range)
+    }
+
+    #[inline]
+    pub fn initialize(self, vm: &mut Vm, first: Value, last: Value, exclusive: bool) -> Result<()> {
+        let is_plain = (first.is_fixnum() && last.is_fixnum()) || first.is_nil() || last.is_nil();
+        if !is_plain && vm.call(first, id!("<=>"), &[last])?.is_nil() {
+            raise!(ArgumentError, "bad value for range");
+        }
+        [first, last, exclusive.into()].into_iter().enumerate().for_each(|(at, value)| RStruct(self.0).set(at, value));
+        self.set_flag(flags::FROZEN, self.dispatch_class() == classes::Range.get() || self.is_frozen());
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn member(self, index: usize) -> Value {
+        RStruct(self.0).get(index).unwrap_or_default()
+    }
+
+    pub fn is_initialized(self) -> bool {
+        !self.member(2).is_nil()
+    }
+
+    #[inline]
+    pub fn first(self) -> Value {
+        self.member(0)
+    }
+
+    #[inline]
+    pub fn last(self) -> Value {
+        self.member(1)
+    }
+
+    #[inline]
+    pub fn is_exclusive(self) -> bool {
+        self.member(2).is_truthy()
+    }
+
+    /// The start and length that the range picks from a sequence of `len` items, counting negative ends from the back.
+    /// `None` if it starts before the first item. Neither is clamped to `len`.
+    pub fn unclamped_span(self, vm: &mut Vm, len: usize) -> Result<Option<(usize, usize)>> {
+        let from_back = |index: i64| if index < 0 { index + len as i64 } else { index };
+        let start = from_back(self.first().non_nil().map_or(Ok(0), |first| first.to(vm))?);
+        let end = match self.last().non_nil() {
+            Some(last) => from_back(last.to(vm)?).saturating_add(i64::from(!self.is_exclusive())),
+            None => len as i64,
+        };
+        Ok((start >= 0).then(|| (start as usize, end.saturating_sub(start).max(0) as usize)))
+    }
+
+    /// The start and length that `sequence[range]` picks, or `None` if it starts out of range.
+    /// Converting the ends may run Ruby code, so the sequence may be shorter than `len` afterwards.
+    #[inline]
+    pub fn span(self, vm: &mut Vm, len: usize) -> Result<Option<(usize, usize)>> {
+        let span = self.unclamped_span(vm, len)?.filter(|(start, _)| *start <= len);
+        Ok(span.map(|(start, count)| (start, count.min(len - start))))
+    }
+}
