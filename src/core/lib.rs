@@ -1,1 +1,3 @@
 //! Ruby's core library, boot and command line.
+
+pub mod boot;

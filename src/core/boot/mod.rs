@@ -1,0 +1,4 @@
+//! Starting the VM.
+
+pub mod builtins;
+mod sources;
