@@ -32,6 +32,30 @@ pub struct Code {
     pub children: Vec<Code>,
 }
 
+impl Code {
+/// A body with no locals and no instructions yet.
+pub fn empty(kind: CodeKind, name: Name) -> Self {
+        Self {
+            kind,
+            name,
+            block_depth: 0,
+            span: Span::default(),
+            parameters: Parameters::default(),
+            locals: Vec::new(),
+            register_count: 1,
+            ops: Vec::new(),
+            lines: Vec::new(),
+            line_starts: Vec::new(),
+            loop_count: 0,
+            handlers: Vec::new(),
+            literals: Vec::new(),
+            call_sites: Vec::new(),
+            ivar_sites: Vec::new(),
+            constant_sites: Vec::new(),
+            primitives: Vec::new(),
+            children: Vec::new(),
+        }}}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum CodeKind {
     Script,
@@ -67,6 +91,8 @@ pub struct Parameters {
     pub block: Option<Reg>,
     /// As a block that is not a lambda, it spreads a lone Array argument over its parameters.
     pub spreads: bool,
+    /// The only parameter is the implicit `it`.
+    pub is_it: bool,
 }
 
 impl Parameters {

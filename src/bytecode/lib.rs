@@ -14,5 +14,6 @@ mod verify;
 pub use code::*;
 pub use disassemble::disassemble;
 pub use op::*;
+pub use parse::is_local_name;
 pub use primitive::Primitive;
 pub use source::*;

@@ -32,7 +32,7 @@ pub(crate) fn prism_options(options: &Options) -> ParseOptions {
         (switches.skip_to_shebang, CommandLineFlag::X),
     ];
     let mut scopes: Vec<Scope> = options.outer_scopes.iter().rev().map(prism_scope).collect();
-    if options.kind == SourceKind::Eval {
+    if options.kind == SourceKind::Eval || !scopes.is_empty() {
         // Prism declares the source's own locals in the last scope.
         scopes.push(Scope::default());
     }
@@ -129,4 +129,9 @@ impl<'a> Parsed<'a> {
         };
         Some((class, message))
     }
+}
+
+/// Whether a local variable can have this name. Keywords count, since keyword parameters can.
+pub fn is_local_name(name: &[u8], encoding: Encoding) -> bool {
+    ruby_prism::StringQuery::new(name).encoding(encoding.name()).is_local().unwrap_or(false)
 }

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use ruby_prism::{ConstantList, Location, Node};
 
 use super::{Compiler, Dest};
-use crate::{Code, CodeKind, HandlerKind, Name, Op, OuterScope, Parameters, Reg, Span};
+use crate::{Code, CodeKind, HandlerKind, Name, Op, OuterScope, Reg, Span};
 
 /// Whoever loads or drops a [`Code`] recurses over its children, on an ordinary stack.
 const MAX_BODY_NESTING: usize = 1000;
@@ -80,28 +80,8 @@ pub(super) struct Body<'pr> {
 
 impl Body<'_> {
     pub fn new(kind: CodeKind, name: Name) -> Self {
-        let code = Code {
-            kind,
-            name,
-            block_depth: 0,
-            span: Span::default(),
-            parameters: Parameters::default(),
-            locals: Vec::new(),
-            register_count: 1,
-            ops: Vec::new(),
-            lines: Vec::new(),
-            line_starts: Vec::new(),
-            loop_count: 0,
-            handlers: Vec::new(),
-            literals: Vec::new(),
-            call_sites: Vec::new(),
-            ivar_sites: Vec::new(),
-            constant_sites: Vec::new(),
-            primitives: Vec::new(),
-            children: Vec::new(),
-        };
         Self {
-            code,
+            code: Code::empty(kind, name),
             offset: u32::MAX,
             slots: HashMap::new(),
             flip_flops: HashMap::new(),

@@ -8,7 +8,8 @@ use crate::{Code, CodeKind, Name, Op, Primitive, Reg, SourceKind};
 
 impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn program(&mut self, node: &ProgramNode<'pr>, name: Name, block_depth: u16) -> Code {
-        let kind = if self.options.kind == SourceKind::Eval { CodeKind::Eval } else { CodeKind::Script };
+        let is_nested = self.options.kind == SourceKind::Eval || !self.options.outer_scopes.is_empty();
+let kind = if is_nested { CodeKind::Eval } else { CodeKind::Script };
         self.nested_body(kind, name, &node.location(), |this| {
             this.body.code.block_depth = block_depth;
             this.declare_locals(&node.locals());

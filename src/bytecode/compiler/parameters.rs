@@ -22,6 +22,7 @@ impl<'pr> Compiler<'_, 'pr> {
             as_block_parameters_node(node) => return self.declare_parameters(node.parameters().map(|list| list.as_node())),
             as_it_parameters_node(_) => {
                 self.body.declare(None);
+                self.body.code.parameters.is_it = true;
                 self.body.code.parameters.required = 1
             },
             as_numbered_parameters_node(node) => {

@@ -1,0 +1,74 @@
+//! `def`, `alias` and `undef`.
+
+use balas_vm::prelude::*;
+
+use super::{code_operand, context_here};
+
+/// Whether the context's lexical scope is its method's own, where a bare `private` outside has no effect.
+pub fn is_in_method_body(context: Context) -> bool {
+    context.found.is_some_and(|found| matches!(found.method.body, Body::Bytecode(_, cref) if cref == context.cref))
+}
+
+#[primitive]
+fn def_method(vm: &mut Vm, name: Id, code: Value) -> Result<Id> {
+    let (code, context) = (code_operand(code)?, context_here(vm));
+    let (cref, owner) = (context.cref, context.cref.definee()?);
+    let method = |owner, visibility| Method::create(owner, name, Body::Bytecode(code, cref), visibility, code.source.is_builtin);
+    if is_in_method_body(context) {
+        owner.add_method(vm, method(owner, Visibility::Public))?;
+    } else if cref.is_module_function.get() {
+        owner.add_method(vm, method(owner, Visibility::Private))?;
+        let singleton = owner.singleton_class()?;
+        singleton.add_method(vm, method(singleton, Visibility::Public))?;
+    } else {
+        owner.add_method(vm, method(owner, cref.visibility.get()))?;
+    }
+    Ok(name)
+}
+
+#[primitive]
+fn def_singleton_method(vm: &mut Vm, object: Value, name: Id, code: Value) -> Result<Id> {
+    let (code, owner) = (code_operand(code)?, object.singleton_class()?);
+    let body = Body::Bytecode(code, context_here(vm).cref);
+    owner.add_method(vm, Method::create(owner, name, body, Visibility::Public, code.source.is_builtin))?;
+    Ok(name)
+}
+
+/// The method that `alias` or `undef` refers to. A module also sees Object's, and a refinement those it refines.
+fn existing_method(module: RClass, name: Id, sees_object: bool) -> Result<Method> {
+    let fallback = super::refinements::target(module).or((sees_object && !module.is_class()).then(|| classes::Object.get()));
+    match module.lookup(name).or_else(|| fallback?.lookup(name)) {
+        Some(found) => Ok(found.method()),
+        None => {
+            let shown = module.attached().and_then(Value::cast::<RClass>).filter(|_| !sees_object).unwrap_or(module);
+            let kind = if module.is_class() { "class" } else { "module" };
+            Err(err!(NameError, "undefined method '{}' for {kind} '{shown}'", name.symbol()).about(module, name))
+        }
+    }
+}
+
+pub fn alias(vm: &mut Vm, module: RClass, new_name: Id, old_name: Id) -> Result<()> {
+    module.check_modifiable(vm)?;
+    let method = existing_method(module, old_name, true)?;
+    module.add_method(vm, method.edited(|copy| (copy.name, copy.owner) = (new_name, module)))
+}
+
+pub fn undefine(vm: &mut Vm, module: RClass, name: Id) -> Result<()> {
+    module.check_modifiable(vm)?;
+    if [id!("object_id"), id!("__id__"), id!("__send__"), id!("initialize")].contains(&name) {
+        vm.warn(&format!("undefining '{}' may cause serious problems", name.symbol()))?;
+    }
+    existing_method(module, name, false)?;
+    module.undefine(name);
+    module.call_method_hook(vm, [id!("method_undefined"), id!("singleton_method_undefined")], name)
+}
+
+#[primitive]
+fn alias_keyword(vm: &mut Vm, new_name: Id, old_name: Id) -> Result<()> {
+    alias(vm, context_here(vm).cref.definee()?, new_name, old_name)
+}
+
+#[primitive]
+fn undef_keyword(vm: &mut Vm, name: Id) -> Result<()> {
+    undefine(vm, context_here(vm).cref.definee()?, name)
+}

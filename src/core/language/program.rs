@@ -1,0 +1,125 @@
+//! Compiles source for this VM, and runs whole files.
+
+use std::io::IsTerminal;
+
+use balas_bytecode::{ErrorClass, Host, Options, SourceKind, SyntaxError, Warning};
+use balas_vm::call::{VERBOSE, main_object};
+use balas_vm::class::constant::{Cref, ScopeKind};
+use balas_vm::code::{RCode, Source};
+use balas_vm::frame::Activation;
+use balas_vm::prelude::*;
+use balas_vm::{heap, interpreter};
+
+use crate::binding::Binding;
+
+pub struct Program {
+    pub code: RCode,
+    /// The offset of the first byte after the `__END__` line.
+    pub data_offset: Option<usize>,
+    pub encoding: Encoding,
+}
+
+struct Interner;
+
+impl Host for Interner {
+    fn intern(&mut self, bytes: &[u8], encoding: Encoding) -> Id {
+        Symbol::new(bytes, encoding).id()
+    }
+}
+
+/// Compiles `source`, and prints its warnings. `real_path` is the file that it came from.
+pub fn compile(vm: &mut Vm, source: &[u8], options: &Options, real_path: Option<RString>) -> Result<Program> {
+    let path = RString::interned(&options.path, options.path_encoding);
+    // The compiler has a stack of its own, which the collector does not know.
+    match heap::without_collection(|| balas_bytecode::compile(source, options, &mut Interner)) {
+        Ok(compiled) => {
+            report(vm, path, &compiled.warnings)?;
+            let code = RCode::load(compiled.code, Source { path, real_path, is_builtin: options.builtin });
+            if !options.builtin {
+                check_regexps(vm, code)?;
+            }
+            Ok(Program { code, data_offset: compiled.data_offset, encoding: compiled.encoding })
+        }
+        Err(SyntaxError { class, message, encoding, warnings }) => {
+            report(vm, path, &warnings)?;
+            let message = RString::new(&message, encoding);
+            Err(match class {
+                ErrorClass::Syntax => syntax_error(message, path),
+                ErrorClass::Argument => Error::new(classes::ArgumentError.get(), message),
+                ErrorClass::Load => Error::new(classes::LoadError.get(), message),
+            })
+        }
+    }
+}
+
+fn syntax_error(message: RString, path: RString) -> Error {
+    Error::new(classes::SyntaxError.get(), message).with(id!("%path"), path)
+}
+
+fn report(vm: &mut Vm, path: RString, warnings: &[Warning]) -> Result<()> {
+    for warning in warnings.iter().filter(|warning| !warning.verbose || VERBOSE.get().is_truthy()) {
+        vm.warn_at(Some((path, warning.line)), &String::from_utf8_lossy(&warning.message))?;
+    }
+    Ok(())
+}
+
+/// A malformed regexp literal is a syntax error, even where it never runs.
+fn check_regexps(vm: &mut Vm, root: RCode) -> Result<()> {
+    use balas_bytecode::{Literal, Op};
+    let bytecode = &root.payload().bytecode;
+    if bytecode.literals.iter().any(|literal| matches!(literal, Literal::Regexp { .. })) {
+        for (op, line) in bytecode.ops.iter().zip(&bytecode.lines) {
+            let Op::LoadLiteral { literal, .. } = *op else { continue };
+            if matches!(bytecode.literals[literal as usize], Literal::Regexp { .. })
+                && let Err(error) = root.literal(vm, literal)
+                && error.is_a(classes::StandardError.get())
+            {
+                let (path, reason) = (root.source.path, vm.call(error.value(), id!("message"), &[])?);
+                let message = [path.bytes(), format!(":{line}: ").as_bytes(), vm.to_s(reason)?.bytes()].concat();
+                return Err(syntax_error(RString::utf8(message), path));
+            }
+        }
+    }
+    root.payload().children.iter().try_for_each(|child| check_regexps(vm, *child))
+}
+
+/// Runs a compiled file. Under `wrap`, as for `load(path, true)`, its definitions go into that module.
+pub fn run_program(vm: &mut Vm, code: RCode, wrap: Option<RClass>) -> Result<Value> {
+    let (mut cref, mut receiver) = (Cref::top_level(), main_object());
+    if let Some(module) = wrap {
+        cref = cref.nested(module, ScopeKind::Lexical);
+        cref.visibility.set(Visibility::Private);
+        receiver = vm.call(receiver, id!("clone"), &[])?;
+        receiver.singleton_class()?.mix_in(vm, module, false)?;
+    }
+    interpreter::run_body(vm, code, &Activation::plain(Context::create(cref, None), receiver, Block::NONE))
+}
+
+pub fn run_file(
+    vm: &mut Vm,
+    source: &[u8],
+    options: &Options,
+    real_path: Option<RString>,
+    wrap: Option<RClass>,
+) -> Result<Value> {
+    let code = compile(vm, source, options, real_path)?.code;
+    run_program(vm, code, wrap)
+}
+
+/// The options for the main script, which sees any locals that `TOPLEVEL_BINDING` has gained so far.
+pub fn main_options(path: &[u8]) -> Options {
+    let mut options = Options::new(path, SourceKind::MainScript);
+    let binding = Binding::top_level();
+    if !binding.variable_names().is_empty() {
+        options.outer_scopes = binding.outer_scopes();
+    }
+    options.highlight = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+    options
+}
+
+/// Runs the main script, whose scope becomes that of `TOPLEVEL_BINDING`.
+pub fn run_main(vm: &mut Vm, code: RCode) -> Result<Value> {
+    let binding = Binding::top_level();
+    let activation = Activation { outer: code.is_nested().then(|| binding.scope.get()), ..binding.activation() };
+    interpreter::run_captured(vm, code, &activation, |scope| binding.scope.set(scope))
+}
