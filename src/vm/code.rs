@@ -185,6 +185,16 @@ impl RCode {
         code
     }
 
+    /// The bytecode with its children, as it was before loading.
+    pub fn unloaded(self) -> Code {
+        Code { children: self.children.iter().map(|child| child.unloaded()).collect(), ..self.bytecode.clone() }
+    }
+
+    /// The same body with empty caches, to run where calls may mean something else.
+    pub fn fresh_copy(self) -> Self {
+        Self::load(self.unloaded(), self.source)
+    }
+
     fn load_tree(mut bytecode: Code, source: Source) -> Self {
         let children = std::mem::take(&mut bytecode.children).into_iter().map(|child| Self::load_tree(child, source));
         let parameters = &bytecode.parameters;

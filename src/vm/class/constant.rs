@@ -42,7 +42,7 @@ pub enum ScopeKind {
 }
 
 /// One level of lexical nesting.
-#[derive(Trace)]
+#[derive(Clone, Trace)]
 pub struct Scope {
     pub parent: Option<Cref>,
     /// A module, or the object whose singleton class `def` should create when it first needs one.
@@ -88,6 +88,11 @@ impl Cref {
 
     pub fn nested_in_singleton(self, object: Value, kind: ScopeKind) -> Self {
         Self::create(Some(self), object, true, kind)
+    }
+
+    /// The same level of nesting, with a visibility and refinements that change on their own.
+    pub fn copy(self) -> Self {
+        Self::new(Scope::clone(&self))
     }
 
     /// Where `def` goes.
@@ -253,6 +258,12 @@ impl RClass {
 
     /// Assigns a constant as a program does: it checks for frozen, warns of a redefinition and calls `const_added`.
     pub fn set_constant(self, vm: &mut Vm, name: Id, value: Value) -> Result<()> {
+        self.set_constant_silently(vm, name, value)?;
+        if vm.is_booting() { Ok(()) } else { vm.call(self, id!("const_added"), &[name.into()]).map(drop) }
+    }
+
+    /// As [`set_constant`](Self::set_constant), without `const_added`.
+    pub fn set_constant_silently(self, vm: &mut Vm, name: Id, value: Value) -> Result<()> {
         self.check_frozen(vm)?;
         let previous = self.own_constant(name);
         if let Some(previous) = previous.filter(|previous| !previous.value.is_undef()) {
@@ -264,6 +275,6 @@ impl RClass {
         }
         let (location, autoload) = (vm.source_position().filter(|_| !vm.is_booting()), Value::NIL);
         self.store_constant(name, Constant { value, location, autoload, ..previous.unwrap_or(Constant::new(value)) });
-        if vm.is_booting() { Ok(()) } else { vm.call(self, id!("const_added"), &[name.into()]).map(drop) }
+        Ok(())
     }
 }

@@ -26,6 +26,21 @@ pub fn run_body(vm: &mut Vm, code: RCode, activation: &Activation) -> Result<Val
     run(vm, code, activation, &Arguments { positional: &[], keywords: Given::None })
 }
 
+/// Runs a script or an `eval` string whose locals a Binding keeps. `keep` gets their scope first.
+pub fn run_captured(
+    vm: &mut Vm,
+    code: RCode,
+    activation: &Activation,
+    keep: impl FnOnce(crate::env::Env),
+) -> Result<Value> {
+    with_frame(vm, code, activation, |vm, frame| {
+        keep(frame.capture());
+        vm.poll()?;
+        frame.set_pc(0);
+        frame.resume(vm)
+    })
+}
+
 /// Calls a body, compiled or not.
 #[inline]
 pub fn run(vm: &mut Vm, code: RCode, activation: &Activation, arguments: &Arguments) -> Result<Value> {
