@@ -3,4 +3,5 @@
 pub mod binding;
 pub mod boot;
 pub mod language;
+pub mod encoding;
 pub mod thread;
