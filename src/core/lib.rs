@@ -2,6 +2,7 @@
 
 pub mod binding;
 pub mod boot;
-pub mod language;
 pub mod encoding;
+pub mod language;
+pub mod regexp;
 pub mod thread;

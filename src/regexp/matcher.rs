@@ -386,9 +386,10 @@ impl<'a, 'p> Matcher<'a, 'p> {
     }
 
     fn cut(&mut self, mark: Register, at: usize) -> Result<(), Stop> {
-        let mut kept = *self.register(mark);
+        let mark = *self.register(mark);
+        let mut kept = mark;
         let stack = &mut self.scratch.stack;
-        for index in kept..stack.len() {
+        for index in mark..stack.len() {
             match (stack[index], &mut self.memo) {
                 (Entry::Attempted { key, notes_success: true }, Some(memo)) => memo.note_reached(key, at)?,
                 (Entry::Resume { .. } | Entry::Retreat { .. } | Entry::Attempted { .. }, _) => {}

@@ -44,9 +44,11 @@ struct Context<'m, 'a, 'p> {
     halt: Option<Halt>,
 }
 
+type Entry = unsafe extern "sysv64" fn(*mut Context, usize) -> usize;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Code {
-    entry: unsafe extern "sysv64" fn(*mut Context, usize) -> usize,
+    entry: Entry,
 }
 
 impl Code {
@@ -64,11 +66,8 @@ impl Code {
         bytes.resize(bytes.len().next_multiple_of(PAGE_SIZE), 0xcc);
         let address = MEMORY.lock().ok()?.as_mut()?.append(&bytes)?;
         // SAFETY: `assemble` puts a function of this type at the start, and the memory is never unmapped.
-        Some(Self {
-            entry: unsafe {
-                std::mem::transmute::<usize, unsafe extern "sysv64" fn(*mut Context, usize) -> usize>(address)
-            },
-        })
+        let entry = unsafe { std::mem::transmute::<usize, Entry>(address) };
+        Some(Self { entry })
     }
 
     /// Does what `Matcher::attempt` does.

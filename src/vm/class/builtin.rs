@@ -135,6 +135,7 @@ builtins! {
     RangeError < StandardError => rb_eRangeError;
     FloatDomainError < RangeError => rb_eFloatDomainError;
     RegexpError < StandardError => rb_eRegexpError;
+    RegexpTimeoutError as "Regexp::TimeoutError" < RegexpError;
     RuntimeError < StandardError => rb_eRuntimeError;
     FrozenError < RuntimeError => rb_eFrozenError;
     RactorError as "Ractor::Error" < StandardError;
