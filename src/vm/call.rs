@@ -61,7 +61,7 @@ impl Vm {
             Body::Native(native) => {
                 self.in_native_frame(context, receiver, args, |_| (native.function)(receiver, args).result())
             }
-            Body::IvarReader(name) => exact_arguments::<0>(args).map(|_| receiver.ivar(name)),
+            Body::IvarReader(name) => exact_arguments::<0>(args).map(|_| context.ivar_cache.read(&name, receiver)),
             _ => self.invoke_other(context, receiver, args),
         }
     }
@@ -73,7 +73,7 @@ impl Vm {
             Body::Proc(proc) => proc.call_as(self, receiver, Some(context), args),
             Body::IvarWriter(name) => {
                 let [value] = exact_arguments(args)?;
-                receiver.set_ivar(self, name, value).map(|()| value)
+                context.ivar_cache.write(self, &name, receiver, value).map(|()| value)
             }
             Body::MemberReader(index) => {
                 exact_arguments::<0>(args)?;

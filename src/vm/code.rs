@@ -96,6 +96,13 @@ pub struct IvarCache {
     pub shapes: Seen<ShapeId>,
 }
 
+impl Default for IvarCache {
+    fn default() -> Self {
+        let never = ShapeId(u32::MAX);
+        Self { access: Cell::new(IvarAccess { shape: never, slot: None, next: never }), shapes: Seen::default() }
+    }
+}
+
 #[derive(Clone, Copy, Trace)]
 pub struct CachedConstant {
     pub value: Value,
@@ -200,7 +207,6 @@ impl RCode {
         let parameters = &bytecode.parameters;
         let (is_simple, required) = (parameters.is_simple(), u32::from(parameters.required));
         let at_least_required = u32::MAX.checked_shl(required).filter(|_| is_simple).unwrap_or(0);
-        let never = ShapeId(u32::MAX);
         let threshold = crate::compiled::threshold();
         balas_gc::note_external(bytecode.ops.len() * 48);
         let code = Self::new(LoadedCode {
@@ -209,10 +215,7 @@ impl RCode {
             children: children.collect(),
             literals: repeated(bytecode.literals.len(), || Field::new(Value::UNDEF)),
             call_caches: bytecode.call_sites.iter().map(new_call_cache).collect(),
-            ivar_caches: repeated(bytecode.ivar_sites.len(), || IvarCache {
-                access: Cell::new(IvarAccess { shape: never, slot: None, next: never }),
-                shapes: Seen::default(),
-            }),
+            ivar_caches: repeated(bytecode.ivar_sites.len(), IvarCache::default),
             constant_caches: repeated(bytecode.constant_sites.len(), Field::default),
             primitives: repeated(bytecode.primitives.len(), Cell::default),
             entry: EntryPoint::new(crate::compiled::interpreter_entry(bytecode.kind), threshold.calls),

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::RClass;
 use super::constant::Cref;
 use crate::c::CMethod;
-use crate::code::RCode;
+use crate::code::{IvarCache, RCode};
 use crate::native::NativeMethod;
 use crate::{Field, Gc, Id, Locked, RProc, Result, Trace, Value, Vm, classes, id, symbol};
 
@@ -92,13 +92,22 @@ pub struct ContextData {
     /// `None` outside any method.
     pub found: Option<Found>,
     super_cache: Field<Option<(u32, Option<Context>)>>,
+    /// For an attribute's reader or writer.
+    #[untraced]
+    pub ivar_cache: IvarCache,
 }
 
 pub type Context = Gc<ContextData>;
 
 impl Context {
     pub fn create(cref: Cref, found: Option<Found>) -> Self {
-        Self::new(ContextData { constant_scope: cref.constant_scope(), cref, found, super_cache: Field::new(None) })
+        Self::new(ContextData {
+            constant_scope: cref.constant_scope(),
+            cref,
+            found,
+            super_cache: Field::new(None),
+            ivar_cache: IvarCache::default(),
+        })
     }
 
     /// The context in which a method runs.

@@ -20,6 +20,10 @@ use crate::value::{Header, flags};
 use crate::{Body, Context, Field, Id, Locked, Method, RString, Result, Trace, Type, Value, Vm, classes, id, raise};
 
 pub const SINGLETON: u64 = 1 << 13;
+/// Compiled code assumes that an instance of this class never gets a singleton class.
+pub const ASSUMED_STABLE: u64 = 1 << 30;
+/// That assumption was once broken, and is not made again.
+pub const UNSTABLE: u64 = 1 << 31;
 
 /// How `allocate` makes an instance.
 #[derive(Clone, Copy, Default)]
@@ -290,6 +294,10 @@ fn attach_singleton(object: Value, superclass: RClass) -> RClass {
     singleton.set_flag(SINGLETON | object.flags() & flags::FROZEN, true);
     singleton.tables().attached.set(object);
     object.set_class(Some(singleton));
+    if superclass.has_flag(ASSUMED_STABLE) && !superclass.has_flag(UNSTABLE) && !object.has_type(Type::Class) {
+        superclass.set_flag(UNSTABLE, true);
+        crate::compiled::name_changed(id!("singleton_class"));
+    }
     singleton
 }
 

@@ -23,6 +23,13 @@ pub const EXIT_SLOT: i32 = -8;
 pub const CAPTURES_SLOT: i32 = -16;
 const WAS_CAPTURED: u64 = 1 << 32;
 
+/// A NaN that stands for nil in an unboxed float, so that a local first assigned inside a loop is never boxed.
+pub const UNBOXED_NIL: u64 = 0x7ff4_ba1a_5000_0004;
+
+fn boxed(bits: u64) -> Value {
+    if bits == UNBOXED_NIL { Value::NIL } else { f64::from_bits(bits).into() }
+}
+
 /// Where a value is.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Place {
@@ -61,8 +68,10 @@ pub struct ScopeState {
 pub enum ExitKind {
     /// A speculation failed, and the interpreter redoes the instruction.
     Failed(&'static str),
-    /// The interpreter does the instruction, as was planned: it is a poll, or too rare to compile.
+    /// The interpreter does the instruction, which is too rare to compile.
     Planned,
+    /// The stack is full, or an interrupt is waiting.
+    Poll,
     /// The instruction's call has failed, or has returned to code that was retired meanwhile.
     AfterCall,
 }
@@ -92,7 +101,7 @@ pub fn register_exits(exits: Vec<Exit>) {
 /// The registers at the moment of an exit, by their numbers.
 #[repr(C)]
 pub struct SavedRegisters {
-    pub floats: [f64; 16],
+    pub floats: [u64; 16],
     pub words: [u64; 16],
 }
 
@@ -140,8 +149,8 @@ impl<'a> CompiledScope<'a> {
             Place::Constant(value) => value.bits(),
             Place::Register(number) => saved().words[usize::from(number)],
             Place::Slot(offset) => slot(self.frame, offset).get(),
-            Place::FloatRegister(number) => Value::from(saved().floats[usize::from(number)]).bits(),
-            Place::FloatSlot(offset) => Value::from(f64::from_bits(slot(self.frame, offset).get())).bits(),
+            Place::FloatRegister(number) => boxed(saved().floats[usize::from(number)]).bits(),
+            Place::FloatSlot(offset) => boxed(slot(self.frame, offset).get()).bits(),
             Place::Block { scope, child } => self.at(scope).block_proc(child).value().bits(),
         }
     }
@@ -261,10 +270,10 @@ impl<'a> CompiledScope<'a> {
     /// Ends the call that `frame` is making, by interpreting the scopes that were inlined into it.
     fn finish_call(self, vm: &mut Vm, frame: &Interpreted, returned: Option<Result<Value>>) -> Option<Result<Value>> {
         let constructed = self.state().constructing.map(|object| self.read(object));
-        let result = if self.index + 1 < self.exit.scopes.len() {
-            self.at(self.index + 1).interpret(vm, returned)
-        } else {
-            returned?
+        let result = match returned {
+            _ if self.index + 1 < self.exit.scopes.len() => self.at(self.index + 1).interpret(vm, returned),
+            None if self.exit.kind == ExitKind::Poll => Err(vm.poll().err()?),
+            _ => returned?,
         };
         frame.finish(vm, result.map(|value| constructed.unwrap_or(value)))
     }

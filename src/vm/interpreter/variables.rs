@@ -3,7 +3,7 @@
 use balas_bytecode::ConstantPath;
 
 use crate::class::constant::Reach;
-use crate::code::{CachedConstant, IvarAccess, RCode};
+use crate::code::{CachedConstant, IvarAccess, IvarCache, RCode};
 use crate::ivar::{self, Slot};
 use crate::shape::ShapeId;
 use crate::{Context, Id, RClass, Result, Value, Vm, classes, raise, symbol};
@@ -25,36 +25,50 @@ impl IvarAccess {
     }
 }
 
+impl IvarCache {
+    #[inline(always)]
+    pub fn read(&self, name: &Id, object: Value) -> Value {
+        let access = self.access.get();
+        if access.shape != ShapeId::of(object) {
+            self.refill(*name, object, IvarAccess::for_read);
+            return object.ivar(*name);
+        }
+        // SAFETY: the object has the shape that the slot was found in.
+        access.slot.map_or(Value::NIL, |slot| unsafe { slot.of(object) }.get())
+    }
+
+    #[inline(always)]
+    pub fn write(&self, vm: &mut Vm, name: &Id, object: Value, value: Value) -> Result<()> {
+        match self.access.get() {
+            IvarAccess { shape, slot: Some(slot), next } if shape == ShapeId::of(object) && !object.is_frozen() => {
+                // SAFETY: objects of this shape have room for the slot.
+                unsafe { slot.of(object) }.set(value);
+                ivar::set_shape(object, next);
+                object.wrote(value);
+                Ok(())
+            }
+            _ => {
+                self.refill(*name, object, IvarAccess::for_write);
+                object.set_ivar(vm, *name, value)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn refill(&self, name: Id, object: Value, plan: fn(ShapeId, Id) -> Option<IvarAccess>) {
+        self.shapes.record(ShapeId::of(object));
+        plan(ShapeId::of(object), name).into_iter().for_each(|access| self.access.set(access));
+    }
+}
+
 #[inline(always)]
 pub fn get_ivar(code: RCode, site: u32, object: Value) -> Value {
-    let access = code.ivar_caches[site as usize].access.get();
-    if access.shape != ShapeId::of(object) {
-        return object.ivar(refill(code, site, object, IvarAccess::for_read));
-    }
-    // SAFETY: the object has the shape that the slot was found in.
-    access.slot.map_or(Value::NIL, |slot| unsafe { slot.of(object) }.get())
+    code.ivar_caches[site as usize].read(&code.bytecode.ivar_sites[site as usize], object)
 }
 
 #[inline(always)]
 pub fn set_ivar(vm: &mut Vm, code: RCode, site: u32, object: Value, value: Value) -> Result<()> {
-    match code.ivar_caches[site as usize].access.get() {
-        IvarAccess { shape, slot: Some(slot), next } if shape == ShapeId::of(object) && !object.is_frozen() => {
-            // SAFETY: objects of this shape have room for the slot.
-            unsafe { slot.of(object) }.set(value);
-            ivar::set_shape(object, next);
-            object.wrote(value);
-            Ok(())
-        }
-        _ => object.set_ivar(vm, refill(code, site, object, IvarAccess::for_write), value),
-    }
-}
-
-#[inline(never)]
-fn refill(code: RCode, site: u32, object: Value, plan: fn(ShapeId, Id) -> Option<IvarAccess>) -> Id {
-    let (cache, name) = (&code.ivar_caches[site as usize], code.bytecode.ivar_sites[site as usize]);
-    cache.shapes.record(ShapeId::of(object));
-    plan(ShapeId::of(object), name).into_iter().for_each(|access| cache.access.set(access));
-    name
+    code.ivar_caches[site as usize].write(vm, &code.bytecode.ivar_sites[site as usize], object, value)
 }
 
 #[inline(always)]
