@@ -1,4 +1,52 @@
-//! The C API of libruby.
+//! The C API of libruby: a file a topic, of thin wrappers over the VM and the core library.
+//!
+//! [`boundary`] says how an export is written. `cargo xtask headers` turns the signatures into C prototypes, under
+//! the type names that `cbindgen.toml` gives. An export exists only when it works, because mkmf takes it as a promise.
+
+mod array;
+mod bignum;
+mod block;
+mod boundary;
+mod call;
+mod control;
+mod data;
+mod encoding;
+mod exception;
+mod format;
+mod gc;
+mod global;
+mod hash;
+mod load;
+mod memory;
+mod method;
+mod module;
+mod native_thread;
+mod numeric;
+mod object;
+mod pointers;
+mod printf;
+mod range;
+mod st;
+mod string;
+mod string_encoding;
+mod structure;
+mod symbol;
+mod time;
+mod util;
+mod variable;
+mod x86_64;
+
+/// What nearly every file of exports needs.
+mod prelude {
+    pub(crate) use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
+
+    pub(crate) use balas_vm::prelude::*;
+
+    pub(crate) use crate::boundary::*;
+    pub(crate) use crate::encoding::{CEncoding, OptionalEncoding};
+    pub(crate) use crate::pointers::{Chars, Items, Out, Text};
+    pub(crate) use crate::x86_64::{Ellipsis, VaList, variadic};
+}
 
 /// Only Rust's allocations: memory that C may `free` comes from libc.
 #[global_allocator]

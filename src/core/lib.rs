@@ -4,5 +4,6 @@ pub mod binding;
 pub mod boot;
 pub mod encoding;
 pub mod language;
+pub mod load;
 pub mod regexp;
 pub mod thread;

@@ -1,0 +1,442 @@
+//! `rb_encoding`: the C record of each encoding, finding one, and reading characters in it.
+
+use std::sync::LazyLock;
+
+use balas_core::encoding as registry;
+use balas_encoding::{CType, CharLen};
+
+use crate::prelude::*;
+
+type Bytes = Chars<u8>;
+
+const DUMMY: c_int = 1 << 24;
+const INVALID_CODE_POINT: c_int = -400;
+const TOO_BIG_CODE_POINT: c_int = -401;
+
+/// `OnigEncodingType`. The functions that only Onigmo's own compiler calls are null.
+#[repr(C)]
+pub struct EncodingRecord {
+    precise_len: extern "C" fn(Bytes, Bytes, CEncoding) -> c_int,
+    name: usize,
+    max_len: c_int,
+    min_len: c_int,
+    is_newline: extern "C" fn(Bytes, Bytes, CEncoding) -> c_int,
+    decode: extern "C" fn(Bytes, Bytes, CEncoding) -> c_uint,
+    encoded_len: extern "C" fn(c_uint, CEncoding) -> c_int,
+    encode: extern "C" fn(c_uint, Out<u8>, CEncoding) -> c_int,
+    fold: extern "C" fn(c_uint, Out<Bytes>, Bytes, Out<u8>, CEncoding) -> c_int,
+    for_compiling: [usize; 3],
+    is_ctype: extern "C" fn(c_uint, c_uint, CEncoding) -> c_int,
+    ctype_ranges: usize,
+    char_head: extern "C" fn(Bytes, Bytes, Bytes, CEncoding) -> *mut u8,
+    for_matching: [usize; 2],
+    index: c_int,
+    is_unicode: c_uint,
+    encoding: Encoding,
+}
+
+const _: () = assert!(std::mem::offset_of!(EncodingRecord, encoding) == 136);
+
+static RECORDS: LazyLock<Vec<EncodingRecord>> = LazyLock::new(|| Encoding::all().map(record).collect());
+
+fn record(encoding: Encoding) -> EncodingRecord {
+    EncodingRecord {
+        precise_len,
+        name: encoding.c_name().as_ptr() as usize,
+        max_len: encoding.max_len() as c_int,
+        min_len: encoding.min_len() as c_int,
+        is_newline,
+        decode,
+        encoded_len,
+        encode,
+        fold,
+        for_compiling: [0; 3],
+        is_ctype,
+        ctype_ranges: 0,
+        char_head,
+        for_matching: [0; 2],
+        index: c_int::from(encoding.index()) | if encoding.is_dummy() { DUMMY } else { 0 },
+        is_unicode: encoding.is_unicode().into(),
+        encoding,
+    }
+}
+
+/// `rb_encoding *`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct CEncoding(&'static EncodingRecord);
+
+impl CEncoding {
+    #[inline]
+    pub(crate) fn get(self) -> Encoding {
+        self.0.encoding
+    }
+
+    pub(crate) fn as_ptr(self) -> *const c_void {
+        std::ptr::from_ref(self.0).cast()
+    }
+}
+
+impl From<Encoding> for CEncoding {
+    #[inline]
+    fn from(encoding: Encoding) -> Self {
+        Self(&RECORDS[usize::from(encoding.index())])
+    }
+}
+
+/// `rb_encoding *` that may be null.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct OptionalEncoding(Option<CEncoding>);
+
+impl OptionalEncoding {
+    #[inline]
+    pub(crate) fn get(self) -> Option<Encoding> {
+        self.0.map(CEncoding::get)
+    }
+
+    #[inline]
+    pub(crate) fn or_binary(self) -> Encoding {
+        self.get().unwrap_or(Encoding::BINARY)
+    }
+}
+
+impl From<Option<Encoding>> for OptionalEncoding {
+    #[inline]
+    fn from(encoding: Option<Encoding>) -> Self {
+        Self(encoding.map(CEncoding::from))
+    }
+}
+
+extern "C" fn precise_len(at: Bytes, end: Bytes, encoding: CEncoding) -> c_int {
+    match at.until(end) {
+        [] => -2,
+        bytes => match encoding.get().precise_len(bytes) {
+            CharLen::Valid(length) => length as c_int,
+            CharLen::Incomplete(missing) => -1 - missing as c_int,
+            CharLen::Invalid => -1,
+        },
+    }
+}
+
+extern "C" fn is_newline(at: Bytes, end: Bytes, encoding: CEncoding) -> c_int {
+    (at.distance_to(end) > 0 && decode(at, end, encoding) == b'\n'.into()).into()
+}
+
+/// An invalid sequence gives its first byte.
+extern "C" fn decode(at: Bytes, end: Bytes, encoding: CEncoding) -> c_uint {
+    let bytes = at.until(end);
+    bytes.first().map_or(0, |&first| encoding.get().decode(bytes).map_or(first.into(), |(code, _)| code))
+}
+
+extern "C" fn encoded_len(code: c_uint, encoding: CEncoding) -> c_int {
+    encode(code, Out::NONE, encoding)
+}
+
+extern "C" fn encode(code: c_uint, out: Out<u8>, encoding: CEncoding) -> c_int {
+    let mut bytes = [0; 8];
+    match encoding.get().encode(code, &mut bytes) {
+        Some(length) => out.fill(bytes[..length].iter().copied()) as c_int,
+        None if code > 0x10ffff => TOO_BIG_CODE_POINT,
+        None => INVALID_CODE_POINT,
+    }
+}
+
+extern "C" fn fold(_flags: c_uint, cursor: Out<Bytes>, end: Bytes, out: Out<u8>, encoding: CEncoding) -> c_int {
+    let Some(at) = cursor.get().filter(|at| at.distance_to(end) > 0) else { return 0 };
+    cursor.set(at.skip(encoding.get().char_len(at.until(end))));
+    let folded = encoding.get().fold(decode(at, end, encoding));
+    folded.iter().fold(0, |length, &code| length + encode(code, out.item(length as usize), encoding).max(0))
+}
+
+extern "C" fn is_ctype(code: c_uint, ctype: c_uint, encoding: CEncoding) -> c_int {
+    CType::ALL.get(ctype as usize).is_some_and(|&ctype| encoding.get().is_ctype(code, ctype)).into()
+}
+
+extern "C" fn char_head(start: Bytes, at: Bytes, end: Bytes, encoding: CEncoding) -> *mut u8 {
+    usize::try_from(start.distance_to(at))
+        .map_or(at.at(0), |offset| start.at(encoding.get().char_head(start.until(end), offset)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn onigenc_get_left_adjust_char_head(
+    encoding: CEncoding,
+    start: Chars<u8>,
+    at: Chars<u8>,
+    end: Chars<u8>,
+) -> *mut u8 {
+    char_head(start, at, end, encoding)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn onigenc_get_right_adjust_char_head(
+    encoding: CEncoding,
+    start: Chars<u8>,
+    at: Chars<u8>,
+    end: Chars<u8>,
+) -> *mut u8 {
+    let head = start.skip(char_head(start, at, end, encoding) as usize - start.as_ptr() as usize);
+    if head.distance_to(at) > 0 { head.at(encoding.get().char_len(head.until(end))) } else { at.at(0) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn onigenc_get_prev_char_head(
+    encoding: CEncoding,
+    start: Chars<u8>,
+    at: Chars<u8>,
+    end: Chars<u8>,
+) -> *mut u8 {
+    onigenc_step_back(encoding, start, at, end, 1)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn onigenc_step_back(
+    encoding: CEncoding,
+    start: Chars<u8>,
+    at: Chars<u8>,
+    end: Chars<u8>,
+    count: c_int,
+) -> *mut u8 {
+    let step = |offset: usize, _| Some(encoding.get().char_head(start.until(end), offset.checked_sub(1)?));
+    (0..count).try_fold(start.until(at).len(), step).map_or(std::ptr::null_mut(), |offset| start.at(offset))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn onigenc_mbclen(at: Chars<u8>, end: Chars<u8>, encoding: CEncoding) -> c_int {
+    rb_enc_mbclen(at.cast(), end.cast(), encoding)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_precise_mbclen(at: Chars<c_char>, end: Chars<c_char>, encoding: CEncoding) -> c_int {
+    precise_len(at.cast(), end.cast(), encoding)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_mbclen(at: Chars<c_char>, end: Chars<c_char>, encoding: CEncoding) -> c_int {
+    match at.until(end) {
+        [] => 0,
+        bytes => encoding.get().char_len(bytes) as c_int,
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_fast_mbclen(at: Chars<c_char>, end: Chars<c_char>, encoding: CEncoding) -> c_int {
+    rb_enc_mbclen(at, end, encoding)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_codepoint_len(
+    at: Chars<c_char>,
+    end: Chars<c_char>,
+    length: Out<c_int>,
+    encoding: CEncoding,
+) -> c_uint {
+    let (bytes, encoding) = (at.until(end), encoding.get());
+    let (code, size) = from_c(|_| match bytes {
+        [] => raise!(ArgumentError, "empty string"),
+        _ => encoding.decode(bytes).ok_or_else(|| err!(ArgumentError, "invalid byte sequence in {}", encoding.name())),
+    });
+    length.set(size as c_int);
+    code
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_ascget(
+    at: Chars<c_char>,
+    end: Chars<c_char>,
+    length: Out<c_int>,
+    encoding: CEncoding,
+) -> c_int {
+    let decoded = Some(at.until(end)).filter(|bytes| !bytes.is_empty()).and_then(|bytes| encoding.get().decode(bytes));
+    let Some((code @ ..0x80, size)) = decoded else { return -1 };
+    length.set(size as c_int);
+    code as c_int
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_codelen(code: c_int, encoding: CEncoding) -> c_int {
+    encoded_len(code as c_uint, encoding)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_toupper(code: c_int, _encoding: CEncoding) -> c_int {
+    u8::try_from(code).map_or(code, |byte| byte.to_ascii_uppercase().into())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_tolower(code: c_int, _encoding: CEncoding) -> c_int {
+    u8::try_from(code).map_or(code, |byte| byte.to_ascii_lowercase().into())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_strlen(start: Chars<c_char>, end: Chars<c_char>, encoding: CEncoding) -> c_long {
+    let (bytes, encoding) = (start.until(end), encoding.get());
+    encoding.count_chars(bytes, encoding.scan(bytes)) as c_long
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_nth(
+    start: Chars<c_char>,
+    end: Chars<c_char>,
+    index: c_long,
+    encoding: CEncoding,
+) -> *mut c_char {
+    let bytes = start.until(end);
+    start.at(encoding.get().char_offset(bytes, CodeRange::Broken, index.max(0) as usize).unwrap_or(bytes.len()))
+}
+
+/// UTF-8 as first defined, with up to six bytes.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_uv_to_utf8(out: Out<c_char>, code: c_ulong) -> c_int {
+    let Some(trailing) =
+        [0x80, 0x800, 0x1_0000, 0x20_0000, 0x400_0000, 0x8000_0000].iter().position(|&limit| code < limit)
+    else {
+        fail(|_| Ok(err!(RangeError, "pack(U): value out of range")))
+    };
+    let lead = (code >> (6 * trailing)) as u8 | if trailing == 0 { 0 } else { 0xff << (7 - trailing) };
+    out.cast().fill([lead].into_iter().chain((0..trailing).rev().map(|at| 0x80 | (code >> (6 * at)) as u8 & 0x3f)))
+        as c_int
+}
+
+pub(crate) fn index_of(encoding: Option<Encoding>) -> c_int {
+    encoding.map_or(-1, |encoding| encoding.index().into())
+}
+
+pub(crate) fn at_index(index: c_int) -> Option<Encoding> {
+    Encoding::from_index(u8::try_from(index & !DUMMY).ok()?)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_from_index(index: c_int) -> OptionalEncoding {
+    at_index(index).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_to_index(encoding: OptionalEncoding) -> c_int {
+    encoding.or_binary().index().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_dummy_p(encoding: CEncoding) -> c_int {
+    (encoding.0.index & DUMMY != 0).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_unicode_p(encoding: CEncoding) -> c_int {
+    encoding.0.is_unicode as c_int
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_find_index(name: Text) -> c_int {
+    index_of(registry::named(name.bytes()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_find(name: Text) -> CEncoding {
+    registry::named(name.bytes()).unwrap_or(Encoding::BINARY).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_from_encoding(encoding: OptionalEncoding) -> Value {
+    encoding.get().map(registry::object).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_to_encoding(value: Value) -> CEncoding {
+    from_c(|vm| registry::find(vm, value)).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_find_encoding(value: Value) -> OptionalEncoding {
+    from_c(|vm| registry::try_find(vm, value)).ok().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_to_encoding_index(value: Value) -> c_int {
+    index_of(registry::from_object(value).or_else(|| registry::named(from_c(|vm| value.try_string(vm))?.bytes())))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_default_internal_encoding() -> OptionalEncoding {
+    registry::default_internal().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_default_external_encoding() -> CEncoding {
+    registry::default_external().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_default_internal() -> Value {
+    registry::default_internal().map(registry::object).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_default_external() -> Value {
+    registry::object(registry::default_external())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_set_default_external(encoding: Value) {
+    registry::set_default_external(rb_to_encoding(encoding).get())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_set_default_internal(encoding: Value) {
+    registry::set_default_internal(encoding.non_nil().map(|encoding| rb_to_encoding(encoding).get()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_locale_charmap(_class: Value) -> RString {
+    registry::charmap()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_ascii8bit_encoding() -> CEncoding {
+    Encoding::BINARY.into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_ascii8bit_encindex() -> c_int {
+    Encoding::BINARY.index().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_utf8_encoding() -> CEncoding {
+    Encoding::UTF_8.into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_utf8_encindex() -> c_int {
+    Encoding::UTF_8.index().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_usascii_encoding() -> CEncoding {
+    Encoding::US_ASCII.into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_usascii_encindex() -> c_int {
+    Encoding::US_ASCII.index().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_locale_encoding() -> CEncoding {
+    registry::locale().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_locale_encindex() -> c_int {
+    registry::locale().index().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_filesystem_encoding() -> CEncoding {
+    registry::default_external().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_filesystem_encindex() -> c_int {
+    registry::default_external().index().into()
+}

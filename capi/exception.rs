@@ -1,0 +1,419 @@
+//! Making and raising exceptions, and warnings.
+
+use std::io::Write;
+
+use balas_vm::call::{VERBOSE, WARN_DEPRECATED};
+use balas_vm::class::builtin::{Exception, SystemCallError};
+
+use crate::format::{format, format_in};
+use crate::prelude::*;
+use crate::util::rb_errno;
+
+fn new_exception(vm: &mut Vm, class: Value, message: RString) -> Result<Value> {
+    crate::module::to_class(class)?.new_instance(vm, &Args::new(&[message.value()]))
+}
+
+/// What `raise` makes of its arguments, short of raising it.
+fn make_exception(vm: &mut Vm, values: &[Value]) -> Result<Value> {
+    let (source, rest) = match values {
+        [] => return Ok(Value::NIL),
+        [_, _, _, _, ..] => return Err(balas_vm::error::arity_error(values.len(), 0, 3)),
+        [source, rest @ ..] => (*source, rest),
+    };
+    if rest.is_empty()
+        && !source.is_nil()
+        && let Some(message) = source.try_string(vm)?
+    {
+        return new_exception(vm, classes::RuntimeError.get().value(), message);
+    }
+    let Some(exception) = vm.try_call(source, id!("exception"), &rest[..rest.len().min(1)])? else {
+        raise!(TypeError, "exception class/object expected");
+    };
+    if !exception.is_a(Exception.get()) {
+        raise!(TypeError, "exception object expected");
+    }
+    if let [_, backtrace] = rest {
+        vm.call(exception, id!("set_backtrace"), &[*backtrace])?;
+    }
+    Ok(exception)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_exc_new(class: Value, message: Chars<c_char>, length: c_long) -> Value {
+    rb_exc_new_str(class, crate::string::rb_str_new(message, length).value())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_exc_new_cstr(class: Value, message: Text) -> Value {
+    rb_exc_new_str(class, message.string().value())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_exc_new_str(class: Value, message: Value) -> Value {
+    from_c(|vm| message.to(vm).and_then(|message| new_exception(vm, class, message)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_make_exception(argc: c_int, argv: Items<Value>) -> Value {
+    from_c(|vm| make_exception(vm, argv.first(argc)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_exc_raise(exception: Value) -> ! {
+    fail(|vm| match exception {
+        _ if exception.is_a(Exception.get()) => Ok(Error::raised(exception)),
+        Value::NIL => {
+            Ok(vm.errinfo().non_nil().map_or_else(|| err!(RuntimeError, "unhandled exception"), Error::raised))
+        }
+        _ if exception.is::<RString>() => raise!(TypeError, "exception class/object expected"),
+        _ => make_exception(vm, &[exception]).map(Error::raised),
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_exc_fatal(exception: Value) -> ! {
+    rb_exc_raise(exception)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_interrupt() -> ! {
+    fail(|vm| new_exception(vm, classes::Interrupt.get().value(), RString::ascii("")).map(Error::raised))
+}
+
+fn formatted(vm: &mut Vm, encoding: Encoding, class: Value, message: Text, rest: &mut VaList) -> Result<Error> {
+    let message = format_in(vm, encoding, message, rest)?;
+    match class.cast::<RClass>() {
+        Some(class) if has_plain_initialize(class) => Ok(Error::new(class, message)),
+        _ => new_exception(vm, class, message).map(Error::raised),
+    }
+}
+
+fn has_plain_initialize(class: RClass) -> bool {
+    let initialize = class.lookup(id!("initialize")).map(Context::method);
+    initialize.is_some_and(|method| method.is_builtin && method.owner == Exception.get())
+        && !matches!(class.allocator(), Allocator::C(_))
+}
+
+fn fail_as(class: &classes::Builtin, message: Text, rest: &mut VaList, detail: &[(Id, Value)]) -> ! {
+    let with_detail = |error| detail.iter().fold(error, |error: Error, (name, value)| error.with(*name, *value));
+    fail(|vm| Ok(with_detail(Error::new(class.get(), format(vm, message, rest)?))))
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_raise(class: Value, format: Text, rest: Ellipsis) -> ! {
+    variadic!(2, raise_formatted)
+}
+
+extern "C" fn raise_formatted(class: Value, message: Text, rest: &mut VaList) -> ! {
+    fail(|vm| formatted(vm, Encoding::BINARY, class, message, rest))
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_raise(encoding: OptionalEncoding, class: Value, format: Text, rest: Ellipsis) -> ! {
+    variadic!(3, raise_encoded)
+}
+
+extern "C" fn raise_encoded(encoding: OptionalEncoding, class: Value, message: Text, rest: &mut VaList) -> ! {
+    fail(|vm| formatted(vm, encoding.or_binary(), class, message, rest))
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_fatal(format: Text, rest: Ellipsis) -> ! {
+    variadic!(1, raise_fatal)
+}
+
+extern "C" fn raise_fatal(message: Text, rest: &mut VaList) -> ! {
+    fail_as(&classes::Fatal, message, rest, &[])
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_loaderror(format: Text, rest: Ellipsis) -> ! {
+    variadic!(1, raise_load_error)
+}
+
+extern "C" fn raise_load_error(message: Text, rest: &mut VaList) -> ! {
+    raise_load_error_with_path(Value::NIL, message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_loaderror_with_path(path: Value, format: Text, rest: Ellipsis) -> ! {
+    variadic!(2, raise_load_error_with_path)
+}
+
+extern "C" fn raise_load_error_with_path(path: Value, message: Text, rest: &mut VaList) -> ! {
+    fail_as(&classes::LoadError, message, rest, &[(id!("@path"), path)])
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_name_error(name: CId, format: Text, rest: Ellipsis) -> ! {
+    variadic!(2, raise_name_error)
+}
+
+extern "C" fn raise_name_error(name: CId, message: Text, rest: &mut VaList) -> ! {
+    raise_name_error_about(name.value(), message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_name_error_str(name: Value, format: Text, rest: Ellipsis) -> ! {
+    variadic!(2, raise_name_error_about)
+}
+
+extern "C" fn raise_name_error_about(name: Value, message: Text, rest: &mut VaList) -> ! {
+    fail_as(&classes::NameError, message, rest, &[(id!("%name"), name)])
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_frozen_error_raise(object: Value, format: Text, rest: Ellipsis) -> ! {
+    variadic!(2, raise_frozen_error)
+}
+
+extern "C" fn raise_frozen_error(object: Value, message: Text, rest: &mut VaList) -> ! {
+    fail_as(&classes::FrozenError, message, rest, &[(id!("%receiver"), object)])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_invalid_str(text: Text, kind: Text) -> ! {
+    fail(|vm| Ok(err!(ArgumentError, "invalid string for {}: {}", kind.lossy(), vm.inspect(text.string())?)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_eof_error() -> ! {
+    fail(|_| Ok(err!(EOFError, "end of file reached")))
+}
+
+fn optional_string(text: Text) -> Value {
+    text.optional().map(RString::binary).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_syserr_new(number: c_int, message: Text) -> Value {
+    rb_syserr_new_str(number, optional_string(message))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_syserr_new_str(number: c_int, message: Value) -> Value {
+    send(SystemCallError.get(), id!("new"), &[message, number.into()])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_syserr_fail(number: c_int, message: Text) -> ! {
+    rb_exc_raise(rb_syserr_new(number, message))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_syserr_fail_str(number: c_int, message: Value) -> ! {
+    rb_exc_raise(rb_syserr_new_str(number, message))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_syserr_fail_path_in(function: Text, number: c_int, path: Value) -> ! {
+    rb_exc_raise(send(SystemCallError.get(), id!("new"), &[path, number.into(), optional_string(function)]))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_sys_fail(message: Text) -> ! {
+    rb_syserr_fail(rb_errno(), message)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_sys_fail_str(message: Value) -> ! {
+    rb_syserr_fail_str(rb_errno(), message)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mod_sys_fail(module: RClass, message: Text) -> ! {
+    rb_mod_syserr_fail(module, rb_errno(), message)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mod_sys_fail_str(module: RClass, message: Value) -> ! {
+    rb_mod_syserr_fail_str(module, rb_errno(), message)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mod_syserr_fail(module: RClass, number: c_int, message: Text) -> ! {
+    rb_mod_syserr_fail_str(module, number, optional_string(message))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mod_syserr_fail_str(module: RClass, number: c_int, message: Value) -> ! {
+    let exception = rb_syserr_new_str(number, message);
+    crate::object::rb_extend_object(exception, module);
+    rb_exc_raise(exception)
+}
+
+/// `enum rb_io_wait_readwrite`.
+pub type WaitDirection = c_int;
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_readwrite_sys_fail(direction: WaitDirection, message: Text) -> ! {
+    rb_readwrite_syserr_fail(direction, rb_errno(), message)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_readwrite_syserr_fail(direction: WaitDirection, number: c_int, message: Text) -> ! {
+    let class = match (number, direction) {
+        (libc::EAGAIN, 0) => id!("EAGAINWaitReadable"),
+        (libc::EAGAIN, _) => id!("EAGAINWaitWritable"),
+        (libc::EINPROGRESS, 0) => id!("EINPROGRESSWaitReadable"),
+        (libc::EINPROGRESS, _) => id!("EINPROGRESSWaitWritable"),
+        (_, 0) => rb_mod_syserr_fail(classes::WaitReadable.get(), number, message),
+        _ => rb_mod_syserr_fail(classes::WaitWritable.get(), number, message),
+    };
+    let class = from_c(|vm| classes::IO.get().constant(vm, class));
+    rb_exc_raise(send(class, id!("new"), &[optional_string(message)]))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_make_backtrace() -> Value {
+    from_c(|vm| call_kernel(vm, id!("caller"), &[Value::fixnum(0)]))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_backtrace() {
+    for line in
+        rb_make_backtrace().cast::<RArray>().iter().flat_map(|lines| lines.iter()).filter_map(Value::cast::<RString>)
+    {
+        let _ = writeln!(std::io::stderr(), "\tfrom {line}");
+    }
+}
+
+/// Ends the process over a broken promise of C's.
+pub(crate) fn bug(message: &str) -> ! {
+    let _ = writeln!(std::io::stderr(), "[BUG] {message}");
+    // SAFETY: restoring a signal's default action has no precondition.
+    unsafe { libc::signal(libc::SIGABRT, libc::SIG_DFL) };
+    std::process::abort()
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_bug(format: Text, rest: Ellipsis) -> ! {
+    variadic!(1, report_bug)
+}
+
+extern "C" fn report_bug(message: Text, rest: &mut VaList) -> ! {
+    bug(&String::from_utf8_lossy(&crate::printf::print_without_lock(message, rest)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_bug_errno(message: Text, number: c_int) -> ! {
+    bug(&format!("{}: {}", message.lossy(), std::io::Error::from_raw_os_error(number)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_assert_failure(file: Text, line: c_int, function: Text, condition: Text) -> ! {
+    bug(&format!("Assertion Failed: {}:{line}:{}: {}", file.lossy(), function.lossy(), condition.lossy()))
+}
+
+/// `rb_warning_category_t`.
+pub type WarningCategory = c_int;
+
+fn warn(
+    position: Option<(Text, c_int)>,
+    category: WarningCategory,
+    needs_verbose: bool,
+    message: Text,
+    rest: &mut VaList,
+) {
+    from_c(|vm| {
+        let categories =
+            [Value::NIL, sym!("deprecated"), sym!("experimental"), sym!("performance"), sym!("strict_unused_block")];
+        let category = categories.get(category as usize).copied().unwrap_or_default();
+        let is_enabled = match category {
+            Value::NIL => true,
+            _ if category == sym!("deprecated") => WARN_DEPRECATED.get(),
+            _ => vm.call(classes::Warning.get(), id!("[]"), &[category])?.is_truthy(),
+        };
+        if !is_enabled || VERBOSE.get().is_nil() || (needs_verbose && !VERBOSE.get().is_truthy()) {
+            return Ok(());
+        }
+        let position = position.map_or_else(|| vm.source_position(), |(file, line)| Some((file.string(), line)));
+        let message = format(vm, message, rest)?.to_string();
+        vm.warn_in(position, &message, category)
+    })
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_warn(format: Text, rest: Ellipsis) {
+    variadic!(1, warn_plainly)
+}
+
+extern "C" fn warn_plainly(message: Text, rest: &mut VaList) {
+    warn(None, 0, false, message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_warning(format: Text, rest: Ellipsis) {
+    variadic!(1, warn_if_verbose)
+}
+
+extern "C" fn warn_if_verbose(message: Text, rest: &mut VaList) {
+    warn(None, 0, true, message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_category_warn(category: WarningCategory, format: Text, rest: Ellipsis) {
+    variadic!(2, warn_in_category)
+}
+
+extern "C" fn warn_in_category(category: WarningCategory, message: Text, rest: &mut VaList) {
+    warn(None, category, false, message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_category_warning(category: WarningCategory, format: Text, rest: Ellipsis) {
+    variadic!(2, warn_in_category_if_verbose)
+}
+
+extern "C" fn warn_in_category_if_verbose(category: WarningCategory, message: Text, rest: &mut VaList) {
+    warn(None, category, true, message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_compile_warn(file: Text, line: c_int, format: Text, rest: Ellipsis) {
+    variadic!(3, warn_at)
+}
+
+extern "C" fn warn_at(file: Text, line: c_int, message: Text, rest: &mut VaList) {
+    warn(Some((file, line)), 0, false, message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_compile_warning(file: Text, line: c_int, format: Text, rest: Ellipsis) {
+    variadic!(3, warn_at_if_verbose)
+}
+
+extern "C" fn warn_at_if_verbose(file: Text, line: c_int, message: Text, rest: &mut VaList) {
+    warn(Some((file, line)), 0, true, message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_sys_warning(format: Text, rest: Ellipsis) {
+    variadic!(1, warn_of_errno)
+}
+
+extern "C" fn warn_of_errno(message: Text, rest: &mut VaList) {
+    let number = rb_errno();
+    let reason = send(rb_syserr_new_str(number, Value::NIL), id!("message"), &[]);
+    from_c(|vm| {
+        let message = format!("{}: {}", format(vm, message, rest)?, vm.to_s(reason)?);
+        vm.warn_verbose(&message)
+    });
+    crate::util::rb_errno_set(number);
+}

@@ -1,0 +1,164 @@
+//! What an extension tells the collector, and asks of it.
+
+use std::cell::RefCell;
+
+use balas_vm::class::builtin::{GC, ObjectSpace};
+use balas_vm::heap::{add_root_marker, mark_stack};
+
+use crate::prelude::*;
+use crate::st::Table;
+
+/// C variables that hold VALUEs. C writes them with no barrier, so every collection reads them.
+static ADDRESSES: Locked<RefCell<Vec<usize>>> = Locked::new(RefCell::new(Vec::new()));
+static IMMORTALS: Root<Option<RArray>> = Root::new(None);
+
+#[init]
+fn mark_registered_addresses(_: &mut Vm) -> Result<()> {
+    // SAFETY: C vouches for each variable until it unregisters it.
+    add_root_marker(|| ADDRESSES.borrow().iter().for_each(|&at| unsafe { mark_stack(at, at + size_of::<Value>()) }));
+    Ok(())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_register_address(variable: Out<Value>) {
+    ADDRESSES.borrow_mut().push(variable.as_ptr() as usize);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_global_variable(variable: Out<Value>) {
+    rb_gc_register_address(variable)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_unregister_address(variable: Out<Value>) {
+    let mut addresses = ADDRESSES.borrow_mut();
+    if let Some(at) = addresses.iter().rposition(|&address| address == variable.as_ptr() as usize) {
+        addresses.swap_remove(at);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_register_mark_object(object: Value) {
+    let immortals = IMMORTALS.get_or_init(|| crate::array::rb_ary_hidden_new(0));
+    from_c(|_| immortals.builder().push(object))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_mark(object: Value) {
+    object.trace()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_mark_movable(object: Value) {
+    object.trace()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_mark_and_move(object: &Value) {
+    object.trace()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_mark_maybe(word: Opaque) {
+    word.trace()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_mark_locations(start: Items<Opaque>, end: *const Opaque) {
+    start.first((end as isize - start.as_ptr() as isize) / 8).trace()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mark_tbl(table: Option<&Table>) {
+    table.iter().flat_map(|table| table.pairs()).for_each(|(_, value)| Opaque(value).trace())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mark_tbl_no_pin(table: Option<&Table>) {
+    rb_mark_tbl(table)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mark_set(table: Option<&Table>) {
+    table.iter().flat_map(|table| table.pairs()).for_each(|(key, _)| Opaque(key).trace())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mark_hash(table: Option<&Table>) {
+    rb_mark_set(table);
+    rb_mark_tbl(table);
+}
+
+/// Objects never move.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_location(object: Value) -> Value {
+    object
+}
+
+/// Objects never move.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_update_tbl_refs(_table: Option<&Table>) {}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_writebarrier(owner: Value, child: Value) {
+    owner.wrote(child)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_writebarrier_unprotect(object: Value) {
+    // `RARRAY_PTR` comes here before it hands out a pointer to write through.
+    if let Some(array) = object.cast::<RArray>() {
+        from_c(|_| array.builder().reserve(0));
+    }
+    object.unprotect();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_during_gc() -> c_int {
+    balas_gc::running().is_some().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc() {
+    rb_gc_start();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_start() -> Value {
+    send(GC.get(), id!("start"), &[])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_enable() -> Value {
+    send(GC.get(), id!("enable"), &[])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_disable() -> Value {
+    send(GC.get(), id!("disable"), &[])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_count() -> usize {
+    send(GC.get(), id!("count"), &[]).as_fixnum().unwrap_or(0) as usize
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_stat(key_or_hash: Value) -> usize {
+    send(GC.get(), id!("stat"), &[key_or_hash]).as_fixnum().unwrap_or(0) as usize
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_latest_gc_info(key_or_hash: Value) -> Value {
+    send(GC.get(), id!("latest_gc_info"), &[key_or_hash])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_define_finalizer(object: Value, finalizer: Value) -> Value {
+    send(ObjectSpace.get(), id!("define_finalizer"), &[object, finalizer])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_undefine_finalizer(object: Value) -> Value {
+    send(ObjectSpace.get(), id!("undefine_finalizer"), &[object])
+}

@@ -1,0 +1,74 @@
+//! Evaluating source and loading files.
+
+use balas_core::binding::Binding;
+use balas_core::language::eval_string;
+use balas_core::load::extension;
+
+use crate::control::protect;
+use crate::prelude::*;
+
+fn evaluate(vm: &mut Vm, source: Text) -> Result<Value> {
+    let binding = if vm.caller_frame().is_some() { Binding::of_caller(vm) } else { Binding::top_level() };
+    eval_string(vm, RString::utf8(source.bytes()), binding, Some(RString::ascii("eval")), None)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_eval_string(source: Text) -> Value {
+    from_c(|vm| evaluate(vm, source))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_eval_string_protect(source: Text, state: Out<c_int>) -> Value {
+    protect(state, |vm| evaluate(vm, source))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_eval_string_wrap(source: Text, state: Out<c_int>) -> Value {
+    protect(state, |vm| {
+        vm.call(crate::module::rb_module_new(), id!("module_eval"), &[RString::utf8(source.bytes()).value()])
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_require(feature: Text) -> Value {
+    rb_require_string(RString::utf8(feature.bytes()).value())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_require_string(feature: Value) -> Value {
+    from_c(|vm| call_kernel(vm, id!("require"), &[feature]))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_f_require(_receiver: Value, feature: Value) -> Value {
+    rb_require_string(feature)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_load(path: Value, wrap: c_int) {
+    from_c(|vm| call_kernel(vm, id!("load"), &[path, (wrap != 0).into()]));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_load_protect(path: Value, wrap: c_int, state: Out<c_int>) {
+    protect(state, |vm| call_kernel(vm, id!("load"), &[path, (wrap != 0).into()]));
+}
+
+fn loaded_features() -> RArray {
+    from_c(|vm| balas_vm::global::get(vm, id!("$\""))?.to(vm))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_provide(feature: Text) {
+    crate::array::rb_ary_push(loaded_features(), RString::utf8(feature.bytes()).freeze());
+}
+
+/// The address of `symbol` in an extension that is loaded already, or null.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_ext_resolve_symbol(feature: Text, symbol: Text) -> *mut c_void {
+    extension::resolve_symbol(feature.bytes(), symbol.bytes())
+}
+
+/// Ractors share the one lock, so any extension is as safe in them as in threads.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_ext_ractor_safe(_is_safe: bool) {}

@@ -1,0 +1,275 @@
+//! The encoding of an object, and Strings made in one or converted to one.
+
+use balas_core::encoding as registry;
+use balas_encoding::transcode::{self, Decorator, OnUndefined, Options};
+use balas_vm::object::string::{CODE_RANGE_SHIFT, ENCODING, ENCODING_SHIFT, incompatible_encodings};
+
+use crate::encoding::{at_index, index_of};
+use crate::prelude::*;
+use crate::string::{self, from_literal, from_text};
+
+fn encoding_of(value: Value) -> Option<Encoding> {
+    match value.value_type() {
+        Type::File => {
+            let internal = send(value, id!("internal_encoding"), &[]).non_nil();
+            registry::from_object(internal.unwrap_or_else(|| send(value, id!("external_encoding"), &[])))
+        }
+        _ => registry::of(value),
+    }
+}
+
+fn associate(vm: &mut Vm, value: Value, encoding: Encoding) -> Result<()> {
+    value.check_frozen(vm)?;
+    match value.cast::<RString>() {
+        Some(string) if string.encoding() == encoding => {}
+        Some(string) => string.builder().set_encoding(encoding)?,
+        None if value.has_type(Type::Regexp) => {
+            value.set_flag(ENCODING, false);
+            value.set_flag(u64::from(encoding.index()) << ENCODING_SHIFT, true);
+        }
+        None => raise!(ArgumentError, "cannot set encoding on non-encoding capable object"),
+    }
+    Ok(())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_get(value: Value) -> OptionalEncoding {
+    encoding_of(value).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_get_index(value: Value) -> c_int {
+    index_of(encoding_of(value))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_capable(value: Value) -> c_int {
+    (value.has_type(Type::File) || registry::of(value).is_some()).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_obj_encoding(value: Value) -> Value {
+    from_c(|_| encoding_of(value).map(registry::object).ok_or_else(|| err!(TypeError, "unknown encoding")))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_associate(value: Value, encoding: OptionalEncoding) -> Value {
+    from_c(|vm| associate(vm, value, encoding.or_binary()));
+    value
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_associate_index(value: Value, index: c_int) -> Value {
+    let encoding =
+        from_c(|_| at_index(index).ok_or_else(|| err!(EncodingError, "encoding index out of bound: {index}")));
+    rb_enc_associate(value, Some(encoding).into())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_set_index(value: Value, index: c_int) {
+    rb_enc_associate_index(value, index);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_copy(to: Value, from: Value) {
+    let encoding = from_c(|_| encoding_of(from).ok_or_else(|| err!(ArgumentError, "unknown encoding")));
+    rb_enc_associate(to, Some(encoding).into());
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_compatible(first: Value, second: Value) -> OptionalEncoding {
+    registry::compatible(first, second).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_check(first: Value, second: Value) -> CEncoding {
+    let incompatible = || incompatible_encodings(rb_enc_get(first).or_binary(), rb_enc_get(second).or_binary());
+    from_c(|_| registry::compatible(first, second).ok_or_else(incompatible)).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_must_asciicompat(string: Value) {
+    from_c(|_| match registry::of(string) {
+        Some(encoding) if encoding.is_ascii_compatible() => Ok(()),
+        Some(encoding) => raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", encoding.name()),
+        None => raise!(TypeError, "not encoding capable object"),
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_str_coderange(string: RString) -> c_int {
+    (string.code_range() as c_int) << CODE_RANGE_SHIFT
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_str_asciionly_p(string: RString) -> c_int {
+    string.is_ascii_only().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_str_new(bytes: Chars<c_char>, length: c_long, encoding: OptionalEncoding) -> RString {
+    from_c(|_| string::new(bytes, length, encoding.or_binary()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_str_new_static(bytes: Chars<c_char>, length: c_long, encoding: OptionalEncoding) -> RString {
+    from_literal(bytes, length, encoding.or_binary())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_str_new_cstr(text: Text, encoding: OptionalEncoding) -> RString {
+    if encoding.or_binary().min_len() > 1 {
+        fail(|_| Ok(err!(ArgumentError, "wchar encoding given")));
+    }
+    from_text(text, encoding.or_binary())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_interned_str(bytes: Chars<c_char>, length: c_long, encoding: OptionalEncoding) -> RString {
+    RString::interned(bytes.first(length), encoding.or_binary())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_interned_str_cstr(text: Text, encoding: OptionalEncoding) -> RString {
+    RString::interned(text.bytes(), encoding.or_binary())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_uint_chr(code: c_uint, encoding: CEncoding) -> Value {
+    forward(&classes::Integer, id!("chr"), code, &[registry::object(encoding.get())])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_str_buf_cat(
+    string: RString,
+    bytes: Chars<c_char>,
+    length: c_long,
+    encoding: OptionalEncoding,
+) -> RString {
+    from_c(|vm| match encoding.or_binary() {
+        encoding if encoding == string.encoding() => string.modify(vm)?.append(bytes.first(length)),
+        encoding => string.modify(vm)?.concat(RString::new(bytes.first(length), encoding)),
+    });
+    string
+}
+
+/// The options that `ECONV_` flags stand for.
+pub(crate) fn conversion_options(flags: c_int) -> Options {
+    use Decorator::*;
+    let decorators = [
+        (0x8000, XmlText),
+        (0x1_0000, XmlAttrContent),
+        (0x10_0000, XmlAttrQuote),
+        (0x1000, CrlfNewline),
+        (0x2000, CrNewline),
+        (0x4000, LfNewline),
+        (0x100, UniversalNewline),
+    ];
+    Options {
+        replace_invalid: flags & 0xf == 0x2,
+        undefined: match flags & 0xf0 {
+            0x20 => OnUndefined::Replace,
+            0x30 => OnUndefined::HexCharRef,
+            _ => OnUndefined::Stop,
+        },
+        decorators: decorators
+            .into_iter()
+            .filter(|(bit, _)| flags & bit != 0)
+            .map(|(_, decorator)| decorator)
+            .collect(),
+    }
+}
+
+/// The string in `to`, or itself if it cannot be converted.
+fn convert(string: RString, from: Encoding, to: Encoding, flags: c_int) -> RString {
+    if from == to {
+        return string;
+    }
+    if to == Encoding::BINARY || (to.is_ascii_compatible() && string.is_ascii_only()) {
+        return if string.encoding() == to { string } else { RString::new(string.bytes(), to) };
+    }
+    let converted = transcode::convert(string.bytes(), from, to, &conversion_options(flags));
+    converted.and_then(Result::ok).map_or(string, |bytes| RString::new(&bytes, to))
+}
+
+pub(crate) fn convert_lossily(string: RString, to: Encoding) -> RString {
+    convert(string, string.encoding(), to, 0x22)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_conv_enc(string: RString, from: OptionalEncoding, to: OptionalEncoding) -> RString {
+    rb_str_conv_enc_opts(string, from, to, 0, Value::NIL)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_conv_enc_opts(
+    string: RString,
+    from: OptionalEncoding,
+    to: OptionalEncoding,
+    flags: c_int,
+    _options: Value,
+) -> RString {
+    to.get().map_or(string, |to| convert(string, from.get().unwrap_or(string.encoding()), to, flags))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_export_to_enc(string: RString, encoding: OptionalEncoding) -> RString {
+    rb_str_conv_enc(string, None.into(), encoding)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_export(string: RString) -> RString {
+    rb_str_export_to_enc(string, Some(registry::default_external()).into())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_export_locale(string: RString) -> RString {
+    rb_str_export_to_enc(string, Some(registry::locale()).into())
+}
+
+/// Text from outside the process, converted to the default internal encoding if there is one.
+fn external(bytes: &[u8], encoding: Encoding) -> RString {
+    if encoding == Encoding::BINARY || (encoding == Encoding::US_ASCII && !bytes.is_ascii()) {
+        return RString::binary(bytes);
+    }
+    convert(RString::new(bytes, encoding), encoding, registry::default_internal().unwrap_or(encoding), 0)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_external_str_new_with_enc(
+    bytes: Chars<c_char>,
+    length: c_long,
+    encoding: OptionalEncoding,
+) -> RString {
+    external(bytes.first(length), encoding.or_binary())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_external_str_new(bytes: Chars<c_char>, length: c_long) -> RString {
+    external(bytes.first(length), registry::default_external())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_external_str_new_cstr(text: Text) -> RString {
+    external(text.bytes(), registry::default_external())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_filesystem_str_new(bytes: Chars<c_char>, length: c_long) -> RString {
+    rb_external_str_new(bytes, length)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_filesystem_str_new_cstr(text: Text) -> RString {
+    rb_external_str_new_cstr(text)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_locale_str_new(bytes: Chars<c_char>, length: c_long) -> RString {
+    external(bytes.first(length), registry::locale())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_locale_str_new_cstr(text: Text) -> RString {
+    external(text.bytes(), registry::locale())
+}

@@ -1,0 +1,175 @@
+//! Symbols and IDs.
+
+use balas_vm::error::wrong_type;
+
+use crate::prelude::*;
+use crate::string::Variable;
+
+fn intern(bytes: &[u8], encoding: Encoding) -> CId {
+    if bytes.is_ascii() {
+        Symbol::new(bytes, encoding).id().into()
+    } else {
+        rb_intern_str(RString::new(bytes, encoding))
+    }
+}
+
+fn checked(value: Value) -> Symbol {
+    from_c(|_| value.cast().ok_or_else(|| wrong_type(value, "symbol")))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_intern(name: Text) -> CId {
+    intern(name.bytes(), Encoding::US_ASCII)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_intern2(name: Chars<c_char>, length: c_long) -> CId {
+    intern(name.first(length), Encoding::US_ASCII)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_intern3(name: Chars<c_char>, length: c_long, encoding: CEncoding) -> CId {
+    intern(name.first(length), encoding.get())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_intern_str(name: RString) -> CId {
+    rb_to_id(name.value())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_to_id(name: Value) -> CId {
+    from_c(|vm| name.to::<Id>(vm)).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_to_symbol(name: Value) -> Value {
+    value_from_c(|vm| name.to::<Symbol>(vm))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_intern(name: RString) -> Value {
+    rb_to_symbol(name.value())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_id2sym(id: CId) -> Value {
+    id.value()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_sym2id(symbol: Value) -> CId {
+    checked(symbol).id().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_sym2str(symbol: Value) -> RString {
+    checked(symbol).name()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_sym_to_s(symbol: Value) -> RString {
+    rb_sym2str(symbol).dup()
+}
+
+fn name_of(id: CId) -> Option<RString> {
+    Symbol::from_number(id.optional()?.0.into()).map(Symbol::name)
+}
+
+/// False for a number that is no ID.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_id2str(id: CId) -> Value {
+    name_of(id).map_or(Value::FALSE, RString::value)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_id2name(id: CId) -> *const c_char {
+    name_of(id).map_or(std::ptr::null(), |name| name.as_ptr().cast())
+}
+
+/// The symbol that a variable names, if it exists. The variable is left holding a Symbol or a String.
+fn existing(variable: Variable) -> Option<Symbol> {
+    let name = variable.get()?;
+    name.cast().or_else(|| {
+        let string = from_c(|vm| match name.try_string(vm)? {
+            Some(string) => Ok(string),
+            None => raise!(TypeError, "{} is not a symbol nor a string", vm.inspect(name)?),
+        });
+        variable.set(string.value());
+        Symbol::find(string.bytes(), string.encoding())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_check_id(name: Variable) -> CId {
+    existing(name).and_then(Symbol::existing_id).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_check_symbol(name: Variable) -> Value {
+    existing(name).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_check_id_cstr(name: Chars<c_char>, length: c_long, encoding: CEncoding) -> CId {
+    Symbol::find(name.first(length), encoding.get()).and_then(Symbol::existing_id).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_check_symbol_cstr(name: Chars<c_char>, length: c_long, encoding: CEncoding) -> Value {
+    Symbol::find(name.first(length), encoding.get()).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_sym_all_symbols() -> Value {
+    send(classes::Symbol.get(), id!("all_symbols"), &[])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_id_attrset(id: CId) -> CId {
+    let name = id.get().name();
+    if rb_is_attrset_id(id) != 0 { id } else { intern(&[name.bytes(), b"="].concat(), name.encoding()) }
+}
+
+fn is_identifier(name: &[u8]) -> bool {
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    name.first().is_some_and(|first| !first.is_ascii_digit()) && name.iter().all(is_part)
+}
+
+pub(crate) fn is_constant_name(id: Id) -> bool {
+    is_identifier(id.bytes()) && String::from_utf8_lossy(id.bytes()).starts_with(char::is_uppercase)
+}
+
+fn is_identifier_after(prefix: &[u8], id: CId) -> c_int {
+    id.get().bytes().strip_prefix(prefix).is_some_and(is_identifier).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_is_const_id(id: CId) -> c_int {
+    is_constant_name(id.get()).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_is_local_id(id: CId) -> c_int {
+    (is_identifier(id.get().bytes()) && !is_constant_name(id.get())).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_is_instance_id(id: CId) -> c_int {
+    is_identifier_after(b"@", id)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_is_class_id(id: CId) -> c_int {
+    is_identifier_after(b"@@", id)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_is_global_id(id: CId) -> c_int {
+    matches!(id.get().bytes(), [b'$', _, ..]).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_is_attrset_id(id: CId) -> c_int {
+    id.get().bytes().strip_suffix(b"=").is_some_and(|name| is_identifier(name) || name == b"[]").into()
+}

@@ -1,0 +1,1 @@
+#include "../../examples/embedding/host.c"

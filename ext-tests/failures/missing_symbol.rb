@@ -1,0 +1,2 @@
+at_exit { $!.set_backtrace($!.backtrace.last(1)) }
+require "missing_symbol"

@@ -1,0 +1,4 @@
+puts "never printed"
+def broken(
+  1 +
+end

@@ -1,0 +1,17 @@
+# CRuby dies of SIGBUS on a truncated file.
+# test: balas-only
+scratch = ENV.fetch("SCRATCH")
+binary = File.binread("#{scratch}/unusable_binaries.so")
+{
+  "empty" => "",
+  "text" => "not a library\n" * 20,
+  "truncated" => binary[0, 2000],
+  "without_init" => binary,
+}.each do |name, bytes|
+  File.binwrite("#{scratch}/#{name}.so", bytes)
+  require name
+rescue LoadError => error
+  puts error.message.gsub(scratch, "SCRATCH")
+end
+require "unusable_binaries"
+p LOADED

@@ -1,0 +1,85 @@
+/* The types that the prototypes mention. */
+#ifndef RUBY_BALAS_TYPES_H
+#define RUBY_BALAS_TYPES_H 1
+
+typedef unsigned long VALUE;
+typedef unsigned long ID;
+#define SIGNED_VALUE long
+
+/* A conversion that prints a VALUE: its to_s, or with the + flag its inspect. */
+#define PRIsVALUE "li\v"
+#define PRIdVALUE "ld"
+#define PRIuVALUE "lu"
+#define PRIoVALUE "lo"
+#define PRIxVALUE "lx"
+#define PRIXVALUE "lX"
+#define PRIdSIZE "zd"
+#define PRIuSIZE "zu"
+#define PRIxSIZE "zx"
+#define PRIdPTRDIFF "td"
+
+typedef unsigned long st_data_t;
+typedef st_data_t st_index_t;
+typedef struct st_table st_table;
+struct st_hash_type;
+typedef int st_foreach_callback_func(st_data_t key, st_data_t value, st_data_t argument);
+typedef int st_foreach_check_callback_func(st_data_t key, st_data_t value, st_data_t argument, int error);
+typedef int st_update_callback_func(st_data_t *key, st_data_t *value, st_data_t argument, int existing);
+
+typedef struct rb_data_type_struct rb_data_type_t;
+typedef const struct OnigEncodingTypeST rb_encoding;
+typedef struct rb_econv_t rb_econv_t;
+typedef struct rb_io rb_io_t;
+typedef struct rb_trace_arg_struct rb_trace_arg_t;
+typedef struct rb_debug_inspector_struct rb_debug_inspector_t;
+typedef struct rb_ractor_local_key_struct *rb_ractor_local_key_t;
+typedef struct rb_vm_struct ruby_vm_t;
+struct rb_io_encoding;
+struct rb_memory_view;
+struct rb_memory_view_entry;
+struct rb_memory_view_item_component;
+struct rb_ractor_local_storage_type;
+struct re_pattern_buffer;
+struct re_registers;
+
+#define RB_BLOCK_CALL_FUNC_STRICT 1
+#define RUBY_BLOCK_CALL_FUNC_TAKES_BLOCKARG 1
+#define RB_BLOCK_CALL_FUNC_ARGLIST(yielded, data) VALUE yielded, VALUE data, int argc, const VALUE *argv, VALUE blockarg
+typedef VALUE rb_block_call_func(RB_BLOCK_CALL_FUNC_ARGLIST(yielded, data));
+typedef rb_block_call_func *rb_block_call_func_t;
+
+/* A method's function takes as many VALUEs as its arity says. */
+typedef void (*balas_any_func_t)(void);
+typedef VALUE (*rb_alloc_func_t)(VALUE klass);
+typedef VALUE rb_enumerator_size_func(VALUE receiver, VALUE arguments, VALUE enumerator);
+typedef VALUE rb_gvar_getter_t(ID name, VALUE *variable);
+typedef void rb_gvar_setter_t(VALUE value, ID name, VALUE *variable);
+typedef void rb_unblock_function_t(void *data);
+typedef void (*RUBY_DATA_FUNC)(void *data);
+typedef VALUE (*balas_body_func_t)(VALUE data);
+typedef VALUE (*balas_rescue_func_t)(VALUE data, VALUE exception);
+typedef VALUE (*balas_recursive_func_t)(VALUE object, VALUE data, int is_recursive);
+typedef void (*balas_exit_func_t)(ruby_vm_t *vm);
+typedef uint32_t rb_event_flag_t;
+
+typedef enum {
+    RB_WARN_CATEGORY_NONE,
+    RB_WARN_CATEGORY_DEPRECATED,
+    RB_WARN_CATEGORY_EXPERIMENTAL,
+    RB_WARN_CATEGORY_PERFORMANCE,
+    RB_WARN_CATEGORY_STRICT_UNUSED_BLOCK
+} rb_warning_category_t;
+
+enum rb_io_wait_readwrite { RB_IO_WAIT_READABLE, RB_IO_WAIT_WRITABLE };
+
+typedef struct {
+    VALUE begin, end, step;
+    int exclude_end;
+} rb_arithmetic_sequence_components_t;
+
+typedef struct {
+    int maxfd;
+    fd_set *fdset;
+} rb_fdset_t;
+
+#endif

@@ -1,0 +1,18 @@
+/* The version of Ruby that the library implements. */
+#ifndef RUBY_VERSION_H
+#define RUBY_VERSION_H 1
+
+#include "ruby/defines.h"
+
+#define RUBY_API_VERSION_MAJOR 4
+#define RUBY_API_VERSION_MINOR 0
+#define RUBY_API_VERSION_TEENY 0
+#define RUBY_API_VERSION_CODE 40000
+
+RBIMPL_SYMBOL_EXPORT_BEGIN()
+extern const int ruby_api_version[3];
+extern const int ruby_patchlevel;
+extern const char ruby_version[], ruby_platform[], ruby_engine[];
+RBIMPL_SYMBOL_EXPORT_END()
+
+#endif
