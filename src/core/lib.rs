@@ -7,3 +7,7 @@ pub mod language;
 pub mod load;
 pub mod regexp;
 pub mod thread;
+pub mod cli;
+pub mod file;
+pub mod io;
+pub mod load;

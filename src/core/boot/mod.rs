@@ -1,4 +1,42 @@
 //! Starting the VM.
 
 pub mod builtins;
+pub mod identity;
 mod sources;
+
+use balas_bytecode::{Options, SourceKind};
+use balas_vm::prelude::*;
+
+/// Builds the VM and the core library. The calling thread becomes the main thread. Call it once in a process.
+pub fn start<'a>() -> Result<&'a mut Vm> {
+    static IS_STARTED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+    assert!(!IS_STARTED.swap(true, std::sync::atomic::Ordering::SeqCst), "the VM starts once");
+    // SAFETY: just checked.
+    let vm = unsafe { balas_vm::start() }?;
+    for (name, source) in builtins::all().map_err(|error| err!(LoadError, "cannot read the builtins: {error}"))? {
+        match run_builtin(vm, &name, &source) {
+            // One broken file should not stop work on the others.
+            Err(error) if cfg!(debug_assertions) => eprintln!("builtins/{name}: {}", describe(error)),
+            result => result?,
+        }
+    }
+    vm.finish_boot();
+    if let Some(period) = std::env::var("BALAS_GC_STRESS").ok().and_then(|period| period.parse().ok()) {
+        balas_gc::set_stress(period);
+    }
+    Ok(vm)
+}
+
+/// Runs Ruby source that is part of the core library.
+pub fn run_builtin(vm: &mut Vm, name: &str, source: &[u8]) -> Result<()> {
+    let path = format!("<internal:{}>", name.trim_end_matches(".rb"));
+    let options = Options { builtin: true, ..Options::new(path, SourceKind::Script) };
+    crate::language::run_file(vm, source, &options, None, None).map(drop)
+}
+
+/// An error's message and class, found without calling any method, since boot may not have defined them.
+pub fn describe(error: Error) -> String {
+    let Some(exception) = error.exception() else { return "unexpected jump".into() };
+    let message = exception.ivar(id!("%message")).cast::<RString>();
+    format!("{} ({})", message.map(|message| message.to_string()).unwrap_or_default(), exception.class())
+}

@@ -1,0 +1,116 @@
+//! Waiting for descriptors, which is the only time that IO gives up the global lock.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use balas_vm::prelude::*;
+
+use super::sys::{self, OrRaise};
+use super::{RIo, Stream};
+use crate::thread;
+
+pub const READABLE: i16 = libc::POLLIN;
+pub const PRIORITY: i16 = libc::POLLPRI;
+pub const WRITABLE: i16 = libc::POLLOUT;
+
+/// Each IO that a thread is waiting for, with that thread.
+static WAITERS: Root<Vec<(RIo, Value)>> = Root::new(Vec::new());
+
+fn closed_elsewhere() -> Error {
+    err!(IOError, "stream closed in another thread")
+}
+
+/// Makes the threads that wait for `io` raise, because it is about to close.
+pub fn interrupt_waiters(vm: &mut Vm, io: RIo) -> Result<()> {
+    let next = |waiters: &mut Vec<(RIo, Value)>| waiters.iter().position(|(it, _)| *it == io).map(|at| waiters.remove(at));
+    while let Some((_, thread)) = WAITERS.with(next) {
+        if thread != current_thread(vm)? {
+            vm.call(thread, id!("raise"), &[closed_elsewhere().value()])?;
+        }
+    }
+    Ok(())
+}
+
+fn current_thread(vm: &mut Vm) -> Result<Value> {
+    vm.call(classes::Thread.get(), id!("current"), &[])
+}
+
+/// Polls without the lock. False if the time ran out.
+pub fn poll(vm: &mut Vm, watched: &mut [libc::pollfd], timeout: Option<Duration>) -> Result<bool> {
+    let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    let left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+    Ok(thread::blocking(vm, || sys::poll(watched, left()))?.or_raise(vm)? > 0)
+}
+
+/// The events that a poll found. A hang-up or an error counts as readiness, since the next call will not block.
+pub fn ready_events(polled: &libc::pollfd) -> i16 {
+    let any = |mask: i16, event: i16| if polled.revents & mask != 0 { event } else { 0 };
+    let readable = any(libc::POLLIN | libc::POLLHUP | libc::POLLERR | libc::POLLNVAL, READABLE);
+    (readable | any(libc::POLLOUT | libc::POLLERR | libc::POLLNVAL, WRITABLE) | any(libc::POLLPRI, PRIORITY)) & polled.events
+}
+
+/// A timeout argument in seconds, where nil is no limit.
+pub fn interval(vm: &mut Vm, timeout: Value) -> Result<Option<Duration>> {
+    timeout.non_nil().map(|timeout| Ok(Duration::from_secs_f64(timeout.to(vm)?))).transpose()
+}
+
+impl Stream {
+    /// Waits for any of `events`, and returns those that came: none if `timeout` ran out. Nil means the IO's own.
+    pub fn wait(&self, vm: &mut Vm, events: i16, timeout: Value) -> Result<i16> {
+        let timeout = interval(vm, timeout.non_nil().unwrap_or(self.timeout.get()))?;
+        let entry = (self.io(), current_thread(vm)?);
+        let mut watched = [libc::pollfd { fd: self.descriptor()?, events, revents: 0 }];
+        WAITERS.with(|waiters| waiters.push(entry));
+        let polled = poll(vm, &mut watched, timeout).and_then(|_| vm.poll());
+        WAITERS.with(|waiters| waiters.retain(|other| *other != entry));
+        polled?;
+        match ready_events(&watched[0]) {
+            _ if self.is_closed() => Err(closed_elsewhere()),
+            0 if watched[0].revents != 0 => Ok(events),
+            ready => Ok(ready),
+        }
+    }
+
+    /// As [`wait`](Self::wait) under the IO's own timeout, which raises when it runs out.
+    pub fn wait_until_ready(&self, vm: &mut Vm, events: i16) -> Result<()> {
+        if self.wait(vm, events, Value::NIL)? == 0 {
+            raise!(IOTimeoutError, "Blocking operation timed out!");
+        }
+        Ok(())
+    }
+
+    pub fn is_regular_file(&self) -> bool {
+        let is_regular = || sys::fstat(self.fd.get()).is_ok_and(|status| sys::file_type(&status) == libc::S_IFREG);
+        let known = self.is_regular.get().unwrap_or_else(is_regular);
+        self.is_regular.set(Some(known));
+        known
+    }
+
+    /// Whether a read or a write might hold the lock for a long time.
+    fn may_block(&self) -> bool {
+        !self.is_regular_file() && sys::fcntl(self.fd.get(), libc::F_GETFL, 0).is_ok_and(|flags| flags & libc::O_NONBLOCK == 0)
+    }
+
+    /// Runs `call`, which moves bytes through the descriptor, once it will not block. It gets the descriptor and the
+    /// most that can be written at once. It runs under the lock, and again after each wait.
+    pub fn transfer<T>(
+        &self,
+        vm: &mut Vm,
+        event: i16,
+        mut call: impl FnMut(i32, usize) -> io::Result<T>,
+    ) -> Result<io::Result<T>> {
+        loop {
+            let mut watched = [libc::pollfd { fd: self.descriptor()?, events: event, revents: 0 }];
+            let may_block = self.may_block();
+            if may_block && !sys::poll(&mut watched, Some(Duration::ZERO)).is_ok_and(|count| count > 0) {
+                self.wait_until_ready(vm, event)?;
+                continue;
+            }
+            match call(self.fd.get(), if may_block { libc::PIPE_BUF } else { usize::MAX }) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.wait_until_ready(vm, event)?,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => vm.poll()?,
+                result => return Ok(result),
+            }
+        }
+    }
+}

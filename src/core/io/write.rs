@@ -1,0 +1,149 @@
+//! Writing and flushing.
+
+use balas_vm::prelude::*;
+
+use super::buffer::CAPACITY;
+use super::wait::WRITABLE;
+use super::{RIo, Stream, mode, sys};
+
+impl Stream {
+    /// The exception for a failed system call on this stream.
+    #[cold]
+    pub fn failure(&self, vm: &mut Vm, error: &std::io::Error, function: &str) -> Error {
+        let raised = sys::error(vm, sys::errno_of(error), function, self.path.get().cast::<RString>());
+        match sys::errno_of(error) == libc::EPIPE && self.is(mode::SIGNAL_ON_EPIPE) {
+            true => raised.with(id!("%signo"), libc::SIGPIPE),
+            false => raised,
+        }
+    }
+
+    pub fn checked<T>(&self, vm: &mut Vm, result: std::io::Result<T>, function: &str) -> Result<T> {
+        result.map_err(|error| self.failure(vm, &error, function))
+    }
+
+    /// Raises unless the stream takes writes. Whatever was read ahead is given back first.
+    #[inline]
+    pub fn check_writable(&self) -> Result<()> {
+        self.descriptor()?;
+        if !self.is(mode::WRITABLE) {
+            raise!(IOError, "not opened for writing");
+        }
+        if !self.read_buffer.is_empty() {
+            self.unread();
+        }
+        Ok(())
+    }
+
+    /// Moves the descriptor back over what was read ahead. A stream that cannot seek keeps it.
+    pub fn unread(&self) {
+        if !self.read_buffer.is_empty() && !self.is(mode::DUPLEX) {
+            match sys::lseek(self.fd.get(), -(self.read_buffer.len() as i64), libc::SEEK_CUR) {
+                Ok(_) => self.read_buffer.clear(),
+                Err(error) => self.set_mode(mode::DUPLEX, sys::errno_of(&error) == libc::ESPIPE),
+            }
+        }
+    }
+
+    /// Writes out the buffer.
+    pub fn flush(&self, vm: &mut Vm) -> Result<()> {
+        while !self.write_buffer.is_empty() {
+            let write = |fd, most: usize| self.write_buffer.with(|bytes| sys::write(fd, &bytes[..most.min(bytes.len())], None));
+            let written = self.transfer(vm, WRITABLE, write)?;
+            if written.is_err() && self.is(mode::SYNC) {
+                self.write_buffer.clear();
+            }
+            self.write_buffer.consume(self.checked(vm, written, "io_write")?);
+        }
+        Ok(())
+    }
+
+    /// Writes past the buffer, after any other thread that is doing so has finished.
+    fn write_through(&self, vm: &mut Vm, mut bytes: &[u8]) -> Result<()> {
+        let me = Some(std::thread::current().id());
+        while self.writer.get().is_some() && self.writer.get() != me {
+            self.wait_until_ready(vm, WRITABLE)?;
+            vm.call(classes::Thread.get(), id!("pass"), &[])?;
+        }
+        let outer = self.writer.replace(me);
+        let mut result = self.flush(vm);
+        while result.is_ok() && !bytes.is_empty() {
+            let written = self.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &bytes[..most.min(bytes.len())], None));
+            result = written.and_then(|written| self.checked(vm, written, "io_write")).map(|count| bytes = &bytes[count..]);
+        }
+        self.writer.set(outer);
+        result
+    }
+
+    /// Writes bytes that will not change meanwhile. Even a synchronous stream may keep them until the next flush.
+    pub fn write_bytes(&self, vm: &mut Vm, bytes: &[u8]) -> Result<()> {
+        if self.write_buffer.len() + bytes.len() < CAPACITY && self.writer.get().is_none() {
+            self.buffer(bytes)
+        } else {
+            self.write_through(vm, bytes)
+        }
+    }
+
+    #[inline]
+    fn write_string(&self, vm: &mut Vm, text: RString) -> Result<usize> {
+        let text = self.encode_for_writing(vm, text)?;
+        self.descriptor()?;
+        if self.write_buffer.len() + text.len() < CAPACITY && self.writer.get().is_none() {
+            return self.buffer(text.bytes()).map(|()| text.len());
+        }
+        // Another thread may change the string while this one waits.
+        let text = if self.is_regular_file() { text } else { text.frozen_copy() };
+        self.write_through(vm, text.bytes()).map(|()| text.len())
+    }
+
+    pub fn encode_for_writing(&self, _: &mut Vm, text: RString) -> Result<RString> {
+        Ok(text)
+    }
+}
+
+#[method(IO)]
+pub fn write(vm: &mut Vm, io: RIo, values: &[Value]) -> Result<usize> {
+    let (io, mut total) = (io.for_writing(), 0);
+    for &value in values {
+        let text = vm.to_s(value)?;
+        if text.is_empty() && values.len() == 1 {
+            return Ok(0);
+        }
+        io.open(vm)?.check_writable()?;
+        total += io.state().write_string(vm, text)?;
+    }
+    if io.state().is(mode::SYNC | mode::TTY) {
+        io.state().flush(vm)?;
+    }
+    Ok(total)
+}
+
+#[method(IO)]
+pub fn flush(vm: &mut Vm, io: RIo) -> Result<RIo> {
+    let stream = io.for_writing().open(vm)?;
+    stream.flush(vm)?;
+    stream.unread();
+    Ok(io)
+}
+
+/// Flushes `$stdout` and `$stderr`, before another process writes where they do.
+pub fn flush_standard_streams(vm: &mut Vm) -> Result<()> {
+    for target in [super::stdout(), super::stderr()] {
+        match target.cast::<RIo>() {
+            Some(io) if io.state().is_closed() => {}
+            Some(io) => io.for_writing().state().flush(vm)?,
+            None => drop(vm.try_call(target, id!("flush"), &[])?),
+        }
+    }
+    Ok(())
+}
+
+#[method(IO, "sync")]
+fn is_sync(vm: &mut Vm, io: RIo) -> Result<bool> {
+    Ok(io.for_writing().open(vm)?.is(mode::SYNC))
+}
+
+#[method(IO, "sync=")]
+fn set_sync(vm: &mut Vm, io: RIo, wanted: Value) -> Result<Value> {
+    io.for_writing().open(vm)?.set_mode(mode::SYNC, wanted.is_truthy());
+    Ok(wanted)
+}

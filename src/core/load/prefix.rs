@@ -1,0 +1,50 @@
+//! Finds the Ruby installation whose standard library Balas uses.
+
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::boot::identity::{LIBRARY_VERSION, PLATFORM};
+
+fn has_standard_library(prefix: &Path) -> bool {
+    prefix.join(format!("lib/ruby/{LIBRARY_VERSION}/{PLATFORM}/rbconfig.rb")).is_file()
+}
+
+/// The file that this code was loaded from: the library, or an executable that contains it.
+pub fn own_file() -> Option<PathBuf> {
+    let mut info = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: on success `info` is filled in, and its name lasts while this code is loaded.
+    let name = unsafe {
+        let is_found = libc::dladdr(own_file as *const libc::c_void, info.as_mut_ptr()) != 0;
+        is_found.then(|| CStr::from_ptr(info.assume_init().dli_fname))
+    };
+    Path::new(OsStr::from_bytes(name?.to_bytes())).canonicalize().ok()
+}
+
+/// The prefix of a file in `bin/` or `lib/`.
+fn prefix_of(file: PathBuf) -> Option<PathBuf> {
+    Some(file.canonicalize().ok()?.parent()?.parent()?.to_path_buf())
+}
+
+/// The first of these that has a standard library: `BALAS_RUBY_PREFIX`, this library's prefix, the executable's, and
+/// that of each `ruby` on `PATH`.
+pub fn find() -> Option<&'static Path> {
+    static PREFIX: OnceLock<Option<PathBuf>> = OnceLock::new();
+    let search = || {
+        let chosen = std::env::var_os("BALAS_RUBY_PREFIX").and_then(|prefix| Path::new(&prefix).canonicalize().ok());
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let own = [own_file, || std::env::current_exe().ok()].into_iter().filter_map(|file| file());
+        let files = own.chain(std::env::split_paths(&path).map(|folder| folder.join("ruby")));
+        chosen.into_iter().chain(files.filter_map(prefix_of)).find(|prefix| has_standard_library(prefix))
+    };
+    PREFIX.get_or_init(search).as_deref()
+}
+
+/// The folders of the standard library, in search order.
+pub fn library_folders() -> Vec<PathBuf> {
+    let Some(root) = find().map(|prefix| prefix.join("lib/ruby")) else { return Vec::new() };
+    let versioned = |base: &Path| [base.join(LIBRARY_VERSION), base.join(LIBRARY_VERSION).join(PLATFORM)];
+    let added = ["site_ruby", "vendor_ruby"].map(|name| root.join(name));
+    added.iter().flat_map(|base| versioned(base).into_iter().chain([base.clone()])).chain(versioned(&root)).collect()
+}
