@@ -1,0 +1,90 @@
+//! Procs made of other callables: `curry`, `>>` and `<<`.
+
+use balas_vm::convert::Nilable;
+use balas_vm::error::arity_error;
+use balas_vm::object::proc::NativeBlock;
+use balas_vm::prelude::*;
+
+use super::signature::Signature;
+use crate::method::{self, MethodObject};
+
+#[derive(Trace)]
+struct Curried {
+    proc: RProc,
+    passed: Values,
+    needed: i64,
+}
+
+impl Curried {
+    /// Calls the Proc if it has its arguments, and otherwise waits for more.
+    fn advance(self, vm: &mut Vm, block: Block) -> Result<Value> {
+        if self.passed.len() as i64 >= self.needed {
+            return self.proc.call_with(vm, &Args::new(&self.passed).with_block(block));
+        }
+        let is_lambda = self.proc.is_lambda();
+        Ok(RProc::from_native(self).marked_lambda(is_lambda).value())
+    }
+}
+
+impl NativeBlock for Curried {
+    fn call(&self, vm: &mut Vm, _: Option<Value>, args: &Args) -> Result<Value> {
+        Self { passed: Values::joined(&[&self.passed, args.values()]), ..*self }.advance(vm, args.block)
+    }
+}
+
+#[method(Proc)]
+fn curry(vm: &mut Vm, proc: RProc, arity: Option<Nilable<i32>>) -> Result<Value> {
+    let (min, max) = Signature::of_proc(proc).range();
+    let needed = arity.and_then(|arity| arity.0).map_or(min, i64::from);
+    if proc.is_lambda() && (needed < min || max.is_some_and(|max| needed > max)) {
+        return Err(arity_error(needed.max(0) as usize, min as usize, max.map_or(usize::MAX, |max| max as usize)));
+    }
+    Curried { proc, passed: Values::new(), needed }.advance(vm, Block::NONE)
+}
+
+#[method(Method, "curry")]
+fn curry_method(vm: &mut Vm, bound: MethodObject, arity: Option<Nilable<i32>>) -> Result<Value> {
+    curry(vm, method::to_proc(bound), arity)
+}
+
+#[derive(Trace)]
+struct Composed {
+    first: Value,
+    second: Value,
+}
+
+impl NativeBlock for Composed {
+    fn call(&self, vm: &mut Vm, _: Option<Value>, args: &Args) -> Result<Value> {
+        let between = vm.call_with(self.first, id!("call"), args)?;
+        vm.call(self.second, id!("call"), &[between])
+    }
+}
+
+fn compose(vm: &mut Vm, first: Value, second: Value) -> Result<RProc> {
+    for callable in [first, second] {
+        if !callable.is::<RProc>() && !vm.responds_to(callable, id!("call"), true)? {
+            raise!(TypeError, "callable object is expected");
+        }
+    }
+    Ok(RProc::from_native(Composed { first, second }).marked_lambda(first.cast().is_none_or(RProc::is_lambda)))
+}
+
+#[method(Proc, ">>")]
+fn and_then(vm: &mut Vm, proc: Value, other: Value) -> Result<RProc> {
+    compose(vm, proc, other)
+}
+
+#[method(Proc, "<<")]
+fn after(vm: &mut Vm, proc: Value, other: Value) -> Result<RProc> {
+    compose(vm, other, proc)
+}
+
+#[method(Method, ">>")]
+fn method_and_then(vm: &mut Vm, bound: MethodObject, other: Value) -> Result<RProc> {
+    compose(vm, method::to_proc(bound).value(), other)
+}
+
+#[method(Method, "<<")]
+fn method_after(vm: &mut Vm, bound: MethodObject, other: Value) -> Result<RProc> {
+    compose(vm, other, method::to_proc(bound).value())
+}
