@@ -167,7 +167,10 @@ macro_rules! callbacks {
     )*};
 }
 
-callbacks! { (a: A) (a: A, b: B) (a: A, b: B, c: C) (a: A, b: B, c: C, d: D) (a: A, b: B, c: C, d: D, e: E) }
+callbacks! {
+    (a: A) (a: A, b: B) (a: A, b: B, c: C) (a: A, b: B, c: C, d: D) (a: A, b: B, c: C, d: D, e: E)
+    (a: A, b: B, c: C, d: D, e: E, f: F)
+}
 
 /// A word that C wants handed back to a callback. It is often a VALUE and often not, so it is marked conservatively.
 #[derive(Clone, Copy)]

@@ -86,6 +86,8 @@ struct Searcher<'a, 'p> {
     regex: &'a Regex,
     variant: &'a Variant,
     matcher: Matcher<'a, 'p>,
+    /// The patience that the matcher has been given in all.
+    steps_allowed: usize,
 }
 
 impl<'a, 'p> Searcher<'a, 'p> {
@@ -106,7 +108,12 @@ impl<'a, 'p> Searcher<'a, 'p> {
         } else {
             usize::MAX
         };
-        Self { regex, variant, matcher: Matcher::new(program, text, scratch, Meter::new(patience, poll)) }
+        Self {
+            regex,
+            variant,
+            matcher: Matcher::new(program, text, scratch, Meter::new(patience, poll)),
+            steps_allowed: patience,
+        }
     }
 
     #[inline]
@@ -130,12 +137,25 @@ impl<'a, 'p> Searcher<'a, 'p> {
             match outcome {
                 Ok(found) => return Ok(found),
                 Err(Halt::Stop(stop)) => return Err(stop),
-                Err(Halt::Slow) => self.memoize()?,
+                Err(Halt::Slow) => self.lose_patience()?,
             }
         }
     }
 
+    /// Starts to memoize, unless the table would have more bits than the search has yet taken steps.
     #[cold]
+    fn lose_patience(&mut self) -> Result<(), Stop> {
+        let program = self.regex.memoizing_program(self.variant);
+        let states =
+            program.map_or(usize::MAX, |program| program.memo_slots.saturating_mul(self.matcher.text.bytes.len()));
+        if states <= self.steps_allowed {
+            return self.memoize();
+        }
+        self.matcher.meter.patience = states - std::mem::replace(&mut self.steps_allowed, states);
+        self.matcher.reset();
+        Ok(())
+    }
+
     fn memoize(&mut self) -> Result<(), Stop> {
         self.matcher.meter.patience = usize::MAX;
         if let Some(program) = self.regex.memoizing_program(self.variant) {
