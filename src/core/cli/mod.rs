@@ -15,7 +15,7 @@ use crate::io::{stdout, write_to};
 use crate::language;
 
 /// The main script, compiled. It stays alive until the process ends.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 pub struct Program(pub RCode);
 
 /// Handles the switches and compiles the script. `Err` is the status to exit with when there is nothing to run; any
@@ -40,14 +40,7 @@ pub fn run(vm: &mut Vm, program: Program) -> i32 {
 /// Ends the program after `outcome`: runs exit handlers, reports an error and flushes. Returns the exit status, unless
 /// a signal ended the program, which then kills the process.
 pub fn cleanup(vm: &mut Vm, outcome: Result<()>) -> i32 {
-    let _ = vm;
-    let status = outcome.map_or_else(|error| {
-        crate::io::stream::flush_all();
-        let trace = error.value().ivar(id!("%backtrace")).cast::<Gc<balas_vm::backtrace::Backtrace>>();
-        eprintln!("{}", crate::boot::describe(error));
-        trace.iter().flat_map(|trace| &trace.payload().0).for_each(|location| eprintln!("\tfrom {}", location.to_s()));
-        1
-    }, |()| 0);
+    let status = crate::kernel::exit::finish(vm, outcome);
     crate::io::stream::flush_all();
     balas_jit::report();
     status

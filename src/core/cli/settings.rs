@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use balas_vm::call::{VERBOSE, WARN_DEPRECATED, main_object};
+use balas_vm::call::{VERBOSE, main_object};
 use balas_vm::global::{self, Global};
 use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
@@ -103,10 +103,9 @@ fn set_warnings(vm: &mut Vm, options: &Options) -> Result<()> {
         VERBOSE.set([Value::NIL, Value::FALSE, Value::TRUE][usize::from(level)]);
     }
     for &(category, wanted) in &options.warning_categories {
-        if category == "deprecated" {
-            WARN_DEPRECATED.set(wanted);
-        }
+        crate::exception::warning::set_category(intern(category), wanted);
     }
+    options.backtrace_limit.into_iter().for_each(crate::exception::set_backtrace_limit);
     options.warnings.iter().try_for_each(|warning| {
         crate::io::write_error(vm, RString::utf8(format!("{}: warning: {warning}\n", original_script_name())));
         Ok(())
@@ -125,7 +124,9 @@ fn set_line_variables(vm: &mut Vm, options: &Options) -> Result<()> {
         global::set(vm, id!("$-i"), crate::file::system_string(suffix).value())?;
     }
     let switches = options.switches;
-    [("$-a", switches.split), ("$-l", switches.chomp), ("$-p", switches.print)].into_iter().for_each(|(name, on)| store(name, on));
+    [("$-a", switches.split), ("$-l", switches.chomp), ("$-p", switches.print)]
+        .into_iter()
+        .for_each(|(name, on)| store(name, on));
     if switches.each_line {
         crate::boot::run_builtin(vm, "line_loop", include_bytes!("line_loop.rb"))?;
     }

@@ -18,7 +18,7 @@ static CACHE: Root<[[Option<Gc<Pattern>>; 2]; CACHE_SIZE / 2]> = Root::new([[Non
 #[derive(Trace)]
 pub struct Pattern {
     #[untraced]
-    pub regex: Regex,
+    pub regex: Box<Regex>,
     /// Frozen, and in the Regexp's encoding.
     pub source: RString,
     /// What `Regexp#options` returns.
@@ -85,7 +85,7 @@ impl Pattern {
         let (regex, warnings) = Regex::new(&ready.pattern, encoding, syntax_options(asked))?;
         balas_gc::note_external(source.len() * BYTES_PER_SOURCE_BYTE);
         let (request, source) = ((source.encoding(), asked), RString::interned(source.bytes(), encoding));
-        Ok(Gc::new(Self { regex, source, options, request, warnings, recompiled: Field::default() }))
+        Ok(Gc::new(Self { regex: Box::new(regex), source, options, request, warnings, recompiled: Field::default() }))
     }
 
     pub fn encoding(&self) -> Encoding {
