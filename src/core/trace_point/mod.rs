@@ -1,0 +1,202 @@
+//! TracePoint: who listens to which events of [`balas_vm::trace`].
+
+mod occurrence;
+
+use std::cell::Cell;
+
+use balas_bytecode::CodeKind;
+use balas_vm::code::RCode;
+use balas_vm::prelude::*;
+use balas_vm::trace::{self, event};
+
+use self::occurrence::Occurrence;
+
+const NAMES: [(&str, u32); 17] = [
+    ("line", event::LINE),
+    ("class", event::CLASS),
+    ("end", event::END),
+    ("call", event::CALL),
+    ("return", event::RETURN),
+    ("c_call", event::C_CALL),
+    ("c_return", event::C_RETURN),
+    ("raise", event::RAISE),
+    ("b_call", event::B_CALL),
+    ("b_return", event::B_RETURN),
+    ("thread_begin", event::THREAD_BEGIN),
+    ("thread_end", event::THREAD_END),
+    ("fiber_switch", event::FIBER_SWITCH),
+    ("script_compiled", event::SCRIPT_COMPILED),
+    ("rescue", event::RESCUE),
+    ("a_call", event::CALL | event::B_CALL | event::C_CALL),
+    ("a_return", event::RETURN | event::B_RETURN | event::C_RETURN),
+];
+
+#[derive(Trace)]
+pub struct Listener {
+    events: u32,
+    handler: RProc,
+    is_enabled: Cell<bool>,
+    thread: Field<Option<Value>>,
+    /// Only this body and those inside it are watched.
+    target: Field<Option<RCode>>,
+    line: Cell<Option<i32>>,
+}
+
+data_type!(Listener, "tracepoint");
+
+pub type TracePoint = Data<Listener>;
+
+/// Oldest first.
+static ENABLED: Root<Vec<TracePoint>> = Root::new(Vec::new());
+
+#[init]
+fn define_trace_point(_: &mut Vm) -> Result<()> {
+    classes::Object.get().define_class("TracePoint", classes::Object.get()).set_allocator(Allocator::None);
+    Ok(())
+}
+
+/// A disabled TracePoint that calls `handler` with itself.
+pub fn create(class: RClass, events: u32, handler: RProc) -> TracePoint {
+    let (is_enabled, thread, target, line) = Default::default();
+    Data::new(class, Listener { events, handler, is_enabled, thread, target, line })
+}
+
+/// Turns it on or off, for one thread or for all.
+pub fn set_enabled(point: TracePoint, is_enabled: bool, thread: Option<Value>) {
+    point.thread.set(thread);
+    if !is_enabled {
+        point.target.set(None);
+        point.line.set(None);
+    }
+    if point.is_enabled.replace(is_enabled) != is_enabled {
+        trace::want(ENABLED.with(|all| {
+            if is_enabled { all.push(point) } else { all.retain(|other| *other != point) }
+            all.iter().fold(0, |events, point| events | point.events)
+        }));
+    }
+}
+
+fn current_thread(vm: &mut Vm) -> Result<Value> {
+    Ok(crate::language::current_thread(vm))
+}
+
+#[primitive]
+fn run_trace_points(vm: &mut Vm, event: i32, value: Value) -> Result<()> {
+    let thread = current_thread(vm)?;
+    if occurrence::current(thread).is_some() {
+        return Ok(());
+    }
+    let Some(occurrence) = Occurrence::here(vm, event as u32, value) else { return Ok(()) };
+    let listeners: Values = balas_vm::heap::without_collection(|| ENABLED.with(|all| all.iter().rev().copied().collect()));
+    let code = vm.frame().and_then(|frame| frame.code());
+    for point in listeners.iter().filter_map(|point| point.cast::<TracePoint>()) {
+        let is_inside = |target| std::iter::successors(code, |code| code.parent.get()).any(|code| code == target);
+        if point.is_enabled.get()
+            && point.events & event as u32 != 0
+            && point.thread.get().is_none_or(|only| only == thread)
+            && point.target.get().is_none_or(is_inside)
+            && point.line.get().is_none_or(|line| event as u32 != event::LINE || line == occurrence.line)
+        {
+            let errinfo = vm.errinfo();
+            occurrence::during(thread, Some(occurrence), || point.handler.call(vm, &[point.value()]))?;
+            vm.set_errinfo(errinfo);
+        }
+    }
+    Ok(())
+}
+
+#[method(TracePoint, singleton)]
+fn new(vm: &mut Vm, class: RClass, names: &[Value], block: Block) -> Result<TracePoint> {
+    let mut events = if names.is_empty() { event::RESCUE * 2 - 1 } else { 0 };
+    for name in names {
+        let name: Symbol = name.convert(vm, "Symbol", id!("to_sym"))?;
+        match NAMES.iter().find(|(known, _)| known.as_bytes() == name.bytes()) {
+            Some((_, bits)) => events |= bits,
+            None => raise!(ArgumentError, "unknown event: {name}"),
+        }
+    }
+    Ok(create(class, events, block.proc().ok_or_else(|| err!(ArgumentError, "must be called with a block"))?))
+}
+
+#[method(TracePoint, "trace", singleton)]
+fn new_enabled(vm: &mut Vm, class: RClass, names: &[Value], block: Block) -> Result<TracePoint> {
+    new(vm, class, names, block).inspect(|point| set_enabled(*point, true, None))
+}
+
+#[method(TracePoint, singleton)]
+fn allow_reentry(vm: &mut Vm, _: Value, block: Block) -> Result<Value> {
+    let (thread, Some(block)) = (current_thread(vm)?, block.proc()) else { raise!(ArgumentError, "no block given") };
+    if occurrence::current(thread).is_none() {
+        raise!(RuntimeError, "no need to allow reentry.");
+    }
+    occurrence::during(thread, None, || block.call(vm, &[]))
+}
+
+/// Whether `code`, or a body inside it, can have one of the events.
+fn can_report(code: RCode, events: u32, line: Option<i32>, is_method: bool) -> bool {
+    let bytecode = &code.bytecode;
+    let has_line = bytecode.line_starts.iter().any(|pc| line.is_none_or(|line| bytecode.lines[*pc as usize] == line));
+    let own = match bytecode.kind {
+        CodeKind::Method => event::CALL | event::RETURN,
+        CodeKind::Block if is_method => event::CALL | event::RETURN | event::B_CALL | event::B_RETURN,
+        CodeKind::Block => event::B_CALL | event::B_RETURN,
+        CodeKind::Module => event::CLASS | event::END,
+        CodeKind::Script | CodeKind::Eval => 0,
+    };
+    let rescues = if bytecode.handlers.is_empty() { 0 } else { event::RESCUE };
+    events & (own | rescues | u32::from(has_line)) != 0 || code.children.iter().any(|child| can_report(*child, events, line, false))
+}
+
+#[method(TracePoint)]
+fn enable(vm: &mut Vm, point: TracePoint, keywords: Keywords, block: Block) -> Result<Value> {
+    let [target, line, thread] = keywords.only(vm, [id!("target"), id!("target_line"), id!("target_thread")])?;
+    let (target, line, was_enabled) = (target.and_then(Value::non_nil), line.and_then(Value::non_nil), point.is_enabled.get());
+    if point.target.get().is_some() || (was_enabled && target.is_some()) {
+        raise!(ArgumentError, "can't nested enable");
+    }
+    let thread = match thread.filter(|thread| *thread != sym!("default")) {
+        Some(thread) if !thread.is_nil() && !thread.is_a(classes::Thread.get()) => {
+            return Err(balas_vm::error::wrong_type(thread, "VM/thread"));
+        }
+        Some(thread) => thread.non_nil(),
+        None => (block.is_given() && target.is_none() && line.is_none()).then_some(current_thread(vm)?),
+    };
+    if let Some(target) = target {
+        let Some(code) = crate::language::code_of(target) else { raise!(ArgumentError, "specified target is not supported") };
+        if line.is_some() && point.events & event::LINE == 0 {
+            raise!(ArgumentError, "target_line is specified, but line event is not specified");
+        }
+        let line = line.map(|line| line.to(vm)).transpose()?;
+        if !can_report(code, point.events, line, !target.is::<RProc>()) {
+            raise!(ArgumentError, "can not enable any hooks");
+        }
+        point.target.set(Some(code));
+        point.line.set(line);
+    } else if line.is_some() {
+        raise!(ArgumentError, "only target_line is specified");
+    }
+    let previous_thread = point.thread.get();
+    set_enabled(point, true, thread);
+    let Some(block) = block.proc() else { return Ok(was_enabled.into()) };
+    let result = block.call(vm, &[]);
+    set_enabled(point, was_enabled, previous_thread);
+    result
+}
+
+#[method(TracePoint)]
+fn disable(vm: &mut Vm, point: TracePoint, block: Block) -> Result<Value> {
+    let (was_enabled, thread) = (point.is_enabled.get(), point.thread.get());
+    if block.is_given() && point.target.get().is_some() {
+        raise!(ArgumentError, "can't disable a targeting TracePoint in a block");
+    }
+    set_enabled(point, false, None);
+    let Some(block) = block.proc() else { return Ok(was_enabled.into()) };
+    let result = block.call(vm, &[]);
+    set_enabled(point, was_enabled, thread);
+    result
+}
+
+#[method(TracePoint, "enabled?")]
+pub fn is_enabled(point: TracePoint) -> bool {
+    point.is_enabled.get()
+}

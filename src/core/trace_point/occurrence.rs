@@ -1,0 +1,180 @@
+//! The event that a thread is handling, and the methods of TracePoint that describe it.
+
+use balas_vm::code::RCode;
+use balas_vm::frame::FrameRef;
+use balas_vm::prelude::*;
+use balas_vm::trace::event;
+
+use super::{NAMES, TracePoint, current_thread};
+use crate::binding::Binding;
+
+const NATIVE: u32 = event::C_CALL | event::C_RETURN;
+const RETURNS: u32 = event::RETURN | event::B_RETURN | event::C_RETURN;
+const CALLS: u32 = event::CALL | event::B_CALL | event::C_CALL;
+
+#[derive(Clone, Copy, Trace)]
+pub(super) struct Occurrence {
+    event: u32,
+    value: Value,
+    receiver: Value,
+    context: Option<Context>,
+    code: Option<RCode>,
+    path: Option<RString>,
+    pub line: i32,
+    /// How many frames the stack has, up to and including the event's own.
+    depth: usize,
+}
+
+/// The threads that are inside a handler. Their own events go unreported.
+static HANDLING: Root<Vec<(Value, Option<Occurrence>)>> = Root::new(Vec::new());
+
+pub(super) fn current(thread: Value) -> Option<Occurrence> {
+    HANDLING.with(|all| all.iter().rfind(|(other, _)| *other == thread)?.1)
+}
+
+pub(super) fn during<R>(thread: Value, occurrence: Option<Occurrence>, body: impl FnOnce() -> R) -> R {
+    HANDLING.with(|all| all.push((thread, occurrence)));
+    let result = body();
+    HANDLING.with(|all| all.iter().rposition(|(other, _)| *other == thread).map(|at| all.remove(at)));
+    result
+}
+
+impl Occurrence {
+    /// `None` for the calls of TracePoint's own methods.
+    pub fn here(vm: &mut Vm, event: u32, value: Value) -> Option<Self> {
+        let frame = if event & NATIVE != 0 { vm.frame() } else { vm.caller_frame() };
+        let receiver = frame.map_or(Value::NIL, FrameRef::receiver);
+        if event & NATIVE != 0 && receiver.is::<TracePoint>() {
+            return None;
+        }
+        let (position, context) = (vm.source_position(), frame.map(FrameRef::context));
+        Some(Self {
+            event,
+            value,
+            receiver: if event & (event::THREAD_BEGIN | event::THREAD_END) != 0 { value } else { receiver },
+            context,
+            code: frame.and_then(FrameRef::code),
+            path: position.map(|(path, _)| path),
+            line: position.map_or(0, |(_, line)| line),
+            depth: std::iter::successors(frame, |frame| frame.caller()).count(),
+        })
+    }
+
+    fn method(self) -> Option<Method> {
+        Some(self.context?.found?.method)
+    }
+
+    fn name(self) -> &'static str {
+        NAMES.iter().find(|(_, bits)| *bits == self.event).map_or("unknown", |(name, _)| name)
+    }
+}
+
+/// The event in progress, which must be one of `events`.
+fn one_of(vm: &mut Vm, events: u32) -> Result<Occurrence> {
+    match current(current_thread(vm)?) {
+        Some(occurrence) if occurrence.event & events != 0 => Ok(occurrence),
+        Some(_) => raise!(RuntimeError, "not supported by this event"),
+        None => raise!(RuntimeError, "access from outside"),
+    }
+}
+
+fn any(vm: &mut Vm) -> Result<Occurrence> {
+    one_of(vm, u32::MAX)
+}
+
+#[method(TracePoint, "event")]
+fn event_name(vm: &mut Vm, _: Value) -> Result<Id> {
+    Ok(balas_vm::symbol::intern(any(vm)?.name()))
+}
+
+#[method(TracePoint)]
+fn lineno(vm: &mut Vm, _: Value) -> Result<i32> {
+    Ok(any(vm)?.line)
+}
+
+#[method(TracePoint)]
+fn path(vm: &mut Vm, _: Value) -> Result<Option<RString>> {
+    Ok(any(vm)?.path)
+}
+
+#[method(TracePoint, "self")]
+fn receiver(vm: &mut Vm, _: Value) -> Result<Value> {
+    Ok(any(vm)?.receiver)
+}
+
+#[method(TracePoint)]
+fn method_id(vm: &mut Vm, _: Value) -> Result<Option<Id>> {
+    Ok(any(vm)?.method().map(|method| method.original_name))
+}
+
+#[method(TracePoint)]
+fn callee_id(vm: &mut Vm, _: Value) -> Result<Option<Id>> {
+    Ok(any(vm)?.method().map(|method| method.name))
+}
+
+#[method(TracePoint)]
+fn defined_class(vm: &mut Vm, _: Value) -> Result<Option<RClass>> {
+    Ok(any(vm)?.method().map(|method| method.original_owner))
+}
+
+fn event_frame<'a>(vm: &Vm, occurrence: Occurrence) -> Option<FrameRef<'a>> {
+    let frame = vm.frames().nth(vm.frames().count().checked_sub(occurrence.depth)?)?;
+    (frame.code() == occurrence.code).then_some(frame)
+}
+
+#[method(TracePoint)]
+fn binding(vm: &mut Vm, _: Value) -> Result<Option<Binding>> {
+    let occurrence = any(vm)?;
+    Ok(event_frame(vm, occurrence).filter(|_| occurrence.event & NATIVE == 0).and_then(Binding::of_frame))
+}
+
+#[method(TracePoint)]
+fn return_value(vm: &mut Vm, _: Value) -> Result<Value> {
+    Ok(one_of(vm, RETURNS)?.value)
+}
+
+#[method(TracePoint)]
+fn raised_exception(vm: &mut Vm, _: Value) -> Result<Value> {
+    Ok(one_of(vm, event::RAISE | event::RESCUE)?.value)
+}
+
+/// A `script_compiled` event carries the source, or nil for a file, and the code.
+fn compiled_script(vm: &mut Vm, index: i64) -> Result<Value> {
+    Ok(one_of(vm, event::SCRIPT_COMPILED)?.value.to::<RArray>(vm)?.at(index))
+}
+
+#[method(TracePoint)]
+fn eval_script(vm: &mut Vm, _: Value) -> Result<Value> {
+    compiled_script(vm, 0)
+}
+
+#[method(TracePoint)]
+fn instruction_sequence(vm: &mut Vm, _: Value) -> Result<Value> {
+    compiled_script(vm, 1)
+}
+
+#[method(TracePoint)]
+fn parameters(vm: &mut Vm, _: Value) -> Result<Value> {
+    let occurrence = one_of(vm, CALLS | RETURNS)?;
+    let callable = match (event_frame(vm, occurrence), occurrence.method()) {
+        (Some(FrameRef::Interpreted(frame)), _) if frame.activation.closure.is_some() => frame.activation.closure.into(),
+        (_, Some(method)) => vm.call(method.owner, id!("instance_method"), &[method.name.into()])?,
+        _ => return Ok(RArray::new().value()),
+    };
+    vm.call(callable, id!("parameters"), &[])
+}
+
+#[method(TracePoint)]
+fn inspect(vm: &mut Vm, point: TracePoint) -> Result<String> {
+    let Some(occurrence) = current(current_thread(vm)?) else {
+        return Ok(format!("#<TracePoint:{}>", if super::is_enabled(point) { "enabled" } else { "disabled" }));
+    };
+    let place = format!("{}:{}", occurrence.path.map_or_else(String::new, |path| path.to_string()), occurrence.line);
+    let detail = match occurrence.method().map(|method| method.original_name.symbol()) {
+        _ if occurrence.event & (event::THREAD_BEGIN | event::THREAD_END) != 0 => vm.inspect(occurrence.receiver)?.to_string(),
+        Some(name) if occurrence.event == event::LINE => format!("{place} in '{name}'"),
+        Some(name) if occurrence.event & (event::CALL | event::RETURN | NATIVE) != 0 => format!("'{name}' {place}"),
+        _ => place,
+    };
+    Ok(format!("#<TracePoint:{} {detail}>", occurrence.name()))
+}
