@@ -15,3 +15,4 @@ pub mod module;
 pub mod proc;
 pub mod regexp;
 pub mod thread;
+pub mod trace_point;

@@ -61,6 +61,13 @@ fn qualified_name(method: Method) -> Vec<u8> {
     }
 }
 
+/// What a label starts with in a block that is `depth` deep.
+pub fn block_prefix(depth: u16) -> String { match depth {
+            0 => String::new(),
+            1 => "block in ".into(),
+            depth => format!("block ({depth} levels) in "),
+}}
+
 impl Location {
     pub fn path(&self) -> Option<RString> {
         self.code.map(|code| code.source.path)
@@ -87,11 +94,7 @@ impl Location {
             )
         };
         let name = self.method().filter(is_home).map_or_else(|| self.base_label().bytes().to_vec(), qualified_name);
-        let prefix = match own.map_or(0, |code| code.bytecode.block_depth) {
-            0 => String::new(),
-            1 => "block in ".into(),
-            depth => format!("block ({depth} levels) in "),
-        };
+let prefix = block_prefix(own.map_or(0, |code| code.bytecode.block_depth));
         RString::utf8([prefix.as_bytes(), &name].concat())
     }
 

@@ -7,7 +7,7 @@ use crate::error::arity_error;
 use crate::execution::CURRENT;
 use crate::frame::Activation;
 use crate::{Args, Body, Context, Error, Id, Locked, Named, RArray, RClass, RProc, RString, RStruct, Result, Value};
-use crate::{Values, Visibility, Vm, classes, err, id, interpreter, raise};
+use crate::{Values, Visibility, Vm, classes, err, id, interpreter, raise, trace};
 
 /// `$VERBOSE`.
 pub static VERBOSE: Locked<Cell<Value>> = Locked::new(Cell::new(Value::FALSE));
@@ -59,7 +59,7 @@ impl Vm {
                 interpreter::run(self, code, &Activation::plain(context, receiver, args.block), &Arguments::from(args))
             }
             Body::Native(native) => {
-                self.in_native_frame(context, receiver, args, |_| (native.function)(receiver, args).result())
+                self.in_native_frame(context, receiver, args, |vm| { trace::around_native(vm, |_| (native.function)(receiver, args).result()) })
             }
             Body::IvarReader(name) => exact_arguments::<0>(args).map(|_| context.ivar_cache.read(&name, receiver)),
             _ => self.invoke_other(context, receiver, args),
@@ -69,7 +69,7 @@ impl Vm {
     #[inline(never)]
     fn invoke_other(&mut self, context: Context, receiver: Value, args: &Args) -> Result<Value> {
         match context.method().body {
-            Body::C(function) => self.in_native_frame(context, receiver, args, |vm| function.call(vm, receiver, args)),
+            Body::C(function) => self.in_native_frame(context, receiver, args, |vm| { trace::around_native(vm, |vm| function.call(vm, receiver, args)) }),
             Body::Proc(proc) => proc.call_as(self, receiver, Some(context), args),
             Body::IvarWriter(name) => {
                 let [value] = exact_arguments(args)?;

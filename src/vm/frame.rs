@@ -314,8 +314,8 @@ impl Vm {
         let frame =
             Native { link: Frame { caller: CURRENT.frame.get(), kind: NATIVE }, context, receiver, args: *args };
         CURRENT.frame.set((&raw const frame).cast());
-        let result = body(self);
-        CURRENT.frame.set(frame.link.caller);
-        result
+let result = body(self);
+ CURRENT.frame.set(frame.link.caller);
+ result
     }
 }

@@ -26,6 +26,7 @@ pub mod object;
 mod primitives;
 pub mod shape;
 pub mod symbol;
+pub mod trace;
 pub mod value;
 
 #[doc(hidden)]

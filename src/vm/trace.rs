@@ -49,9 +49,11 @@ pub fn want(events: u32) {
 /// Reports an event of the innermost frame. `value` is what is returned, raised or compiled.
 #[inline]
 pub fn fire(vm: &mut Vm, event: u32, value: Value) -> Result<()> {
-    if WANTED.get() & event == 0 {
-        return Ok(());
-    }
+if WANTED.get() & event == 0 { Ok(()) } else { deliver(vm, event, value) } }
+
+#[cold]
+#[inline(never)]
+fn deliver(vm: &mut Vm, event: u32, value: Value) -> Result<()> {
     vm.primitive(id!("run_trace_points"), &[event.into(), value]).map(drop)
 }
 
@@ -63,6 +65,14 @@ pub(crate) fn fire_exit(vm: &mut Vm, event: u32, result: Result<Value>) -> Resul
         Err(_) => Value::NIL,
     };
     fire(vm, event, value).and(result)
+}
+
+/// Runs the body of the native method whose frame is innermost.
+#[inline(always)]
+pub(crate) fn around_native(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> Result<Value>) -> Result<Value> {
+    fire(vm, event::C_CALL, Value::NIL)?;
+    let result = body(vm);
+    if is_active() { fire_exit(vm, event::C_RETURN, result) } else { result }
 }
 
 impl Interpreted<'_> {

@@ -71,9 +71,9 @@ fn run(
     // A warning can run Ruby code, which could change the source or the Binding.
     let (snapshot, outer) = (source.frozen_copy(), Some(binding.scope.get()));
     let code = super::compile(vm, snapshot.bytes(), &options, None)?.code;
-    std::hint::black_box(snapshot);
     code.parent.set(Some(around));
     code.attachment.set(real_path.into());
+super::instruction_sequence::announce(vm, Some(snapshot), code)?;
     let activation = Activation { outer, ..activation };
     if code.bytecode.locals.is_empty() {
         return interpreter::run_body(vm, code, &activation);

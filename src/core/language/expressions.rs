@@ -1,6 +1,7 @@
 //! Support for literals, `rescue`, `when`, `for` and `END`.
 
 use balas_vm::prelude::*;
+use balas_vm::trace;
 
 #[primitive]
 fn double_splat(vm: &mut Vm, hash: RHash, value: Value) -> Result<RHash> {
@@ -59,11 +60,13 @@ fn rescue_standard(vm: &mut Vm, error: Value) -> Result<bool> {
 #[primitive]
 fn rescue_matches(vm: &mut Vm, error: Value, module: Value) -> Result<bool> {
     let Some(module) = module.cast::<RClass>() else { raise!(TypeError, "class or module required for rescue clause") };
-    match module.dispatch_class().lookup(id!("===")).map(Context::method) {
+    let matches = match module.dispatch_class().lookup(id!("===")).map(Context::method) {
         // This needs no frame, so it works when the stack is nearly used up.
-        Some(method) if method.is_builtin && method.owner == classes::Module.get() => Ok(error.is_a(module)),
-        _ => Ok(vm.call(module, id!("==="), &[error])?.is_truthy()),
-    }
+        Some(method) if method.is_builtin && method.owner == classes::Module.get() => error.is_a(module),
+        _ => vm.call(module, id!("==="), &[error])?.is_truthy(),
+    };
+ if matches { trace::fire(vm, trace::event::RESCUE, error)?; }
+ Ok(matches)
 }
 
 fn any_element(array: RArray, mut test: impl FnMut(Value) -> Result<bool>) -> Result<bool> {

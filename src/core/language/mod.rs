@@ -4,6 +4,7 @@ pub mod class_variables;
 mod defined;
 mod eval;
 mod expressions;
+mod instruction_sequence;
 pub mod methods;
 mod modules;
 mod patterns;
@@ -14,6 +15,7 @@ mod variables;
 use balas_vm::class::constant::Cref;
 use balas_vm::prelude::*;
 pub use eval::{eval_string, eval_under};
+pub use instruction_sequence::code_of;
 pub use program::{Program, compile, main_options, run_file, run_main, run_program};
 
 /// The context of the frame that runs a primitive.

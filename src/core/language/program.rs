@@ -103,6 +103,7 @@ pub fn run_file(
     wrap: Option<RClass>,
 ) -> Result<Value> {
     let code = compile(vm, source, options, real_path)?.code;
+super::instruction_sequence::announce(vm, None, code)?;
     run_program(vm, code, wrap)
 }
 

@@ -1,5 +1,6 @@
 //! TracePoint: who listens to which events of [`balas_vm::trace`].
 
+mod function;
 mod occurrence;
 
 use std::cell::Cell;
@@ -51,8 +52,13 @@ static ENABLED: Root<Vec<TracePoint>> = Root::new(Vec::new());
 
 #[init]
 fn define_trace_point(_: &mut Vm) -> Result<()> {
-    classes::Object.get().define_class("TracePoint", classes::Object.get()).set_allocator(Allocator::None);
+class().set_allocator(Allocator::None);
     Ok(())
+}
+
+pub fn class() -> RClass {
+static CLASS: Root<Option<RClass>> = Root::new(None);
+CLASS.get_or_init(|| classes::Object.get().define_class("TracePoint", classes::Object.get()))
 }
 
 /// A disabled TracePoint that calls `handler` with itself.

@@ -72,8 +72,9 @@ pub fn is_enabled() -> bool {
 
 /// The hooks, if compiling is allowed. Otherwise `countdown` starts again, in case it is allowed later.
 fn compiler(countdown: &Cell<u32>) -> Option<Hooks> {
-    countdown.set(if IS_ENABLED.get() { 0 } else { 1 << 16 });
-    HOOKS.get().filter(|_| IS_ENABLED.get())
+let is_allowed = IS_ENABLED.get() && !crate::trace::is_active();
+    countdown.set(if is_allowed { 0 } else { 1 << 16 });
+    HOOKS.get().filter(|_| is_allowed)
 }
 
 pub(crate) fn name_changed(name: Id) {

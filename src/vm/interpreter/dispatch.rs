@@ -7,12 +7,12 @@ use crate::class::method::{REDEFINED_OPERATORS, SET_INDEX};
 use crate::code::operands;
 use crate::env::Env;
 use crate::frame::Interpreted;
-use crate::{Args, Block, Error, RArray, RHash, RProc, RString, Result, Value, Vm, compiled};
+use crate::{Args, Block, Error, RArray, RHash, RProc, RString, Result, Value, Vm, compiled, trace};
 
 impl Interpreted<'_> {
     /// Runs until the body returns or an instruction fails.
     #[inline(always)]
-    pub(super) fn dispatch(&self, vm: &mut Vm) -> Result<Value> {
+    pub(crate) fn dispatch<const TRACED: bool>(&self, vm: &mut Vm) -> Result<Value> {
         let code = self.code;
         let start = code.bytecode.ops.as_ptr();
         let mut next = self.position.get();
@@ -23,6 +23,7 @@ impl Interpreted<'_> {
         let cache = |site: u32| unsafe { code.payload().call_caches.get_unchecked(site as usize) };
         loop {
             self.position.set(next);
+ if TRACED { self.report_line(vm)?; }
             // SAFETY: jumps stay within the body, whose last instruction does not fall through.
             let op = unsafe { &*next };
             next = next.wrapping_add(1);
@@ -57,7 +58,8 @@ impl Interpreted<'_> {
                 }
                 Op::OwnBlock { dst } => self.set(dst, self.activation.block.value()),
                 Op::HomeBlock { dst } => self.set(dst, self.activation.home_block().value()),
-                Op::Call { dst, site } => self.set(dst, self.call(vm, site)?),
+                Op::Call { dst, site } => { self.set(dst, self.call(vm, site)?);
+ if !TRACED && trace::is_active() { self.position.set(next); return self.resume_traced(vm); } }
                 Op::Binary { operator, dst, lhs, rhs, site } => {
                     self.set(dst, binary(operator, self.get(lhs), self.get(rhs), site)?);
                 }
@@ -81,7 +83,8 @@ impl Interpreted<'_> {
                 Op::JumpIfNil { value, target } => jump_if(self.get(value).is_nil(), target),
                 Op::JumpIfGiven { parameter, target } => jump_if(!self.get(parameter).is_undef(), target),
                 Op::Loop { index } => {
-                    vm.poll()?;
+vm.poll()?;
+ if trace::is_active() { if TRACED { continue; } return self.resume_traced(vm); }
                     let entry = &code.loops[index as usize];
                     if entry.is_compiled.get() || entry.tick() {
                         match compiled::run_loop(vm, self, index) {

@@ -35,9 +35,7 @@ pub fn run_captured(
 ) -> Result<Value> {
     with_frame(vm, code, activation, |vm, frame| {
         keep(frame.capture());
-        vm.poll()?;
-        frame.set_pc(0);
-        frame.resume(vm)
+frame.start(vm)
     })
 }
 
@@ -103,9 +101,7 @@ pub(crate) fn interpret(vm: &mut Vm, code: RCode, activation: &Activation, param
             .iter()
             .enumerate()
             .for_each(|(at, value)| unsafe { frame.registers.get().add(1 + at).write(*value) });
-        vm.poll()?;
-        frame.set_pc(0);
-        frame.resume(vm)
+frame.start(vm)
     })
 }
 
@@ -187,8 +183,19 @@ impl Interpreted<'_> {
     /// Runs from the current instruction until the frame is left.
     #[inline(always)]
     pub(crate) fn resume(&self, vm: &mut Vm) -> Result<Value> {
+ if crate::trace::is_active() { return self.resume_traced(vm); }
+ self.run_untraced(vm) }
+
+ /// Runs a new frame.
+ #[inline(always)]
+ fn start(&self, vm: &mut Vm) -> Result<Value> { vm.poll()?;
+ if crate::trace::is_active() { return self.start_traced(vm); }
+ self.set_pc(0); self.run_untraced(vm) }
+
+#[inline(always)]
+ fn run_untraced(&self, vm: &mut Vm) -> Result<Value> {
         loop {
-            match self.dispatch(vm) {
+            match self.dispatch::<false>(vm) {
                 Ok(value) => return Ok(value),
                 Err(error) => {
                     if let Some(result) = self.unwind(vm, error) {

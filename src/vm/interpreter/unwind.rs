@@ -34,7 +34,7 @@ impl Interpreted<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn unwind(&self, vm: &mut Vm, error: Error) -> Option<Result<Value>> {
+    pub(crate) fn unwind(&self, vm: &mut Vm, error: Error) -> Option<Result<Value>> {
         let jump = error.as_jump();
         if let Some(Jump::Break { scope, block, value }) = jump
             && self.env.get() == Some(scope)
