@@ -38,7 +38,7 @@ pub fn code_of(callable: Value) -> Option<RCode> {
     let code = match (callable.cast::<RProc>(), callable.cast::<Data<Sequence>>()) {
         (Some(proc), _) => proc.code,
         (_, Some(sequence)) => Some(sequence.code),
-        _ => match super::method_of(callable)?.body {
+        _ => match callable.cast::<crate::method::MethodObject>()?.context.method().body {
             Body::Bytecode(code, _) => Some(code),
             Body::Proc(proc) => proc.code,
             _ => None,

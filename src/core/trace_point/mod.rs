@@ -83,7 +83,7 @@ pub fn set_enabled(point: TracePoint, is_enabled: bool, thread: Option<Value>) {
 }
 
 fn current_thread(vm: &mut Vm) -> Result<Value> {
-    Ok(crate::language::current_thread(vm))
+    Ok(vm.errinfo())
 }
 
 #[primitive]
