@@ -7,8 +7,6 @@ pub mod encoding;
 pub mod exception;
 pub mod file;
 pub mod io;
-pub mod load;
-pub mod exception;
 pub mod kernel;
 pub mod language;
 pub mod load;

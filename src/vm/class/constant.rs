@@ -239,8 +239,8 @@ impl RClass {
         if self.has_permanent_name() || (!is_permanent && self.name().is_some()) {
             return;
         }
-        let outer_name = outer.name().map_or_else(|| outer.to_string().into_bytes(), |name| name.bytes().to_vec());
-        let path = if is_top { name.bytes().to_vec() } else { [&outer_name, &b"::"[..], name.bytes()].concat() };
+        let outer_name = || outer.name().map_or_else(|| outer.to_string().into_bytes(), |name| name.bytes().to_vec());
+        let path = if is_top { name.bytes().to_vec() } else { [&outer_name(), &b"::"[..], name.bytes()].concat() };
         let encoding = outer.name().filter(|_| name.name().is_ascii_only()).unwrap_or(name.name()).encoding();
         self.set_name(Some(RString::new(&path, encoding)), is_permanent);
         for inner_name in self.own_constant_names().into_iter().filter(|_| is_permanent) {
