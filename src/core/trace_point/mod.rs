@@ -52,13 +52,13 @@ static ENABLED: Root<Vec<TracePoint>> = Root::new(Vec::new());
 
 #[init]
 fn define_trace_point(_: &mut Vm) -> Result<()> {
-class().set_allocator(Allocator::None);
+    class().set_allocator(Allocator::None);
     Ok(())
 }
 
 pub fn class() -> RClass {
-static CLASS: Root<Option<RClass>> = Root::new(None);
-CLASS.get_or_init(|| classes::Object.get().define_class("TracePoint", classes::Object.get()))
+    static CLASS: Root<Option<RClass>> = Root::new(None);
+    CLASS.get_or_init(|| classes::Object.get().define_class("TracePoint", classes::Object.get()))
 }
 
 /// A disabled TracePoint that calls `handler` with itself.
@@ -76,14 +76,18 @@ pub fn set_enabled(point: TracePoint, is_enabled: bool, thread: Option<Value>) {
     }
     if point.is_enabled.replace(is_enabled) != is_enabled {
         trace::want(ENABLED.with(|all| {
-            if is_enabled { all.push(point) } else { all.retain(|other| *other != point) }
+            if is_enabled {
+                all.push(point)
+            } else {
+                all.retain(|other| *other != point)
+            }
             all.iter().fold(0, |events, point| events | point.events)
         }));
     }
 }
 
-fn current_thread(vm: &mut Vm) -> Result<Value> {
-    Ok(vm.errinfo())
+fn current_thread(_: &mut Vm) -> Result<Value> {
+    Ok(balas_vm::call::main_object())
 }
 
 #[primitive]
@@ -93,7 +97,8 @@ fn run_trace_points(vm: &mut Vm, event: i32, value: Value) -> Result<()> {
         return Ok(());
     }
     let Some(occurrence) = Occurrence::here(vm, event as u32, value) else { return Ok(()) };
-    let listeners: Values = balas_vm::heap::without_collection(|| ENABLED.with(|all| all.iter().rev().copied().collect()));
+    let listeners: Values =
+        balas_vm::heap::without_collection(|| ENABLED.with(|all| all.iter().rev().copied().collect()));
     let code = vm.frame().and_then(|frame| frame.code());
     for point in listeners.iter().filter_map(|point| point.cast::<TracePoint>()) {
         let is_inside = |target| std::iter::successors(code, |code| code.parent.get()).any(|code| code == target);
@@ -150,13 +155,15 @@ fn can_report(code: RCode, events: u32, line: Option<i32>, is_method: bool) -> b
         CodeKind::Script | CodeKind::Eval => 0,
     };
     let rescues = if bytecode.handlers.is_empty() { 0 } else { event::RESCUE };
-    events & (own | rescues | u32::from(has_line)) != 0 || code.children.iter().any(|child| can_report(*child, events, line, false))
+    events & (own | rescues | u32::from(has_line)) != 0
+        || code.children.iter().any(|child| can_report(*child, events, line, false))
 }
 
 #[method(TracePoint)]
 fn enable(vm: &mut Vm, point: TracePoint, keywords: Keywords, block: Block) -> Result<Value> {
     let [target, line, thread] = keywords.only(vm, [id!("target"), id!("target_line"), id!("target_thread")])?;
-    let (target, line, was_enabled) = (target.and_then(Value::non_nil), line.and_then(Value::non_nil), point.is_enabled.get());
+    let (target, line, was_enabled) =
+        (target.and_then(Value::non_nil), line.and_then(Value::non_nil), point.is_enabled.get());
     if point.target.get().is_some() || (was_enabled && target.is_some()) {
         raise!(ArgumentError, "can't nested enable");
     }
@@ -168,7 +175,9 @@ fn enable(vm: &mut Vm, point: TracePoint, keywords: Keywords, block: Block) -> R
         None => (block.is_given() && target.is_none() && line.is_none()).then_some(current_thread(vm)?),
     };
     if let Some(target) = target {
-        let Some(code) = crate::language::code_of(target) else { raise!(ArgumentError, "specified target is not supported") };
+        let Some(code) = crate::language::code_of(target) else {
+            raise!(ArgumentError, "specified target is not supported")
+        };
         if line.is_some() && point.events & event::LINE == 0 {
             raise!(ArgumentError, "target_line is specified, but line event is not specified");
         }
