@@ -41,7 +41,7 @@ fn leave(error: Error) -> ! {
     // SAFETY: the module's invariant.
     unsafe { balas_vm::c::unwind(error) };
     // An embedder called us with no `rb_protect` around the call.
-    std::process::exit(1)
+    std::process::exit(crate::embedding::finish(Err(error)))
 }
 
 /// The method `name` as the built-in `class` has it, whatever the receiver's own class has made of it.
@@ -81,11 +81,17 @@ pub(crate) fn send(receiver: impl Into<Value>, name: Id, values: &[Value]) -> Va
     from_c(|vm| vm.call(receiver, name, values))
 }
 
-/// A Hash to pass as keywords.
-pub(crate) fn keywords(pairs: &[(Id, Value)]) -> Result<Value> {
+/// `receiver.name(*values, **keywords)`.
+pub(crate) fn send_with_keywords(
+    vm: &mut Vm,
+    receiver: impl Into<Value>,
+    name: Id,
+    values: &[Value],
+    keywords: &[(Id, Value)],
+) -> Result<Value> {
     let hash = RHash::new();
-    pairs.iter().try_for_each(|(name, value)| hash.insert_immediate(name.value(), *value))?;
-    Ok(hash.value())
+    keywords.iter().try_for_each(|(name, value)| hash.insert_immediate(name.value(), *value))?;
+    vm.call_with(receiver.into(), name, &Args::new(&Values::joined(&[values, &[hash.value()]])).with_keywords(true))
 }
 
 /// The frame of the C method or C block that is running. An embedder's own code has none.

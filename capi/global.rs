@@ -172,5 +172,5 @@ pub extern "C" fn rb_ruby_debug_ptr() -> *mut Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_get_argv() -> Value {
-    from_c(|vm| global::get(vm, id!("$*")))
+    balas_core::cli::argv().value()
 }

@@ -10,6 +10,7 @@ mod boundary;
 mod call;
 mod control;
 mod data;
+mod embedding;
 mod encoding;
 mod exception;
 mod format;
@@ -18,6 +19,7 @@ mod global;
 mod hash;
 mod load;
 mod memory;
+mod memory_view;
 mod method;
 mod module;
 mod native_thread;
@@ -26,6 +28,7 @@ mod object;
 mod onig;
 mod pointers;
 mod printf;
+mod ractor;
 mod range;
 mod regexp;
 mod st;
@@ -49,6 +52,8 @@ mod prelude {
     pub(crate) use crate::pointers::{Chars, Items, Out, Text};
     pub(crate) use crate::x86_64::{Ellipsis, VaList, variadic};
 }
+
+pub use embedding::{Arguments, run_command_line};
 
 /// Only Rust's allocations: memory that C may `free` comes from libc.
 #[global_allocator]

@@ -45,6 +45,14 @@ fn array_size(count: usize, size: usize) -> usize {
 #[repr(transparent)]
 pub struct Allocation(*mut c_void);
 
+impl Allocation {
+    /// # Safety
+    /// `memory` is null, or from `malloc` and not yet freed.
+    pub(crate) unsafe fn from_raw(memory: *mut c_void) -> Self {
+        Self(memory)
+    }
+}
+
 unsafe extern "C" {
     safe fn malloc(size: usize) -> *mut c_void;
     safe fn calloc(count: usize, size: usize) -> *mut c_void;

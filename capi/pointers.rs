@@ -17,6 +17,8 @@ use crate::x86_64::VaList;
 pub struct Text(*const c_char);
 
 impl Text {
+    pub(crate) const NONE: Self = Text(ptr::null());
+
     /// # Safety
     /// `address` is 0, or that of a C string which outlives every use of the result.
     pub(crate) unsafe fn from_address(address: usize) -> Text {
@@ -127,6 +129,8 @@ impl<T> Chars<T> {
 pub struct Items<T>(*const T);
 
 impl<T> Items<T> {
+    pub(crate) const NONE: Self = Items(ptr::null());
+
     pub(crate) fn as_ptr(&self) -> *const T {
         self.0
     }
@@ -168,9 +172,7 @@ impl<T> Out<T> {
     pub(crate) fn cast<U>(self) -> Out<U> {
         Out(self.0.cast())
     }
-}
 
-impl<T: Copy> Out<T> {
     pub(crate) const NONE: Self = Out(ptr::null_mut());
 
     pub(crate) fn as_ptr(self) -> *mut T {
@@ -178,7 +180,10 @@ impl<T: Copy> Out<T> {
     }
 
     #[inline]
-    pub(crate) fn get(self) -> Option<T> {
+    pub(crate) fn get(self) -> Option<T>
+    where
+        T: Copy,
+    {
         // SAFETY: the pointer is null or valid.
         unsafe { self.0.as_ref() }.copied()
     }

@@ -10,8 +10,7 @@ use crate::prelude::*;
 const NANOSECONDS: i64 = 1_000_000_000;
 
 fn time_at(vm: &mut Vm, values: &[Value], zone: Value) -> Result<Value> {
-    let zone = if zone.is_nil() { keywords(&[])? } else { keywords(&[(id!("in"), zone)])? };
-    vm.call_with(Time.get().value(), id!("at"), &Args::new(&Values::joined(&[values, &[zone]])).with_keywords(true))
+    send_with_keywords(vm, Time.get(), id!("at"), values, zone.non_nil().map(|zone| (id!("in"), zone)).as_slice())
 }
 
 #[unsafe(no_mangle)]

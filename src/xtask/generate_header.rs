@@ -27,8 +27,7 @@ fn main() -> Result<()> {
 /// Spells in C what cbindgen cannot: the generic pointer types of capi/pointers.rs, and the parameter that marks a
 /// variadic export.
 fn finish(generated: &str) -> String {
-    let mut header =
-        generated.replace("Ellipsis rest", "...").replace("balas_va_list *", "va_list ").replace("\n\n", "\n");
+    let mut header = generated.replace("Ellipsis rest", "...").replace("... *", "va_list ").replace("\n\n", "\n");
     for (generic, qualifier) in [("Chars<", "const "), ("Items<", "const "), ("Out<", "")] {
         while let Some(start) = header.find(generic) {
             let end = start + header[start..].find('>').expect("cbindgen closes what it opens");

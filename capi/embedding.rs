@@ -1,0 +1,196 @@
+//! Starting and stopping Ruby, for `bin/ruby`, for `balas` and for any other host.
+
+use std::cell::{Cell, RefCell};
+use std::io::Write;
+use std::ptr;
+
+use balas_core::load::search_path;
+use balas_core::{boot, cli};
+
+use crate::control::resume;
+use crate::prelude::*;
+
+#[unsafe(no_mangle)]
+pub static ruby_api_version: [c_int; 3] = [4, 0, 0];
+#[unsafe(no_mangle)]
+pub static ruby_patchlevel: c_int = 0;
+#[unsafe(no_mangle)]
+pub static ruby_version: [u8; 6] = *b"4.0.6\0";
+#[unsafe(no_mangle)]
+pub static ruby_engine: [u8; 5] = *b"ruby\0";
+#[unsafe(no_mangle)]
+pub static ruby_platform: [u8; 13] = *b"x86_64-linux\0";
+
+pub type ExitFunction = extern "C" fn(*mut VmHandle);
+
+/// `ruby_vm_t`, which C never reads.
+pub struct VmHandle;
+
+static HAS_STARTED: Locked<Cell<bool>> = Locked::new(Cell::new(false));
+static EXIT_FUNCTIONS: Locked<RefCell<Vec<ExitFunction>>> = Locked::new(RefCell::new(Vec::new()));
+
+/// Does what Ruby's `main` does, and returns the exit status.
+pub fn run_command_line(argc: c_int, argv: Arguments) -> c_int {
+    // SAFETY: no other thread is running yet, and the name is a C string.
+    unsafe { libc::setlocale(libc::LC_CTYPE, c"".as_ptr()) };
+    ruby_sysinit(Out::NONE, ptr::null_mut());
+    ruby_init();
+    ruby_run_node(ruby_options(argc, argv))
+}
+
+/// `char **`: as many C strings as the count beside it says.
+pub type Arguments = Items<Text>;
+
+/// Opens any closed standard descriptor, so that no file is later mistaken for one.
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_sysinit(_argc: Out<c_int>, _argv: *mut *mut *mut c_char) {
+    for descriptor in 0..3 {
+        // SAFETY: these calls take any number. `open` returns the lowest free descriptor, which is this one.
+        unsafe {
+            if libc::fcntl(descriptor, libc::F_GETFD) == -1 {
+                libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+            }
+        }
+    }
+}
+
+/// The bounds of the stack come from the system.
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_init_stack(_top: *mut c_void) {}
+
+/// A host that opened us with `RTLD_LOCAL` would hide the exports from extensions that do not name the library.
+fn make_exports_global() {
+    // SAFETY: the name is a C string, and `RTLD_NOLOAD` runs no code.
+    unsafe { libc::dlopen(c"libruby.so.4.0".as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL | libc::RTLD_NOLOAD) };
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_setup() -> c_int {
+    if HAS_STARTED.replace(true) {
+        return 0;
+    }
+    make_exports_global();
+    crate::x86_64::stack_overflow::guard_thread();
+    match boot::start() {
+        Ok(_) => 0,
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "balas: cannot start: {}", boot::describe(error));
+            1
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_init() {
+    if ruby_setup() != 0 {
+        std::process::exit(1);
+    }
+}
+
+/// What `ruby_options` returns: a program to run, or as a Fixnum the status to exit with.
+#[repr(transparent)]
+pub struct Node(usize);
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_options(argc: c_int, argv: Arguments) -> Node {
+    match from_c(|vm| Ok(cli::prepare(vm, words(argc, argv)))) {
+        Ok(program) => {
+            PROGRAM.set(Some(program));
+            Node(ptr::from_ref(&PROGRAM) as usize)
+        }
+        Err(status) => Node(Value::from(status).bits() as usize),
+    }
+}
+
+static PROGRAM: Locked<Cell<Option<cli::Program>>> = Locked::new(Cell::new(None));
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_executable_node(node: Node, status: Out<c_int>) -> c_int {
+    if node.0 & 1 == 0 {
+        return 1;
+    }
+    status.set((node.0 as isize >> 1) as c_int);
+    0
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_run_node(node: Node) -> c_int {
+    match PROGRAM.take().filter(|_| node.0 & 1 == 0) {
+        Some(program) => run_exit_functions(from_c(|vm| Ok(cli::run(vm, program)))),
+        None => run_exit_functions((node.0 as isize >> 1) as c_int),
+    }
+}
+
+fn run_exit_functions(status: c_int) -> c_int {
+    EXIT_FUNCTIONS.take().into_iter().rev().for_each(|function| function(ptr::null_mut()));
+    status
+}
+
+/// Ends Ruby as a script with this outcome would, and returns the exit status.
+pub(crate) fn finish(outcome: Result<()>) -> c_int {
+    run_exit_functions(from_c(|vm| Ok(cli::cleanup(vm, outcome))))
+}
+
+/// `state` is 0, or what `rb_protect` gave.
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_cleanup(state: c_int) -> c_int {
+    finish(if state == 0 { Ok(()) } else { Err(from_c(|vm| Ok(resume(vm, state)))) })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_finalize() {
+    ruby_cleanup(0);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_stop(state: c_int) -> ! {
+    std::process::exit(ruby_cleanup(state))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_vm_at_exit(function: ExitFunction) {
+    EXIT_FUNCTIONS.borrow_mut().push(function)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_free_at_exit_p() -> bool {
+    false
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_script(name: Text) {
+    if name.optional().is_some() {
+        cli::set_script_name(crate::string_encoding::rb_external_str_new_cstr(name));
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_set_script_name(name: RString) {
+    cli::set_script_name(name)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_set_argv(argc: c_int, argv: Arguments) {
+    from_c(|vm| cli::set_arguments(vm, &words(argc, argv)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_init_loadpath() {
+    from_c(|vm| search_path::initialize(vm, &[]))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_incpush(folders: Text) {
+    for folder in folders.bytes().split(|&byte| byte == b':').filter(|folder| !folder.is_empty()) {
+        crate::array::rb_ary_push(search_path::load_path(), balas_core::file::system_string(folder).value());
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_process_options(argc: c_int, argv: Arguments) -> Node {
+    ruby_options(argc, argv)
+}
+
+fn words(argc: c_int, argv: Arguments) -> Vec<Vec<u8>> {
+    argv.first(argc).iter().map(|word| word.bytes().to_vec()).collect()
+}

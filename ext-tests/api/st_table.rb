@@ -1,0 +1,3 @@
+require "st_table"
+
+p churn, caseless("content-TYPE"), caseless("content")
