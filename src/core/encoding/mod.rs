@@ -1,5 +1,7 @@
 //! The Encoding class: one frozen object for each encoding, lookup by name, and the process's defaults.
 
+pub mod transcode;
+
 use std::cell::Cell;
 use std::ffi::CStr;
 

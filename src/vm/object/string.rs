@@ -24,6 +24,9 @@ pub const CHILLED: u64 = CHILLED_LITERAL | CHILLED_SYMBOL;
 pub const INTERNED: u64 = 1 << 16;
 /// A system call is using the bytes, so they must not change.
 pub const LOCKED: u64 = 1 << 17;
+/// Remembered character offsets into this string are still right. Setting the code range clears it, so it counts only
+/// while the code range is known.
+pub const INDEXED: u64 = 1 << 18;
 pub const CODE_RANGE_SHIFT: u32 = 20;
 pub const CODE_RANGE: u64 = 3 << CODE_RANGE_SHIFT;
 pub const ENCODING_SHIFT: u32 = 22;
@@ -184,7 +187,7 @@ impl RString {
     /// Records what the caller knows to be true.
     #[inline(always)]
     pub fn set_code_range(self, range: CodeRange) {
-        self.replace_bits(CODE_RANGE, (range as u64) << CODE_RANGE_SHIFT);
+        self.replace_bits(CODE_RANGE | INDEXED, (range as u64) << CODE_RANGE_SHIFT);
     }
 
     #[inline(always)]
@@ -203,16 +206,31 @@ impl RString {
     /// A new String of these bytes, which must be in range. A long tail is shared.
     pub fn byte_slice(self, start: usize, len: usize) -> Self {
         let bytes = &self.bytes()[start..start + len];
-        let part = if len > MAX_INLINE && start + len == self.len() && !self.bits_set(LOCKED) {
+        if len > MAX_INLINE && start + len == self.len() && !self.bits_set(LOCKED) {
             self.set_flag(flags::SHARED, true);
-            Self::over(bytes.as_ptr().cast_mut(), len, 0, flags::SHARED | self.own_flags() & ENCODING)
-        } else {
-            Self::new(bytes, self.encoding())
-        };
+            let tail = Self::over(bytes.as_ptr().cast_mut(), len, 0, flags::SHARED | self.own_flags() & ENCODING);
+            tail.set_code_range(self.code_range_from(start));
+            return tail;
+        }
+        let part = Self::new(bytes, self.encoding());
         if self.known_code_range() == CodeRange::SevenBit {
             part.set_code_range(CodeRange::SevenBit);
         }
         part
+    }
+
+    /// What is known of the bytes from `start` on, in time that a walk along the string pays only once.
+    fn code_range_from(self, start: usize) -> CodeRange {
+        let (head, tail) = self.bytes().split_at(start);
+        let is_boundary = || self.encoding().is_utf8_like() && tail.first().is_none_or(|byte| *byte as i8 >= -0x40);
+        match self.known_code_range() {
+            known if start == 0 || known == CodeRange::SevenBit => known,
+            CodeRange::Valid if is_boundary() => {
+                let is_ascii = !(start < tail.len() && head.is_ascii()) && tail.is_ascii();
+                if is_ascii { CodeRange::SevenBit } else { CodeRange::Valid }
+            }
+            _ => CodeRange::Unknown,
+        }
     }
 
     /// The string itself if it is frozen, or else a frozen copy.
@@ -344,10 +362,10 @@ impl RString {
         if rest <= MAX_INLINE {
             return self.replace(vm, self.byte_slice(self.len() - rest, rest));
         }
+        self.set_code_range(self.code_range_from(count));
         cell.ptr.set(self.as_ptr().wrapping_add(count));
         cell.len.set(rest);
         cell.capacity.set(cell.capacity.get().saturating_sub(count));
-        StringMut(self).keep_only_seven_bit();
         Ok(())
     }
 }
@@ -434,13 +452,13 @@ impl StringMut {
         // SAFETY: the room is reserved.
         unsafe { ptr::copy(bytes.as_ptr(), self.0.as_ptr().add(len), bytes.len()) };
         self.end_at(len + bytes.len());
-        self.0.set_code_range(match (self.0.known_code_range(), range) {
-            (mine, _) if bytes.is_empty() => mine,
-            _ if len == 0 => range,
-            (SevenBit, SevenBit) => SevenBit,
-            (SevenBit | Valid, SevenBit | Valid) => Valid,
-            _ => Unknown,
-        });
+        match (self.0.known_code_range(), range) {
+            _ if bytes.is_empty() => {}
+            _ if len == 0 => self.0.set_code_range(range),
+            (SevenBit, SevenBit) | (Valid, SevenBit | Valid) => {}
+            (SevenBit, Valid) => self.0.set_code_range(Valid),
+            _ => self.0.set_code_range(Unknown),
+        }
         Ok(())
     }
 
