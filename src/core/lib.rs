@@ -16,3 +16,5 @@ pub mod proc;
 pub mod regexp;
 pub mod thread;
 pub mod trace_point;
+pub mod string;
+pub mod symbol;
