@@ -18,3 +18,4 @@ pub mod thread;
 pub mod trace_point;
 pub mod string;
 pub mod symbol;
+pub mod thread;

@@ -8,7 +8,7 @@ use super::invalid_bytes;
 use super::position::{char_len, is_bytewise, slice_chars};
 use super::search::find_bytes;
 use super::slice::getbyte;
-use super::trim::{before_newline, is_newline, record_separator};
+use super::trim::{before_newline, is_newline, separator_or_default};
 
 /// Where the items go: to the block if there is one, or else into an Array.
 struct Items {
@@ -168,7 +168,7 @@ pub fn lines(
     let chomp = keywords.only(vm, [id!("chomp")])?[0].is_some_and(Value::is_truthy);
     let is_default = separator.is_none();
     let items = Items::new(block, 0)?;
-    let Some(separator) = separator.map_or_else(|| record_separator(vm), |given| Ok(given.0))? else {
+    let Some(separator) = separator_or_default(separator) else {
         return items.add(vm, string).map(|()| items.finish(string));
     };
     if string.is_empty() {
@@ -179,7 +179,11 @@ pub fn lines(
     let is_paragraphs = separator.is_empty();
     let separator = if is_paragraphs || is_default && separator.bytes() == b"\n" {
         let newline = RString::ascii("\n");
-        if encoding.is_ascii_compatible() { newline } else { crate::encoding::transcode::encode(vm, newline, encoding)? }
+        if encoding.is_ascii_compatible() {
+            newline
+        } else {
+            crate::encoding::transcode::encode(vm, newline, encoding)?
+        }
     } else {
         text.check_encoding(separator)?;
         separator.dup()
@@ -205,9 +209,9 @@ pub fn lines(
 fn paragraph_end(text: RString, newline: RString, mut found: usize) -> (usize, usize, usize) {
     let unit = newline.len();
     let after_blank_line = |start: usize| {
-        [start + unit, start + 2 * unit].into_iter().find(|end| {
-            *end <= text.len() && before_newline(text, *end) == Some(start)
-        })
+        [start + unit, start + 2 * unit]
+            .into_iter()
+            .find(|end| *end <= text.len() && before_newline(text, *end) == Some(start))
     };
     loop {
         if let Some(end) = after_blank_line(found + unit) {

@@ -32,7 +32,9 @@ use crate::encoding::{self, Chosen};
 
 #[init]
 fn set_allocator(_: &mut Vm) -> Result<()> {
-    classes::String.get().set_allocator(Allocator::Native(|_, class| Ok(RString::binary("").with_class(class).value())));
+    classes::String
+        .get()
+        .set_allocator(Allocator::Native(|_, class| Ok(RString::binary("").with_class(class).value())));
     Ok(())
 }
 
@@ -109,12 +111,7 @@ fn is_bare(string: RString) -> bool {
 
 #[method(String)]
 pub fn dup(vm: &mut Vm, string: RString) -> Result<Value> {
-    if is_bare(string) {
-        return Ok(string.dup().value());
-    }
-    let copy = string.class().allocate(vm)?;
-    balas_vm::ivar::copy_all(string.value(), copy);
-    vm.call(copy, id!("initialize_dup"), &[string.value()]).map(|_| copy)
+    if is_bare(string) { Ok(string.dup().value()) } else { crate::kernel::copy::dup(vm, string.value()) }
 }
 
 #[method(String)]

@@ -47,7 +47,7 @@ trimming_methods! {
     strip strip_in_place "strip!" |vm, string, sets: [&[Value]]| stripped(vm, string, sets, true, true)?;
     lstrip lstrip_in_place "lstrip!" |vm, string, sets: [&[Value]]| stripped(vm, string, sets, true, false)?;
     rstrip rstrip_in_place "rstrip!" |vm, string, sets: [&[Value]]| stripped(vm, string, sets, false, true)?;
-    chomp chomp_in_place "chomp!" |vm, string, separator: [Option<Nilable<RString>>]| chomped(vm, string, separator)?;
+    chomp chomp_in_place "chomp!" |_vm, string, separator: [Option<Nilable<RString>>]| chomped(string, separator)?;
     chop chop_in_place "chop!" |_vm, string| 0..chopped_len(string);
     delete_prefix delete_prefix_in_place "delete_prefix!" |_vm, string, prefix: [RString]| after_prefix(string, prefix)?;
     delete_suffix delete_suffix_in_place "delete_suffix!" |_vm, string, suffix: [RString]| before_suffix(string, suffix)?;
@@ -76,7 +76,10 @@ fn strip_where(string: RString, left: bool, right: bool, is_stripped: impl Fn(u3
         }
         kept.start += len;
     }
-    if right && !string.is_ascii_only() && is_broken(string) | check_not_dummy(encoding).map(|_| false)? {
+    if right && !string.is_ascii_only() {
+        check_not_dummy(encoding)?;
+    }
+    if right && is_broken(string) {
         raise!(EncodingCompatibilityError, "invalid byte sequence in {}", encoding.name());
     }
     while right && !kept.is_empty() {
@@ -111,14 +114,13 @@ pub(super) fn is_newline(separator: RString) -> bool {
     before_char(separator, separator.len(), b'\n') == Some(0)
 }
 
-/// `$/`.
-pub(super) fn record_separator(vm: &mut Vm) -> Result<Option<RString>> {
-    Ok(balas_vm::global::get(vm, id!("$/"))?.cast())
+/// The separator that was given, or else `$/`.
+pub(super) fn separator_or_default(given: Option<Nilable<RString>>) -> Option<RString> {
+    given.map_or_else(|| crate::io::record_separator().cast(), |given| given.0)
 }
 
-fn chomped(vm: &mut Vm, string: RString, separator: Option<Nilable<RString>>) -> Kept {
-    let separator = separator.map_or_else(|| record_separator(vm), |given| Ok(given.0))?;
-    Ok(0..separator.map_or(Ok(string.len()), |separator| chomped_len(string, separator))?)
+fn chomped(string: RString, separator: Option<Nilable<RString>>) -> Kept {
+    Ok(0..separator_or_default(separator).map_or(Ok(string.len()), |separator| chomped_len(string, separator))?)
 }
 
 /// The length of `string.chomp(separator)`.
