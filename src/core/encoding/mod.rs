@@ -1,5 +1,6 @@
 //! The Encoding class: one frozen object for each encoding, lookup by name, and the process's defaults.
 
+pub mod converter;
 pub mod transcode;
 
 use std::cell::Cell;
