@@ -19,3 +19,4 @@ pub mod trace_point;
 pub mod string;
 pub mod symbol;
 pub mod thread;
+pub mod pack;
