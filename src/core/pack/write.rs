@@ -47,7 +47,7 @@ impl Packer {
     fn number(&mut self, vm: &mut Vm, Layout { size, is_big_endian, kind }: Layout) -> Result<()> {
         let item = self.take()?;
         let bits = if kind == Kind::Float {
-            let float = crate::float::convert::numeric_to_float(vm, item)?;
+            let float = item.to::<f64>(vm)?;
             match size {
                 8 => float.to_bits(),
                 _ if float.abs() > f32::MAX.into() => f32::INFINITY.copysign(float as f32).to_bits().into(),
@@ -69,7 +69,8 @@ impl Packer {
             _ if byte.is_ascii_alphabetic() => ((byte & 15) + 9) & 15,
             _ => byte & 15,
         };
-        let shift = |index: usize| if directive.letter.is_ascii_lowercase() { index * width } else { 8 - (index + 1) * width };
+        let shift =
+            |index: usize| if directive.letter.is_ascii_lowercase() { index * width } else { 8 - (index + 1) * width };
         let pack = |digits: &[u8]| digits.iter().enumerate().map(|(index, byte)| digit(*byte) << shift(index)).sum();
         self.write(vm, &text[..count.min(text.len())].chunks(per_byte).map(pack).collect::<Vec<u8>>())?;
         let padding = match width {
@@ -181,7 +182,8 @@ pub fn pack(vm: &mut Vm, items: RArray, template: RString, buffer: Option<RStrin
 
 #[method(Array, "pack")]
 fn pack_method(vm: &mut Vm, items: RArray, template: RString, keywords: Keywords) -> Result<RString> {
-    let check = |buffer: Value| buffer.cast().ok_or_else(|| err!(TypeError, "buffer must be String, not {}", buffer.class()));
+    let check =
+        |buffer: Value| buffer.cast().ok_or_else(|| err!(TypeError, "buffer must be String, not {}", buffer.class()));
     let buffer = keywords.only(vm, [id!("buffer")])?[0].and_then(Value::non_nil).map(check).transpose()?;
     pack(vm, items, template, buffer)
 }
