@@ -84,7 +84,7 @@ impl<T> Deref for Locked<T> {
     }
 }
 
-/// What belongs to one machine stack. A thread or fiber switch saves `CURRENT.clone()` and later installs it again.
+/// What belongs to one machine stack. A thread or fiber switch saves a copy of `CURRENT` and later installs it again.
 #[derive(Clone)]
 pub struct Execution {
     /// The innermost frame. Compiled code sets it only when it calls the runtime.
@@ -94,6 +94,9 @@ pub struct Execution {
     pub errinfo: Cell<Value>,
     /// The innermost [`Vm::guard_recursion`] on this stack.
     pub recursion: Cell<*const crate::call::Recursion>,
+    /// A thread or fiber shares no `$~` or `$_` with the scope that its block came from: this is that scope, and the
+    /// one that holds them instead. The stack keeps both alive.
+    pub own_specials: Cell<Option<[crate::env::Env; 2]>>,
     pub stack_limit: Cell<usize>,
     pub stack_end: Cell<usize>,
 }
@@ -116,6 +119,7 @@ impl Execution {
             landing: Cell::new(ptr::null()),
             errinfo: Cell::new(Value::NIL),
             recursion: Cell::new(ptr::null()),
+            own_specials: Cell::new(None),
             stack_limit: Cell::new(limit),
             stack_end: Cell::new(end),
         }
@@ -127,14 +131,21 @@ impl Execution {
         Self::with_bounds(stack.end - size + STACK_RESERVE.min(size / 4), stack.end)
     }
 
+    #[inline]
+    pub fn copy_from(&self, other: &Self) {
+        self.frame.set(other.frame.get());
+        self.landing.set(other.landing.get());
+        self.errinfo.set(other.errinfo.get());
+        self.recursion.set(other.recursion.get());
+        self.own_specials.set(other.own_specials.get());
+        self.stack_limit.set(other.stack_limit.get());
+        self.stack_end.set(other.stack_end.get());
+    }
+
     /// Makes this the running stack's state.
+    #[inline]
     pub fn install(&self) {
-        CURRENT.frame.set(self.frame.get());
-        CURRENT.landing.set(self.landing.get());
-        CURRENT.errinfo.set(self.errinfo.get());
-        CURRENT.recursion.set(self.recursion.get());
-        CURRENT.stack_limit.set(self.stack_limit.get());
-        CURRENT.stack_end.set(self.stack_end.get());
+        CURRENT.copy_from(self);
         let unless_interrupted = |limit| (limit != usize::MAX).then_some(self.stack_limit.get());
         let _ = POLL_LIMIT.fetch_update(Ordering::SeqCst, Ordering::SeqCst, unless_interrupted);
     }

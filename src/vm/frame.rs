@@ -247,7 +247,8 @@ impl<'a> FrameRef<'a> {
             Self::Interpreted(frame) => (self, frame.activation.outer),
             Self::Compiled(scope) => (Self::Compiled(scope.outermost()), scope.outermost().outer_env()),
         };
-        outer.or_else(|| if create { outermost.env() } else { outermost.existing_env() })
+        let scope = outer.or_else(|| if create { outermost.env() } else { outermost.existing_env() })?;
+        Some(CURRENT.own_specials.get().filter(|[shared, _]| *shared == scope.home()).map_or(scope, |[_, own]| own))
     }
 }
 
@@ -314,8 +315,8 @@ impl Vm {
         let frame =
             Native { link: Frame { caller: CURRENT.frame.get(), kind: NATIVE }, context, receiver, args: *args };
         CURRENT.frame.set((&raw const frame).cast());
-let result = body(self);
- CURRENT.frame.set(frame.link.caller);
- result
+        let result = body(self);
+        CURRENT.frame.set(frame.link.caller);
+        result
     }
 }

@@ -101,11 +101,19 @@ pub fn start(vm: &mut Vm, exception: Value, skip: usize) -> Error {
     record().err().unwrap_or(Error::from_value(exception))
 }
 
+fn unhandled(vm: &mut Vm) -> Result<Value> {
+    classes::RuntimeError.get().new_instance(vm, &Args::new(&["unhandled exception".into()]))
+}
+
+/// The exception of `Thread#raise` or `Fiber#raise`, whose cause comes from the caller.
+pub fn for_another_stack(vm: &mut Vm, args: Args) -> Result<Value> {
+    let exception = from_arguments(vm, args)?.non_nil().map_or_else(|| unhandled(vm), Ok)?;
+    adopt_cause(vm, exception);
+    Ok(exception)
+}
+
 #[method(Kernel, "raise", "fail", module_function)]
 pub fn kernel_raise(vm: &mut Vm, _: Value, args: Args) -> Result<Value> {
-    let exception = match from_arguments(vm, args)?.non_nil().or(vm.errinfo().non_nil()) {
-        Some(exception) => exception,
-        None => classes::RuntimeError.get().new_instance(vm, &Args::new(&["unhandled exception".into()]))?,
-    };
+    let exception = from_arguments(vm, args)?.non_nil().or(vm.errinfo().non_nil()).map_or_else(|| unhandled(vm), Ok)?;
     Err(start(vm, exception, 1))
 }

@@ -10,6 +10,7 @@ fn is_unique(object: Value) -> bool {
 
 fn copy_state(original: Value, copy: Value) {
     ivar::copy_all(original, copy);
+    crate::gc::finalizers::copy(original, copy);
 }
 
 /// Makes a fresh object the `dup` of `original`.

@@ -87,6 +87,7 @@ pub fn finish(vm: &mut Vm, outcome: Result<()>) -> i32 {
     let late_error = run_handlers(vm).or(trap_error);
     crate::thread::shut_down(vm);
     error.into_iter().for_each(|error| report_uncaught(vm, error));
+    crate::gc::finalizers::run_all(vm);
     let is_explicit =
         |error: &Error| error.is_a(classes::SystemExit.get()) || error.is_a(classes::SignalException.get());
     late_error.filter(is_explicit).or(error.filter(is_explicit)).or(late_error).or(error).map_or(0, status_of)

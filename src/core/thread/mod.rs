@@ -1,33 +1,163 @@
-//! Threads.
+//! Threads. Each is a native thread, and runs Ruby only while it holds the global [`lock`].
+//!
+//! Invariant: a thread that does not hold the lock has suspended its current fiber, and touches nothing of its own but
+//! its [`Waker`].
+
+mod group;
+mod interrupts;
+mod lifecycle;
+mod lock;
+mod methods;
+pub mod mutex;
+pub mod queue;
+pub mod sharing;
+mod unlocked;
+mod variables;
+pub mod wait;
+mod waker;
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use balas_vm::prelude::*;
 
-/// Runs a system call without the global lock. `call` must not touch VM state; it is tried again after EINTR.
-pub fn blocking<R>(vm: &mut Vm, mut call: impl FnMut() -> std::io::Result<R>) -> Result<std::io::Result<R>> {
-    loop {
-        vm.poll()?;
-        match call() {
-            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
-            result => return Ok(result),
-        }
+pub use self::interrupts::*;
+pub use self::lifecycle::*;
+pub use self::methods::*;
+pub use self::unlocked::*;
+pub use self::variables::{local, set_local};
+pub use self::waker::Unblock;
+use self::waker::Waker;
+use crate::fiber::{self, RFiber};
+
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
+pub enum Status {
+    /// Allocated, and not started.
+    New,
+    Runnable,
+    /// In a system call, or in a sleep that something other than a thread may end.
+    Waiting,
+    /// Only another thread can wake it.
+    WaitingForever,
+    Dead,
+}
+
+#[derive(Trace)]
+pub struct Thread {
+    pub root_fiber: RFiber,
+    pub fiber: Cell<RFiber>,
+    pub scheduler: Cell<Value>,
+    /// Nil in the main Ractor.
+    pub ractor: Cell<Value>,
+    status: Cell<Status>,
+    body: Cell<Option<RProc>>,
+    /// What its block returned or raised.
+    value: Cell<Value>,
+    exception: Cell<Value>,
+    /// It has been killed, and is running its `ensure` clauses.
+    is_dying: Cell<bool>,
+    /// Its result is known, so `join` may return.
+    has_finished: Cell<bool>,
+    /// Something has ended its current sleep.
+    was_woken: Cell<bool>,
+    /// Exceptions and kills that other threads have sent.
+    pending: RefCell<VecDeque<Error>>,
+    /// The masks of `Thread.handle_interrupt`, outermost first.
+    masks: RefCell<Vec<RHash>>,
+    joiners: wait::WaitList,
+    mutexes: RefCell<Vec<mutex::RMutex>>,
+    variables: Field<Option<RHash>>,
+    name: Cell<Value>,
+    group: Cell<Value>,
+    priority: Cell<i32>,
+    aborts_on_exception: Cell<bool>,
+    reports_on_exception: Cell<bool>,
+    #[untraced]
+    waker: Arc<Waker>,
+}
+
+data_type!(Thread, "VM/thread", unprotected);
+
+pub type RThread = Data<Thread>;
+
+/// Every thread that has started and not ended, the main one first.
+static LIVING: Root<Vec<RThread>> = Root::new(Vec::new());
+static RUNNING: Locked<Cell<Option<RThread>>> = Locked::new(Cell::new(None));
+static MAIN: Locked<Cell<Option<RThread>>> = Locked::new(Cell::new(None));
+
+/// The thread that holds the lock.
+#[inline]
+pub fn current() -> RThread {
+    RUNNING.get().expect("the main thread is made at boot")
+}
+
+pub fn main() -> RThread {
+    MAIN.get().unwrap_or_else(current)
+}
+
+/// Whether there is no other thread.
+pub fn is_alone() -> bool {
+    LIVING.with(|living| living.len() == 1)
+}
+
+pub fn living() -> Values {
+    let copy = LIVING.with(|living| living.clone());
+    copy.into_iter().collect()
+}
+
+impl Thread {
+    pub fn is_alive(&self) -> bool {
+        self.status.get() != Status::Dead
+    }
+
+    fn allocate(class: RClass) -> RThread {
+        let root_fiber = fiber::new_root();
+        let thread = Self {
+            root_fiber,
+            fiber: Cell::new(root_fiber),
+            scheduler: Cell::default(),
+            status: Cell::new(Status::New),
+            body: Cell::default(),
+            value: Cell::default(),
+            exception: Cell::default(),
+            is_dying: Cell::default(),
+            has_finished: Cell::default(),
+            ractor: Cell::default(),
+            was_woken: Cell::default(),
+            pending: RefCell::default(),
+            masks: RefCell::default(),
+            joiners: wait::WaitList::default(),
+            mutexes: RefCell::default(),
+            variables: Field::default(),
+            name: Cell::default(),
+            group: Cell::default(),
+            priority: Cell::default(),
+            aborts_on_exception: Cell::default(),
+            reports_on_exception: Cell::new(methods::REPORT_ON_EXCEPTION.get()),
+            waker: Arc::default(),
+        };
+        let thread = Data::new(class, thread);
+        fiber::adopt(root_fiber, thread);
+        thread
     }
 }
 
-/// Has the main thread call the primitive `run_signal_handlers` soon. Safe in a signal handler.
-pub fn signal_arrived() {
-    balas_vm::execution::request_interrupt();
+#[init]
+fn adopt_main_thread(_: &mut Vm) -> Result<()> {
+    classes::Thread.get().set_allocator(Allocator::None);
+    waker::install_handler();
+    lock::acquire();
+    become_only_thread(Thread::allocate(classes::Thread.get()));
+    Ok(())
 }
 
-#[primitive]
-fn handle_interrupts(vm: &mut Vm) -> Result<()> {
-    match balas_vm::native::find_primitive(id!("run_signal_handlers")) {
-        Some(_) => vm.primitive(id!("run_signal_handlers"), &[]).map(drop),
-        None => Ok(()),
-    }
+/// Makes `thread`, which is the calling one, the main thread.
+fn become_only_thread(thread: RThread) {
+    thread.status.set(Status::Runnable);
+    thread.waker.attach();
+    waker::set_main(&thread.waker);
+    LIVING.set(vec![thread]);
+    MAIN.set(Some(thread));
+    unlocked::take_over(thread);
 }
-
-/// Makes the calling thread the only one, in the child of a `fork`.
-pub fn after_fork(_: &mut Vm) {}
-
-/// Ends every other thread.
-pub fn shut_down(_: &mut Vm) {}

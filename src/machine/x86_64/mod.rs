@@ -2,6 +2,8 @@
 
 mod landing;
 mod stack;
+mod switch;
 
 pub use landing::*;
 pub use stack::*;
+pub use switch::*;

@@ -1,0 +1,219 @@
+# A Ractor is a thread with a mailbox. It runs under the one global lock, and nothing checks that it keeps to itself.
+class Ractor
+  class ClosedError < StopIteration; end
+  class MovedError < Error; end
+
+  class RemoteError < Error
+    attr_reader :ractor
+
+    def initialize(message = nil, ractor = nil)
+      super(message)
+      @ractor = ractor
+    end
+  end
+
+  class Port
+    def initialize = prepare(Ractor.current)
+
+    def send(message, move: false)
+      raise ClosedError, "The port was already closed" if closed?
+
+      @messages << (move ? message : Primitive.unshared_copy(message))
+      @owner.__send__(:announce)
+      self
+    end
+    alias << send
+
+    def receive = Ractor.select(self)[1]
+    def closed? = @messages.closed?
+    def inspect = "#<Ractor::Port to:##{@owner.__send__(:number)}>"
+
+    def close
+      raise Error, "closing port by other ractors is not allowed" unless @owner == Ractor.current
+
+      shut
+    end
+
+    private
+
+    def prepare(owner)
+      @owner = owner
+      @messages = Thread::Queue.new
+      Primitive.declare_shareable(self)
+    end
+
+    def shut
+      @messages.close
+      @owner.__send__(:announce)
+      self
+    end
+
+    # The next message in an Array, or nil.
+    def poll
+      raise Error, "only allowed from the creator Ractor of this port" unless @owner == Ractor.current
+      return [@messages.pop] unless @messages.empty?
+      raise ClosedError, "The port was already closed" if closed?
+    end
+  end
+
+  class << self
+    def new(*arguments, name: nil, &body)
+      raise ArgumentError, "must be called with a block" unless body
+
+      unless @is_announced
+        @is_announced = true
+        warn "Ractor API is experimental and may change in future versions of Ruby.", uplevel: 0, category: :experimental
+      end
+      main
+      allocate.__send__(:start, name && -String.new(name), Primitive.unshared_copy(arguments), body)
+    end
+
+    def main = Ractor.__send__(:main_ractor)
+    def current = Primitive.current_ractor || main
+    def main? = Primitive.is_nil(Primitive.current_ractor)
+    def count = 1 + Ractor.__send__(:running).size
+    def receive = current.default_port.receive
+    alias recv receive
+
+    def [](key) = current[key]
+
+    def []=(key, value)
+      current[key] = value
+    end
+
+    def store_if_absent(key, &) = current.__send__(:store_if_absent, key, &)
+    def shareable?(object) = Primitive.is_shareable(object)
+    def make_shareable(object, copy: false) = Primitive.make_shareable(copy ? Primitive.unshared_copy(object) : object)
+    def shareable_proc(**options, &body) = Primitive.shareable_proc(body, options[:self], false)
+    def shareable_lambda(**options, &body) = Primitive.shareable_proc(body, options[:self], true)
+
+    def select(*sources)
+      raise ArgumentError, "specify at least one Ractor::Port or Ractor" if sources.empty?
+      raise ArgumentError, "should be Ractor::Port or Ractor" unless sources.all? { Port === it || Ractor === it }
+
+      current.__send__(:wait_for, sources)
+    end
+
+    private
+
+    def main_ractor = @main ||= allocate.__send__(:prepare, nil)
+    def running = @running ||= []
+    def next_number = @count = (@count || 0) + 1
+  end
+
+  attr_reader :name, :default_port
+
+  def send(...)
+    @default_port.send(...)
+    self
+  end
+  alias << send
+
+  def join
+    Ractor.current.__send__(:wait_for, [self])
+    self
+  end
+
+  def value = Ractor.current.__send__(:wait_for, [self])[1]
+  def close = @default_port.close
+
+  def monitor(port)
+    @lock.synchronize { @ending ? port << @ending : @monitors << port }
+    !@ending
+  end
+
+  def unmonitor(port)
+    @lock.synchronize { @monitors.delete(port) }
+    self
+  end
+
+  def [](key)
+    raise "Cannot get ractor local storage for non-current ractor" unless self == Ractor.current
+
+    @locals[key.to_sym]
+  end
+
+  def []=(key, value)
+    raise "Cannot set ractor local storage for non-current ractor" unless self == Ractor.current
+
+    @locals[key.to_sym] = value
+  end
+
+  def inspect = "#<Ractor:##{[@number, @name, @place, @ending ? "terminated" : "running"].compact.join(" ")}>"
+  alias to_s inspect
+
+  private
+
+  attr_reader :number
+
+  def receive = @default_port.receive
+  alias recv receive
+
+  def prepare(name)
+    @name = name
+    @number = Ractor.__send__(:next_number)
+    @locals = {}
+    @monitors = []
+    @waiters = []
+    @lock = Thread::Mutex.new
+    @locals_lock = Thread::Mutex.new
+    @default_port = Port.allocate.__send__(:prepare, self)
+    Primitive.declare_shareable(self)
+  end
+
+  def start(name, arguments, body)
+    prepare(name)
+    Ractor.__send__(:running) << self
+    @place = body.source_location&.join(":")
+    Thread.new do
+      Primitive.enter_ractor(self)
+      @value = instance_exec(*arguments, &body)
+    rescue Exception => error
+      @error = error
+      raise
+    ensure
+      finish
+    end
+    self
+  end
+
+  def finish
+    Ractor.__send__(:running).delete(self)
+    @default_port.__send__(:shut)
+    @lock.synchronize do
+      @ending = @error ? :aborted : :exited
+      @monitors.each { |port| port << @ending unless port.closed? }
+    end
+    announce
+  end
+
+  # Wakes whoever waits for one of this Ractor's ports, or for its end.
+  def announce = @waiters.dup.each { |bell| bell << true }
+  def listen(bell) = @waiters << bell
+  def ignore(bell) = @waiters.delete(bell)
+
+  # The result in an Array, or nil while it runs.
+  def poll
+    raise RemoteError.new("thrown by remote Ractor.", self), cause: @error if @ending == :aborted
+
+    [@value] if @ending
+  end
+
+  def wait_for(sources)
+    bell = Thread::Queue.new
+    announcers = [self, *sources.grep(Ractor)]
+    announcers.each { |ractor| ractor.__send__(:listen, bell) }
+    begin
+      sources.each do |source|
+        found = source.__send__(:poll)
+        return [source, found[0]] if found
+      end
+    end while bell.pop
+  ensure
+    announcers&.each { |ractor| ractor.__send__(:ignore, bell) }
+  end
+
+  def store_if_absent(key)
+    @locals_lock.synchronize { @locals.fetch(key.to_sym) { |name| @locals[name] = yield nil } }
+  end
+end

@@ -1,0 +1,51 @@
+//! The pool of fiber stacks.
+
+use std::cell::{Cell, RefCell};
+
+use balas_gc::Collection;
+use balas_machine::StackMemory;
+use balas_vm::prelude::*;
+
+/// Less than a huge page, so that a stack takes only the memory that it touches.
+const SIZE: usize = 1536 << 10;
+/// About what a fiber touches, which is what it counts as towards the next collection.
+const TYPICAL_USE: usize = 16 << 10;
+const POOL_LIMIT: usize = 256;
+/// A process may have about 65,000 mappings, and a stack takes two.
+const COLLECTION_STEP: usize = 4096;
+
+static POOL: Locked<RefCell<Vec<StackMemory>>> = Locked::new(RefCell::new(Vec::new()));
+static IN_USE: Locked<Cell<usize>> = Locked::new(Cell::new(0));
+/// With this many in use, abandoned fibers must give theirs back before another is mapped.
+static COLLECT_AT: Locked<Cell<usize>> = Locked::new(Cell::new(COLLECTION_STEP));
+
+/// A stack that returns to the pool when dropped. It stays mapped until another one does, so its own fiber may drop it.
+pub struct PooledStack(Option<StackMemory>);
+
+impl PooledStack {
+    pub fn take() -> Result<Self> {
+        if IN_USE.get() >= COLLECT_AT.get() {
+            balas_gc::collect(Collection::Major);
+            COLLECT_AT.set(IN_USE.get() + COLLECTION_STEP);
+        }
+        let pooled = POOL.borrow_mut().pop();
+        let memory =
+            pooled.map_or_else(|| StackMemory::new(SIZE).inspect(|_| balas_gc::note_external(TYPICAL_USE)), Ok);
+        let memory = memory.map_err(|error| err!(FiberError, "can't allocate machine stack to fiber: {error}"))?;
+        IN_USE.set(IN_USE.get() + 1);
+        Ok(Self(Some(memory)))
+    }
+
+    pub fn memory(&mut self) -> &mut StackMemory {
+        self.0.as_mut().expect("only dropping takes it")
+    }
+}
+
+impl Drop for PooledStack {
+    fn drop(&mut self) {
+        let mut pool = POOL.borrow_mut();
+        pool.truncate(POOL_LIMIT - 1);
+        pool.extend(self.0.take());
+        IN_USE.set(IN_USE.get() - 1);
+    }
+}

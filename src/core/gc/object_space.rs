@@ -1,0 +1,59 @@
+//! Walking the heap.
+
+use balas_gc::Collection;
+use balas_vm::heap::{OrderedMap, without_collection};
+use balas_vm::prelude::*;
+
+fn is_visible(object: Value) -> bool {
+    let has_class =
+        !object.has_type(Type::Internal) && object.header().is_some_and(|header| header.class.get().is_some());
+    // A class that has been given its superclass has left its first singleton class behind.
+    let is_replaced = |class: RClass| class.attached().is_some_and(|it| it.existing_singleton_class() != Some(class));
+    has_class && !object.cast().is_some_and(is_replaced)
+}
+
+/// The live objects that a program may see and that pass `test`, which must not allocate.
+fn select(test: impl Fn(Value) -> bool) -> Values {
+    // A dead object may refer to one that has been freed.
+    balas_gc::collect(Collection::Major);
+    let mut found = Vec::new();
+    balas_gc::each_object(|address| {
+        // SAFETY: an allocated object.
+        let object = unsafe { Value::from_bits(address as u64) };
+        found.extend((object.is_marked() && is_visible(object) && test(object)).then_some(object));
+    });
+    without_collection(|| found.into_iter().collect())
+}
+
+#[primitive]
+fn live_objects(module: Value) -> Result<Values> {
+    if module.is_undef() {
+        return Ok(select(|_| true));
+    }
+    let module: RClass = module.cast().ok_or_else(|| err!(TypeError, "class or module required"))?;
+    if module.inherits_from(classes::Module.get()) {
+        return Ok(balas_vm::class::select(|found| is_visible(found.value()) && found.is_a(module)));
+    }
+    Ok(select(|object| object.is_a(module)))
+}
+
+#[method(ObjectSpace, module_function)]
+fn count_objects(vm: &mut Vm, _: Value, result: Option<Value>) -> Result<RHash> {
+    let result =
+        result.map_or(Ok(RHash::new()), |given| given.cast().ok_or_else(|| err!(TypeError, "non-hash given")))?;
+    result.each(vm, |vm, key, _| result.insert(vm, key, Value::fixnum(0)))?;
+    let mut counts = OrderedMap::<u8, (Type, usize)>::default();
+    balas_gc::each_object(|address| {
+        // SAFETY: an allocated object, of which only the flags are read.
+        let of = unsafe { Value::from_bits(address as u64) }.value_type();
+        counts.entry(of as u8).or_insert((of, 0)).1 += 1;
+    });
+    counts.sort_keys();
+    result.insert(vm, sym!("TOTAL"), counts.values().map(|(_, count)| count).sum::<usize>().into())?;
+    result.insert(vm, sym!("FREE"), Value::fixnum(0))?;
+    for (of, count) in counts.into_values() {
+        let name = if of == Type::Internal { "T_IMEMO".into() } else { format!("T_{of:?}").to_uppercase() };
+        result.insert(vm, balas_vm::symbol::intern(&name).value(), count.into())?;
+    }
+    Ok(result)
+}

@@ -1,0 +1,58 @@
+//! `GC.stat` and its kin. They have the keys of CRuby's that mean something for this collector.
+
+use balas_vm::prelude::*;
+use balas_vm::symbol::intern;
+
+#[method(GC, singleton)]
+pub fn count(_: Value) -> u64 {
+    let statistics = balas_gc::statistics();
+    statistics.minor_count + statistics.major_count
+}
+
+#[method(GC, singleton)]
+fn total_time(_: Value) -> u64 {
+    balas_gc::statistics().time.as_nanos() as u64
+}
+
+/// One of the figures for a Symbol; otherwise all of them, in the given Hash or a new one.
+fn report(vm: &mut Vm, figures: &[(&str, u64)], wanted: Option<Value>) -> Result<Value> {
+    let wanted = wanted.and_then(Value::non_nil).unwrap_or_else(|| RHash::new().value());
+    if let Some(key) = wanted.cast::<Symbol>() {
+        let figure = figures.iter().find(|(name, _)| name.as_bytes() == key.bytes());
+        return figure.map(|(_, number)| Value::from(*number)).ok_or_else(|| err!(ArgumentError, "unknown key: {key}"));
+    }
+    let Some(hash) = wanted.cast::<RHash>() else { raise!(TypeError, "non-hash or symbol given") };
+    figures
+        .iter()
+        .try_for_each(|(name, number)| hash.insert(vm, intern(name).value(), (*number).into()))
+        .map(|()| wanted)
+}
+
+#[method(GC, singleton)]
+pub fn stat(vm: &mut Vm, this: Value, wanted: Option<Value>) -> Result<Value> {
+    let statistics = balas_gc::statistics();
+    let (survivors, pages) = (statistics.old_objects as u64, statistics.pages as u64);
+    // Counting the young objects walks the heap, which asking for one other figure should not do.
+    let mut live = 0;
+    if wanted
+        .is_none_or(|key| !key.is::<Symbol>() || [sym!("heap_live_slots"), sym!("total_freed_objects")].contains(&key))
+    {
+        balas_gc::each_object(|_| live += 1);
+    }
+    let figures = [
+        ("count", count(this)),
+        ("time", statistics.time.as_millis() as u64),
+        ("heap_allocated_pages", pages),
+        ("heap_live_slots", live),
+        ("heap_marked_slots", survivors),
+        ("heap_eden_pages", pages),
+        ("total_allocated_objects", statistics.allocated_objects),
+        ("total_freed_objects", statistics.allocated_objects.saturating_sub(live)),
+        ("minor_gc_count", statistics.minor_count),
+        ("major_gc_count", statistics.major_count),
+        ("compact_count", 0),
+        ("total_moved_objects", 0),
+        ("old_objects", survivors),
+    ];
+    report(vm, &figures, wanted)
+}

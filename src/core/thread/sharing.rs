@@ -1,0 +1,146 @@
+//! Which objects Ractors may share, and the copies that they send each other of the rest.
+
+use balas_vm::ivar;
+use balas_vm::object::data::{Descriptor, RData};
+use balas_vm::prelude::*;
+use balas_vm::value::flags::SHAREABLE;
+
+use super::current;
+
+fn is_known_shareable(object: Value) -> bool {
+    object.is_immediate() || object.has_flag(SHAREABLE) || object.is::<RClass>() || object.has_type(Type::Internal)
+}
+
+/// Whether freezing it is enough: it has no state that only one thread at a time may use.
+fn can_be_shared(object: Value) -> bool {
+    let is_declared = |descriptor: &Descriptor| descriptor.flags & Descriptor::FROZEN_SHAREABLE != 0;
+    let values =
+        [&classes::Time, &classes::Encoding, &classes::Set, &classes::Proc, &classes::Method, &classes::UnboundMethod];
+    match object.cast::<RData>() {
+        Some(data) => data.descriptor().is_some_and(is_declared) || values.iter().any(|class| object.is_a(class.get())),
+        None => !object.has_type(Type::File),
+    }
+}
+
+fn push_children(object: Value, list: &mut Values) {
+    ivar::names(object).into_iter().for_each(|name| list.push(object.ivar(name)));
+    if let Some(array) = object.cast::<RArray>() {
+        array.iter().for_each(|element| list.push(element));
+    } else if let Some(hash) = object.cast::<RHash>() {
+        hash.iter().for_each(|(key, value)| list.extend_from_slice(&[key, value]));
+        list.push(hash.default_slot());
+    } else if let Some(range) = object.cast::<RRange>() {
+        list.extend_from_slice(&[range.first(), range.last()]);
+    } else if let Some(members) = object.cast::<RStruct>() {
+        members.iter().for_each(|member| list.push(member));
+    }
+}
+
+/// Offers `accept` everything reachable that is not known to be shareable. If it takes them all, they now are.
+fn certify(root: Value, mut accept: impl FnMut(Value) -> Result<bool>) -> Result<bool> {
+    let (seen, mut pending) = (RHash::hidden_identity(), Values::from_slice(&[root]));
+    while let Some(object) = pending.pop() {
+        if !is_known_shareable(object) && seen.get_immediate(object).is_none() {
+            if !accept(object)? {
+                return Ok(false);
+            }
+            seen.insert_immediate(object, object)?;
+            push_children(object, &mut pending);
+        }
+    }
+    seen.iter().for_each(|(object, _)| object.set_flag(SHAREABLE, true));
+    Ok(true)
+}
+
+#[primitive]
+pub fn is_shareable(object: Value) -> Result<bool> {
+    if is_known_shareable(object) {
+        return Ok(true);
+    }
+    certify(object, |object| Ok(object.is_frozen() && can_be_shared(object) && !object.is::<RProc>()))
+}
+
+#[primitive]
+pub fn make_shareable(vm: &mut Vm, root: Value) -> Result<Value> {
+    let freeze = |object: Value| {
+        if !can_be_shared(object) {
+            raise!(RactorError, "can not make shareable object for {}", vm.inspect(object)?);
+        } else if let Some(proc) = object.cast::<RProc>()
+            && !is_shareable(proc.receiver)?
+        {
+            raise!(RactorIsolationError, "Proc's self is not shareable: {}", vm.inspect(object)?);
+        }
+        if !object.is_frozen() {
+            vm.call(object, id!("freeze"), &[])?;
+        }
+        if !object.is_frozen() {
+            raise!(RactorError, "#freeze does not freeze object correctly");
+        }
+        Ok(true)
+    };
+    certify(root, freeze).map(|_| root)
+}
+
+/// A copy of everything reachable that is not shareable.
+#[primitive]
+pub fn unshared_copy(vm: &mut Vm, root: Value) -> Result<Value> {
+    copy_into(vm, root, RHash::hidden_identity())
+}
+
+fn copy_into(vm: &mut Vm, object: Value, copies: RHash) -> Result<Value> {
+    if let Some(copy) = copies.get_immediate(object).or(is_shareable(object)?.then_some(object)) {
+        return Ok(copy);
+    }
+    vm.check_stack(0)?;
+    if object.is::<RProc>() {
+        raise!(TypeError, "allocator undefined for Proc");
+    }
+    let copy = crate::kernel::copy::dup(vm, object)?;
+    copies.insert_immediate(object, copy)?;
+    for name in ivar::names(object).into_iter().filter(|name| ivar::is_visible(*name)) {
+        ivar::store(copy, name, copy_into(vm, object.ivar(name), copies)?);
+    }
+    if let Some(array) = copy.cast::<RArray>() {
+        for (index, element) in array.iter().enumerate() {
+            let element = copy_into(vm, element, copies)?;
+            array.modify(vm)?.store(index, element)?;
+        }
+    } else if let Some((hash, source)) = copy.cast::<RHash>().zip(object.cast::<RHash>()) {
+        hash.clear();
+        source.each(vm, |vm, key, value| {
+            let (key, value) = (copy_into(vm, key, copies)?, copy_into(vm, value, copies)?);
+            hash.insert(vm, key, value)
+        })?;
+    } else if let Some(members) = copy.cast::<RStruct>() {
+        for (index, member) in members.iter().enumerate() {
+            members.set(index, copy_into(vm, member, copies)?);
+        }
+    }
+    Ok(if object.is_frozen() { copy.freeze() } else { copy })
+}
+
+/// For a Ractor or a Port, whose own methods guard their state.
+#[primitive]
+fn declare_shareable(object: Value) -> Value {
+    object.set_flag(SHAREABLE, true);
+    object
+}
+
+/// A shareable Proc with the body of `proc` and another `self`.
+#[primitive]
+fn shareable_proc(vm: &mut Vm, block: Value, receiver: Value, is_lambda: bool) -> Result<Value> {
+    let proc = crate::proc::required(Block::convert(vm, block)?)?;
+    let copy = RProc::new(classes::Proc.get(), balas_vm::object::proc::Closure { receiver, ..*proc });
+    make_shareable(vm, copy.marked_lambda(is_lambda || proc.is_lambda()).value())
+}
+
+/// Nil in the main Ractor.
+#[primitive]
+fn current_ractor() -> Value {
+    current().ractor.get()
+}
+
+#[primitive]
+fn enter_ractor(ractor: Value) {
+    current().ractor.set(ractor);
+}
