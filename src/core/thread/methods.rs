@@ -26,13 +26,13 @@ macro_rules! flag {
     };
 }
 
-flag!(all_abort, set_all_abort, "abort_on_exception", "abort_on_exception=", singleton, |_: Value| ABORT_ON_EXCEPTION);
+flag!(all_abort, set_all_abort, "abort_on_exception", "abort_on_exception=", singleton, |_: Value| &ABORT_ON_EXCEPTION);
 flag!(all_report, set_all_report, "report_on_exception", "report_on_exception=", singleton, |_: Value| {
-    REPORT_ON_EXCEPTION
+    &REPORT_ON_EXCEPTION
 });
-flag!(ignores, set_ignores, "ignore_deadlock", "ignore_deadlock=", singleton, |_: Value| IGNORES_DEADLOCK);
-flag!(aborts, set_aborts, "abort_on_exception", "abort_on_exception=", , |it: RThread| it.aborts_on_exception);
-flag!(reports, set_reports, "report_on_exception", "report_on_exception=", , |it: RThread| it.reports_on_exception);
+flag!(ignores, set_ignores, "ignore_deadlock", "ignore_deadlock=", singleton, |_: Value| &IGNORES_DEADLOCK);
+flag!(aborts, set_aborts, "abort_on_exception", "abort_on_exception=", , |it: RThread| &it.aborts_on_exception);
+flag!(reports, set_reports, "report_on_exception", "report_on_exception=", , |it: RThread| &it.reports_on_exception);
 
 #[method(Thread, "current", singleton)]
 fn current_thread(_: Value) -> RThread {
