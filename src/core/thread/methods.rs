@@ -15,12 +15,12 @@ macro_rules! flag {
     ($reader:ident, $writer:ident, $name:literal, $setter:literal, $($kind:ident)?, |$this:tt: $type:ty| $cell:expr) => {
         #[method(Thread, $name, $($kind)?)]
         fn $reader($this: $type) -> bool {
-            $cell.get()
+            Cell::get($cell)
         }
 
         #[method(Thread, $setter, $($kind)?)]
         fn $writer($this: $type, value: Value) -> Value {
-            $cell.set(value.is_truthy());
+            Cell::set($cell, value.is_truthy());
             value
         }
     };
