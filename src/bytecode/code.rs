@@ -33,8 +33,8 @@ pub struct Code {
 }
 
 impl Code {
-/// A body with no locals and no instructions yet.
-pub fn empty(kind: CodeKind, name: Name) -> Self {
+    /// A body with no locals and no instructions yet.
+    pub fn empty(kind: CodeKind, name: Name) -> Self {
         Self {
             kind,
             name,
@@ -54,7 +54,9 @@ pub fn empty(kind: CodeKind, name: Name) -> Self {
             constant_sites: Vec::new(),
             primitives: Vec::new(),
             children: Vec::new(),
-        }}}
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum CodeKind {
@@ -91,6 +93,9 @@ pub struct Parameters {
     pub block: Option<Reg>,
     /// As a block that is not a lambda, it spreads a lone Array argument over its parameters.
     pub spreads: bool,
+    /// A builtin's block `|packed|` or `|packed, count|`. It gets nil for no argument, the argument itself for one,
+    /// and an Array for several; and then how many there were.
+    pub packs: bool,
     /// The only parameter is the implicit `it`.
     pub is_it: bool,
 }
@@ -111,7 +116,7 @@ impl Parameters {
 
     /// True when there are only required parameters.
     pub fn is_simple(&self) -> bool {
-        self.slot_count() == usize::from(self.required) && !self.refuses_keywords
+        self.slot_count() == usize::from(self.required) && !self.refuses_keywords && !(self.packs && self.required > 1)
     }
 }
 

@@ -1,13 +1,18 @@
 //! Ruby's core library, boot and command line.
 
+pub mod array;
 pub mod binding;
 pub mod boot;
 pub mod cli;
+pub mod comparable;
 pub mod encoding;
+pub mod enumerable;
+pub mod enumerator;
 pub mod exception;
 pub mod fiber;
 pub mod file;
 pub mod gc;
+pub mod hash;
 pub mod io;
 pub mod kernel;
 pub mod language;
@@ -16,6 +21,7 @@ pub mod method;
 pub mod module;
 pub mod pack;
 pub mod proc;
+pub mod range;
 pub mod regexp;
 pub mod string;
 pub mod symbol;

@@ -33,7 +33,9 @@ impl Backtrace {
             if !is_builtin {
                 locations[placed..].iter_mut().for_each(|location| (location.code, location.pc) = (code, frame.pc()));
                 placed = locations.len();
-            } else if code.is_some_and(|code| code.bytecode.kind != CodeKind::Method) || frame.method().is_none() {
+            } else if code.is_some_and(|code| code.bytecode.kind != CodeKind::Method)
+                || frame.method().is_none_or(is_helper)
+            {
                 continue;
             }
             if skip > 0 {
@@ -51,6 +53,12 @@ impl Backtrace {
     }
 }
 
+/// A method of a module under `Balas`, which holds steps that builtins share.
+fn is_helper(method: Method) -> bool {
+    let owner = method.owner.attached().and_then(Value::cast::<RClass>);
+    owner.and_then(RClass::name).is_some_and(|name| name.bytes().starts_with(b"Balas::"))
+}
+
 /// `Owner#name`, `Owner.name`, or the bare name if the owner has no permanent one.
 fn qualified_name(method: Method) -> Vec<u8> {
     let attached = method.original_owner.attached().and_then(Value::cast::<RClass>);
@@ -62,11 +70,13 @@ fn qualified_name(method: Method) -> Vec<u8> {
 }
 
 /// What a label starts with in a block that is `depth` deep.
-pub fn block_prefix(depth: u16) -> String { match depth {
-            0 => String::new(),
-            1 => "block in ".into(),
-            depth => format!("block ({depth} levels) in "),
-}}
+pub fn block_prefix(depth: u16) -> String {
+    match depth {
+        0 => String::new(),
+        1 => "block in ".into(),
+        depth => format!("block ({depth} levels) in "),
+    }
+}
 
 impl Location {
     pub fn path(&self) -> Option<RString> {
@@ -94,7 +104,7 @@ impl Location {
             )
         };
         let name = self.method().filter(is_home).map_or_else(|| self.base_label().bytes().to_vec(), qualified_name);
-let prefix = block_prefix(own.map_or(0, |code| code.bytecode.block_depth));
+        let prefix = block_prefix(own.map_or(0, |code| code.bytecode.block_depth));
         RString::utf8([prefix.as_bytes(), &name].concat())
     }
 

@@ -86,6 +86,16 @@ pub fn bind(vm: &mut Vm, code: RCode, strict: bool, arguments: &Arguments, slots
         positional = array.elements();
     }
 
+    if parameters.packs {
+        let packed = if positional.len() > 1 {
+            Some(RArray::from_slice(positional).value())
+        } else {
+            positional.first().copied()
+        };
+        slots.iter_mut().zip([packed.into(), positional.len().into()]).for_each(|(slot, value)| *slot = value);
+        return Ok(());
+    }
+
     let max = if parameters.rest { usize::MAX } else { min + optional };
     if strict && !(min..=max).contains(&positional.len()) {
         return Err(wrong_count(code, positional.len(), min, max, keywords));

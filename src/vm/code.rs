@@ -207,6 +207,7 @@ impl RCode {
         let parameters = &bytecode.parameters;
         let (is_simple, required) = (parameters.is_simple(), u32::from(parameters.required));
         let at_least_required = u32::MAX.checked_shl(required).filter(|_| is_simple).unwrap_or(0);
+        let at_least_required = if parameters.packs { at_least_required & 0b10 } else { at_least_required };
         let threshold = crate::compiled::threshold();
         balas_gc::note_external(bytecode.ops.len() * 48);
         let code = Self::new(LoadedCode {

@@ -60,14 +60,18 @@ impl<'pr> Compiler<'_, 'pr> {
         let block = list.block().and_then(|block| block.as_block_parameter_node());
         let positional = list.requireds().len() + list.optionals().len() + list.posts().len();
 
+        let first = list.requireds().iter().next().and_then(|node| node.as_required_parameter_node());
+        let packs = self.options.builtin && first.is_some_and(|first| first.name().as_slice() == b"packed");
+
         let parameters = &mut self.body.code.parameters;
+        parameters.packs = packs;
         parameters.required = list.requireds().len() as u16;
         parameters.optional = list.optionals().len() as u16;
         parameters.rest = forwards || rest.is_some();
         parameters.post = list.posts().len() as u16;
         parameters.keyword_rest = forwards || keyword_rest.is_some();
         parameters.refuses_keywords = matches!(list.keyword_rest(), Some(Node::NoKeywordsParameterNode { .. }));
-        parameters.spreads = positional + usize::from(list.rest().is_some()) > 1;
+        parameters.spreads = positional + usize::from(list.rest().is_some()) > 1 && !packs;
 
         for node in &list.requireds() {
             self.declare_required(node, prologue);

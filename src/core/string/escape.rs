@@ -60,6 +60,22 @@ pub fn inspect(string: RString) -> RString {
     RString::new(&out, shown_in)
 }
 
+/// The text in ASCII, with every other character escaped.
+pub fn to_ascii(string: RString) -> RString {
+    let (encoding, mut rest, mut out) = (string.encoding(), string.bytes(), Vec::new());
+    while let Some(byte) = rest.first() {
+        let decoded = encoding.decode(rest);
+        match decoded {
+            Some((code @ 0x20..0x7f, _)) => out.push(code as u8),
+            Some((code @ ..0x80, _)) if push_ascii(&mut out, code as u8, || None) => {}
+            Some((code, _)) => push_numeric(&mut out, code, encoding.is_unicode()),
+            None => push_numeric(&mut out, (*byte).into(), false),
+        }
+        rest = &rest[decoded.map_or(1, |(_, len)| len)..];
+    }
+    RString::ascii(out)
+}
+
 pub(crate) fn is_printable(encoding: Encoding, code: u32) -> bool {
     encoding.is_ctype(code, CType::Print) && !(code == 0x85 && encoding.is_unicode())
 }
@@ -119,9 +135,8 @@ fn undump_unicode(rest: &mut &[u8], out: &mut Vec<u8>) -> Result<()> {
 
 #[method(String)]
 pub fn undump(string: RString) -> Result<RString> {
-    let malformed = || {
-        err!(RuntimeError, r#"invalid dumped string; not wrapped with '"' nor '"...".force_encoding("...")' form"#)
-    };
+    let malformed =
+        || err!(RuntimeError, r#"invalid dumped string; not wrapped with '"' nor '"...".force_encoding("...")' form"#);
     let mut encoding = string.encoding();
     if !encoding.is_ascii_compatible() {
         raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", encoding.name());

@@ -15,7 +15,7 @@ use balas_gc::Kind;
 
 use super::{allocate_buffer, expect_memory};
 use crate::value::Header;
-use crate::{RBignum, RClass, RString, Result, Trace, Type, Value, Vm, classes, heap, id, raise};
+use crate::{RArray, RBignum, RClass, RString, Result, Trace, Type, Value, Vm, classes, heap, id, raise};
 
 pub const BY_IDENTITY: u64 = 1 << 12;
 /// The Hash holds keywords that a `ruby2_keywords` method collected.
@@ -79,6 +79,25 @@ pub fn builtin_hash(key: Value) -> Option<u64> {
     }
 }
 
+/// Folds the hash of one more part into that of a whole.
+#[inline(always)]
+pub fn mix(state: u64, part: u64) -> u64 {
+    SEED.hash_one((state, part))
+}
+
+/// A hash as `#hash` returns it.
+#[inline(always)]
+pub fn hash_code(state: u64) -> Value {
+    Value::fixnum(state as i64 >> 1)
+}
+
+/// `Array#hash`, if every element has a [`builtin_hash`].
+#[inline]
+pub fn flat_array_hash(array: RArray) -> Option<Value> {
+    let mut parts = array.elements().iter().map(|item| builtin_hash(*item));
+    parts.try_fold(array.len() as u64, |state, part| Some(mix(state, part?))).map(hash_code)
+}
+
 impl Vm {
     /// What a Hash files `key` under.
     #[inline]
@@ -91,6 +110,13 @@ impl Vm {
             Some(method) if method.is_builtin && method.owner == classes::Kernel.get() => Ok(hash_word(key.bits())),
             Some(method) if method.is_builtin && method.owner == classes::String.get() => {
                 Ok(hash_bytes(key.to::<RString>(self)?.bytes()))
+            }
+            Some(method)
+                if method.is_builtin
+                    && method.owner == classes::Array.get()
+                    && let Some(code) = key.cast().and_then(flat_array_hash) =>
+            {
+                Ok(hash_word(code.bits()))
             }
             _ => {
                 let crate::convert::Integer(code) = self.call(key, id!("hash"), &[])?.to(self)?;
@@ -107,6 +133,12 @@ impl Vm {
         }
         match (a.cast::<RString>(), b.cast::<RString>()) {
             (Some(a), Some(b)) if a.dispatch_class() == classes::String.get() => Ok(a.equals(b)),
+            _ if let (Some(x), Some(y)) = (a.cast::<RArray>(), b.cast::<RArray>())
+                && x.elements() == y.elements()
+                && a.dispatch_class().has_builtin(id!("eql?")) =>
+            {
+                Ok(true)
+            }
             _ => Ok(self.call(a, id!("eql?"), &[b])?.is_truthy()),
         }
     }
@@ -191,8 +223,9 @@ impl RHash {
         self.wrote(default);
     }
 
+    /// The entry at a position, which may be a deleted one.
     #[inline(always)]
-    fn entry(self, position: usize) -> Option<Entry> {
+    pub fn entry(self, position: usize) -> Option<Entry> {
         let cell = self.cell();
         // SAFETY: entries below `used` are initialized.
         (position < cell.used.get() as usize).then(|| unsafe { cell.entries.get().add(position).read() })
@@ -342,6 +375,39 @@ impl RHash {
         self.put(position, Entry { hash, key, value })
     }
 
+    /// Adds `key` itself unless it is present, and says whether it did. It does not check for frozen.
+    pub fn add_key(self, vm: &mut Vm, key: Value, value: Value) -> Result<bool> {
+        match self.locate(vm, key)? {
+            (hash, None) => self.put(None, Entry { hash, key, value }).map(|()| true),
+            _ => Ok(false),
+        }
+    }
+
+    /// Files every key again by its present hash. Of keys that are now equal, the last value wins.
+    pub fn rehash(self, vm: &mut Vm, by_identity: bool) -> Result<()> {
+        let fresh = Self::with_capacity(self.len())?;
+        fresh.set_flag(BY_IDENTITY, by_identity);
+        self.each(vm, |vm, key, value| {
+            let (hash, position) = fresh.locate(vm, key)?;
+            fresh.put(position, Entry { hash, key, value })
+        })?;
+        self.copy_pairs_from(fresh);
+        Ok(())
+    }
+
+    /// Makes room for `capacity` pairs in all.
+    pub fn reserve(self, capacity: usize) -> Result<()> {
+        let is_needed = capacity > self.cell().capacity.get() as usize && !self.is_being_iterated();
+        if is_needed { self.refill_from(self, capacity) } else { Ok(()) }
+    }
+
+    /// Gives back the room of deleted pairs if they are most of the table, which also makes walking it quick again.
+    pub fn shrink(self) {
+        if self.cell().used.get() as usize > MAX_LINEAR.max(self.len() * 4) && !self.is_being_iterated() {
+            expect_memory(self.refill_from(self, self.len() + 1));
+        }
+    }
+
     /// Overwrites the value at a position that [`pair_from`](Self::pair_from) gave, if it is still in use.
     #[inline]
     pub fn set_value_at(self, position: usize, value: Value) {
@@ -382,7 +448,9 @@ impl RHash {
             cell.entries.get().add(position as usize).write(entry);
             if !index.is_null() {
                 let (mask, mut slot) = (cell.capacity.get() as usize * 2 - 1, entry.hash as usize);
-                while index.add(slot & mask).read() != 0 {
+                // Taking over a deleted entry's slot keeps the chain short for a key that leaves and returns.
+                let is_taken = |held: u32| held != 0 && !(*cell.entries.get().add(held as usize - 1)).key.is_undef();
+                while is_taken(index.add(slot & mask).read()) {
                     slot = slot.wrapping_add(1);
                 }
                 index.add(slot & mask).write(position + 1);
@@ -429,6 +497,9 @@ impl RHash {
     /// Removes `key` and returns its value.
     pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
         self.check_frozen(vm)?;
+        if self.is_empty() {
+            return Ok(None);
+        }
         Ok(self.locate(vm, key)?.1.and_then(|position| self.remove_at(position)))
     }
 

@@ -94,15 +94,28 @@ impl RRange {
         Ok(range)
     }
 
+    /// `first..last`, whether or not the ends can be compared.
+    pub fn unchecked(first: Value, last: Value, exclusive: bool) -> Self {
+        let range = Self::uninitialized(classes::Range.get());
+        range.fill(first, last, exclusive);
+        range
+    }
+
     #[inline]
     pub fn initialize(self, vm: &mut Vm, first: Value, last: Value, exclusive: bool) -> Result<()> {
         let is_plain = (first.is_fixnum() && last.is_fixnum()) || first.is_nil() || last.is_nil();
         if !is_plain && vm.call(first, id!("<=>"), &[last])?.is_nil() {
             raise!(ArgumentError, "bad value for range");
         }
+        self.fill(first, last, exclusive);
+        Ok(())
+    }
+
+    /// Sets the members, and freezes the Range unless it is of a subclass.
+    #[inline]
+    pub fn fill(self, first: Value, last: Value, exclusive: bool) {
         [first, last, exclusive.into()].into_iter().enumerate().for_each(|(at, value)| RStruct(self.0).set(at, value));
         self.set_flag(flags::FROZEN, self.dispatch_class() == classes::Range.get() || self.is_frozen());
-        Ok(())
     }
 
     #[inline(always)]

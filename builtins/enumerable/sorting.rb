@@ -1,0 +1,115 @@
+# Enumerable: ordering. A `sign` is -1 for the least and 1 for the greatest.
+module Balas::Enumeration
+  def self.extreme(source, sign)
+    best = Primitive.undefined
+    source.__send__(:each) do |packed|
+      best = packed if Primitive.is_undefined(best) ||
+                       (defined?(yield) ? Primitive.ordering(yield(packed, best), packed, best) : Primitive.compare(packed, best)) == sign
+      nil
+    end
+    best unless Primitive.is_undefined(best)
+  end
+
+  def self.extreme_by(source, sign)
+    best = nil
+    best_key = Primitive.undefined
+    if Primitive.is_array(source) && Primitive.has_builtin(source, :each)
+      index = -1
+      while (index += 1) < Primitive.array_length(source)
+        item = Primitive.array_at(source, index)
+        item_key = yield item
+        next unless index == 0 || Primitive.compare(item_key, best_key) == sign
+
+        best = item
+        best_key = item_key
+      end
+    else
+      source.__send__(:each) do |packed|
+        key = yield packed
+        next unless Primitive.is_undefined(best_key) || Primitive.compare(key, best_key) == sign
+
+        best = packed
+        best_key = key
+        nil
+      end
+    end
+    best
+  end
+
+  # The block gives an element's key, and `comparison` orders keys.
+  def self.extremes(source, count, sign, comparison)
+    leaders = Primitive.leaders_new(count, sign, comparison) or return []
+    source.__send__(:each) { |packed| Primitive.leaders_add(leaders, defined?(yield) ? yield(packed) : packed, packed) }
+    Primitive.leaders_finish(leaders)
+  end
+
+  # Both extremes, in three comparisons for every two elements. The block gives an element's key.
+  def self.both_extremes(source, comparison)
+    order = ->(a, b) { comparison ? Primitive.ordering(comparison.call(a[0], b[0]), a[0], b[0]) : Primitive.compare(a[0], b[0]) }
+    least = greatest = waiting = nil
+    consider = lambda do |low, high|
+      least = low if !least || order.call(low, least) < 0
+      greatest = high if !greatest || order.call(high, greatest) > 0
+    end
+    source.__send__(:each) do |packed|
+      entry = [defined?(yield) ? yield(packed) : packed, packed]
+      if waiting
+        sign = order.call(waiting, entry)
+        consider.call(sign > 0 ? entry : waiting, sign < 0 ? entry : waiting)
+      end
+      waiting = waiting ? nil : entry
+      nil
+    end
+    consider.call(waiting, waiting) if waiting
+    least ? [least[1], greatest[1]] : [nil, nil]
+  end
+end
+
+module Enumerable
+  def sort(&)
+    items = Balas::Enumeration.items(self)
+    defined?(yield) ? Balas::Arrays.merge_sort(items, &) : Primitive.array_sort(items)
+  end
+
+  def sort_by(&)
+    return Primitive.enumerable_enumerator(self, :sort_by) unless defined?(yield)
+    return Balas::Arrays.sort_by(self, &) if Primitive.is_array(self) && Primitive.has_builtin(self, :each)
+
+    items = []
+    keys = []
+    each do |packed|
+      Primitive.array_push(keys, yield(packed))
+      Primitive.array_push(items, packed)
+      nil
+    end
+    Primitive.array_sort_by_keys(items, keys)
+  end
+
+  def min(count = nil, &block)
+    Primitive.is_nil(count) ? Balas::Enumeration.extreme(self, -1, &block) : Balas::Enumeration.extremes(self, count, -1, block)
+  end
+
+  def max(count = nil, &block)
+    Primitive.is_nil(count) ? Balas::Enumeration.extreme(self, 1, &block) : Balas::Enumeration.extremes(self, count, 1, block)
+  end
+
+  def min_by(count = nil, &)
+    return Primitive.enumerable_enumerator_with(self, :min_by, count ? [count] : []) unless defined?(yield)
+
+    Primitive.is_nil(count) ? Balas::Enumeration.extreme_by(self, -1, &) : Balas::Enumeration.extremes(self, count, -1, nil, &)
+  end
+
+  def max_by(count = nil, &)
+    return Primitive.enumerable_enumerator_with(self, :max_by, count ? [count] : []) unless defined?(yield)
+
+    Primitive.is_nil(count) ? Balas::Enumeration.extreme_by(self, 1, &) : Balas::Enumeration.extremes(self, count, 1, nil, &)
+  end
+
+  def minmax(&block) = Balas::Enumeration.both_extremes(self, block)
+
+  def minmax_by(&)
+    return Primitive.enumerable_enumerator(self, :minmax_by) unless defined?(yield)
+
+    Balas::Enumeration.both_extremes(self, nil, &)
+  end
+end

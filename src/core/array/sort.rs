@@ -1,0 +1,246 @@
+//! Sorting, and finding the least and greatest elements.
+//!
+//! Ruby leaves the order of ties open, but programs print it, so each algorithm here leaves ties as CRuby on Linux
+//! does. None trusts its comparison to be consistent.
+
+use std::cmp::Ordering;
+
+use balas_vm::prelude::*;
+
+use super::{array_replace, known_array_order};
+use crate::comparable::{compare, is_order_builtin, ordering, plain_string};
+
+/// A stable merge sort. `spare` is at least half as long as `items`.
+fn merge_sort<T: Copy>(
+    items: &mut [T],
+    spare: &mut [T],
+    order: &mut impl FnMut(T, T) -> Result<Ordering>,
+) -> Result<()> {
+    let middle = items.len() / 2;
+    if middle == 0 {
+        return Ok(());
+    }
+    merge_sort(&mut items[..middle], spare, order)?;
+    merge_sort(&mut items[middle..], spare, order)?;
+    spare[..middle].copy_from_slice(&items[..middle]);
+    let (mut left, mut right) = (0, middle);
+    while left < middle {
+        let takes_right = right < items.len() && order(spare[left], items[right])?.is_gt();
+        items[left + right - middle] = if takes_right { items[right] } else { spare[left] };
+        *(if takes_right { &mut right } else { &mut left }) += 1;
+    }
+    Ok(())
+}
+
+/// Orders by `block` if there is one, and otherwise by `<=>`.
+fn comparison(vm: &mut Vm, block: Option<RProc>) -> impl FnMut(Value, Value) -> Result<Ordering> {
+    let knows_arrays = classes::Array.get().has_builtin(id!("<=>"));
+    move |a, b| match block {
+        Some(block) => block.call(vm, &[a, b]).and_then(|result| ordering(vm, result, a, b)),
+        None => known_array_order(a, b).filter(|_| knows_arrays).map_or_else(|| compare(vm, a, b), Ok),
+    }
+}
+
+/// A key that orders as the number does.
+fn float_key(value: Value) -> Option<i64> {
+    let bits = (value.as_float().filter(|float| !float.is_nan())? + 0.0).to_bits() as i64;
+    Some(if bits < 0 { bits ^ i64::MAX } else { bits })
+}
+
+/// Whether the values are Strings that their bytes alone put in order.
+fn are_plain_strings(values: &[Value]) -> bool {
+    let first = values.first().and_then(|first| plain_string(*first)).map(RString::encoding);
+    values.iter().all(|value| plain_string(*value).is_some_and(|text| Some(text.encoding()) == first))
+}
+
+fn bytes_of<'a>(value: Value) -> &'a [u8] {
+    value.cast().map_or(&[], RString::bytes)
+}
+
+/// A sorted copy, by `<=>`.
+#[primitive]
+pub fn array_sort(vm: &mut Vm, array: RArray) -> Result<RArray> {
+    let mut items = array.to_values();
+    let is_builtin = is_order_builtin();
+    if is_builtin && items.iter().all(|item| item.is_fixnum()) {
+        items.permutable().sort_unstable_by_key(|item| item.bits() as i64);
+    } else if is_builtin && items.iter().all(|item| float_key(*item).is_some()) {
+        items.permutable().sort_by_cached_key(|item| float_key(*item));
+    } else if is_builtin && are_plain_strings(&items) {
+        items.permutable().sort_by_key(|item| bytes_of(*item));
+    } else {
+        return arranged(&items, &sorted_positions(vm, &items)?);
+    }
+    Ok(items.into_array())
+}
+
+/// Sorting positions leaves the values in their list, where the collector sees them while comparisons run.
+fn sorted_positions(vm: &mut Vm, keys: &[Value]) -> Result<Vec<usize>> {
+    let mut positions: Vec<_> = (0..keys.len()).collect();
+    let mut order = comparison(vm, None);
+    merge_sort(&mut positions, &mut vec![0; keys.len() / 2], &mut |a, b| order(keys[a], keys[b]))?;
+    Ok(positions)
+}
+
+fn arranged(items: &[Value], positions: &[usize]) -> Result<RArray> {
+    let result = RArray::with_capacity(positions.len())?;
+    positions.iter().filter_map(|at| items.get(*at)).try_for_each(|item| result.builder().push(*item))?;
+    Ok(result)
+}
+
+/// Quicksort around a median of three, of pairs of a key and a position.
+fn quicksort(pairs: &mut [(i64, usize)], budget: u32) {
+    if pairs.len() <= 16 || budget == 0 {
+        return pairs.sort_by_key(|pair| pair.0);
+    }
+    let mut samples = [0, pairs.len() / 2, pairs.len() - 1].map(|at| pairs[at].0);
+    samples.sort_unstable();
+    let (pivot, mut low, mut high) = (samples[1], 0, pairs.len());
+    while low < high {
+        while pairs[low].0 < pivot {
+            low += 1;
+        }
+        while pivot < pairs[high - 1].0 {
+            high -= 1;
+        }
+        if low < high {
+            pairs.swap(low, high - 1);
+            (low, high) = (low + 1, high - 1);
+        }
+    }
+    quicksort(&mut pairs[high..], budget - 1);
+    quicksort(&mut pairs[..low], budget - 1);
+}
+
+/// `items` in the order of their `keys`. Both lists are the caller's own.
+#[primitive]
+pub fn array_sort_by_keys(vm: &mut Vm, items: RArray, keys: RArray) -> Result<RArray> {
+    let keys = keys.to_values();
+    let numbered = |key: fn(Value) -> Option<i64>| -> Option<Vec<_>> {
+        is_order_builtin().then(|| keys.iter().zip(0..).map(|(value, at)| Some((key(*value)?, at))).collect())?
+    };
+    let positions = if let Some(mut pairs) = numbered(Value::as_fixnum).or_else(|| numbered(float_key)) {
+        if !pairs.is_sorted_by_key(|pair| pair.0) {
+            quicksort(&mut pairs, 2 * keys.len().ilog2());
+        }
+        pairs.into_iter().map(|pair| pair.1).collect()
+    } else if is_order_builtin() && are_plain_strings(&keys) {
+        let mut positions: Vec<_> = (0..keys.len()).collect();
+        positions.sort_by_key(|at| bytes_of(keys[*at]));
+        positions
+    } else {
+        sorted_positions(vm, &keys)?
+    };
+    arranged(items.as_slice(vm), &positions)
+}
+
+/// The least element if `sign` is -1, and the greatest if it is 1.
+#[primitive]
+pub fn array_extreme(vm: &mut Vm, array: RArray, sign: i64) -> Result<Value> {
+    let items = array.as_slice(vm);
+    if is_order_builtin() && items.iter().all(|item| item.is_fixnum()) {
+        let numbers = items.iter().filter_map(|item| item.as_fixnum());
+        return Ok(if sign < 0 { numbers.min() } else { numbers.max() }.map(Value::fixnum).into());
+    }
+    let skips_nan = array.at(0).is::<f64>() && is_order_builtin();
+    let is_nan = |value: Value| skips_nan && value.as_float().is_some_and(f64::is_nan);
+    array.iter().skip(1).try_fold(array.at(0), |best, item| {
+        let is_better = is_nan(best) || (!is_nan(item) && compare(vm, best, item)? as i64 == -sign);
+        Ok(if is_better { item } else { best })
+    })
+}
+
+/// The `count` least or greatest items seen so far, among at most four times as many candidates.
+#[derive(Trace)]
+struct Leaders {
+    /// Keys and items in turn.
+    candidates: RArray,
+    /// The key that a newcomer must beat.
+    limit: Field<Option<Value>>,
+    block: Option<RProc>,
+    count: usize,
+    is_greatest: bool,
+}
+
+data_type!(Leaders, "leaders");
+
+impl Leaders {
+    fn key(&self, index: usize) -> Value {
+        self.candidates.at(2 * index as i64)
+    }
+
+    fn rank(&self, vm: &mut Vm, a: Value, b: Value) -> Result<Ordering> {
+        comparison(vm, self.block)(a, b).map(|order| if self.is_greatest { order.reverse() } else { order })
+    }
+
+    /// Keeps the best `count` candidates, by a quickselect that gathers the pivot's equals.
+    fn prune(&self, vm: &mut Vm) -> Result<()> {
+        let mut order: Vec<_> = (0..self.candidates.len() / 2).collect();
+        if order.len() <= self.count {
+            return Ok(());
+        }
+        let (mut start, mut end) = (0, order.len());
+        let limit = loop {
+            order.swap(start + (end - 1 - start) / 2, end - 1);
+            let (pivot, mut better, mut next, mut equal) = (self.key(order[end - 1]), start, start, end - 1);
+            while next < equal {
+                match self.rank(vm, self.key(order[next]), pivot)? {
+                    Ordering::Equal => {
+                        equal -= 1;
+                        order.swap(next, equal);
+                    }
+                    Ordering::Less => {
+                        order.swap(next, better);
+                        (better, next) = (better + 1, next + 1);
+                    }
+                    Ordering::Greater => next += 1,
+                }
+            }
+            (better..).zip((equal..end).rev()).take_while(|(a, b)| a < b).for_each(|(a, b)| order.swap(a, b));
+            match better + end - equal {
+                _ if self.count < better => end = better,
+                worse if self.count > worse => start = worse,
+                _ => break pivot,
+            }
+        };
+        self.limit.set(Some(limit));
+        let kept: Vec<_> = order[..self.count].iter().flat_map(|at| [2 * at, 2 * at + 1]).collect();
+        let kept = arranged(self.candidates.as_slice(vm), &kept)?;
+        array_replace(vm, self.candidates, kept).map(drop)
+    }
+}
+
+/// Starts `min(count)` if `sign` is -1, or `max(count)`. Nil if `count` is 0.
+#[primitive]
+fn leaders_new(count: i64, sign: i64, block: Value) -> Result<Option<Data<Leaders>>> {
+    let count = usize::try_from(count).map_err(|_| err!(ArgumentError, "negative size ({count})"))?;
+    if count > i64::MAX as usize / 8 {
+        raise!(ArgumentError, "too big size");
+    }
+    let (candidates, limit) = (RArray::new(), Field::new(None));
+    let leaders = Leaders { candidates, limit, block: block.cast(), count, is_greatest: sign > 0 };
+    Ok((count > 0).then(|| Data::new(classes::Object.get(), leaders)))
+}
+
+#[primitive]
+fn leaders_add(vm: &mut Vm, leaders: Data<Leaders>, key: Value, item: Value) -> Result<()> {
+    if let Some(limit) = leaders.limit.get()
+        && leaders.rank(vm, key, limit)?.is_ge()
+    {
+        return Ok(());
+    }
+    leaders.candidates.builder().extend(&[key, item])?;
+    if leaders.candidates.len() >= 8 * leaders.count { leaders.prune(vm) } else { Ok(()) }
+}
+
+#[primitive]
+fn leaders_finish(vm: &mut Vm, leaders: Data<Leaders>) -> Result<RArray> {
+    leaders.prune(vm)?;
+    let mut order: Vec<_> = (0..leaders.candidates.len() / 2).collect();
+    let (mut spare, mut by_key) = (order.clone(), comparison(vm, leaders.block));
+    merge_sort(&mut order, &mut spare, &mut |a, b| by_key(leaders.key(a), leaders.key(b)))?;
+    if leaders.is_greatest {
+        order.reverse();
+    }
+    Ok(order.into_iter().map(|at| leaders.candidates.at(2 * at as i64 + 1)).collect())
+}

@@ -1,0 +1,4 @@
+//! The arithmetic that collections need.
+pub mod int;
+pub mod ops;
+pub mod step;
