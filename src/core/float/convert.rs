@@ -1,0 +1,63 @@
+//! Converting to and from Float.
+
+use balas_vm::convert::type_name;
+use balas_vm::prelude::*;
+
+use super::parse::parse_strictly;
+use crate::integer::Int;
+use crate::numeric::{builtin_to_f64, is_numeric, with_exception_keyword};
+
+#[cold]
+fn not_a_float(value: Value) -> Error {
+    err!(TypeError, "can't convert {} into Float", type_name(value))
+}
+
+/// `Float(value)`.
+pub fn to_float(vm: &mut Vm, value: Value) -> Result<f64> {
+    if let Some(float) = builtin_to_f64(value) {
+        return Ok(float);
+    }
+    if matches!(value, Value::NIL | Value::TRUE | Value::FALSE) {
+        return Err(not_a_float(value));
+    }
+    match value.try_string(vm)? {
+        Some(string) => parse_strictly(vm, string),
+        None => value.convert(vm, "Float", id!("to_f")),
+    }
+}
+
+/// C's `rb_to_float`: only a Numeric converts.
+#[inline]
+pub fn numeric_to_float(vm: &mut Vm, value: Value) -> Result<f64> {
+    match value.as_float() {
+        Some(float) => Ok(float),
+        None if !is_numeric(value) => Err(not_a_float(value)),
+        None => {
+            let known = value.dispatch_class().has_builtin(id!("to_f")).then(|| builtin_to_f64(value)).flatten();
+            known.map_or_else(|| value.convert(vm, "Float", id!("to_f")), Ok)
+        }
+    }
+}
+
+#[method(Kernel, "Float", module_function)]
+fn kernel_float(vm: &mut Vm, _: Value, value: Value, keywords: Keywords) -> Result<Value> {
+    with_exception_keyword(vm, keywords, |vm| match value.is::<f64>() {
+        true => Ok(value),
+        false => to_float(vm, value).map(Value::from),
+    })
+}
+
+#[method(Float)]
+fn to_f(float: Value) -> Value {
+    float
+}
+
+#[method(Float, "to_i", "to_int")]
+fn to_i(float: f64) -> Result<Int> {
+    Int::from_f64(float)
+}
+
+#[method(Float, "to_s", "inspect")]
+pub fn to_s(float: f64) -> RString {
+    RString::ascii(super::to_string(float))
+}

@@ -1,0 +1,45 @@
+//! Reading a rational number from text, such as `1.5e3/7`.
+
+use balas_vm::prelude::*;
+
+use super::Parts;
+use crate::float::parse::Literal;
+use crate::integer::Int;
+use crate::integer::parse::from_digits;
+use crate::numeric::{ascii_compatible_bytes, skip_space, split_sign};
+
+fn exact_value(literal: &Literal) -> Result<Parts> {
+    let digits = from_digits(&[literal.whole, literal.fraction].concat(), 10);
+    let places = Int::from(literal.fraction.iter().filter(|byte| byte.is_ascii_digit()).count());
+    let written = from_digits(literal.exponent, 10);
+    let exponent = if literal.exponent_is_negative { -written } else { written } - places;
+    let scale = Int::power_of_ten(exponent.abs())?;
+    Ok(if exponent.is_negative() { (digits, scale) } else { (digits * scale, Int::ONE) })
+}
+
+/// The number that the text starts with or, if `is_strict`, consists of.
+pub fn parse(text: &[u8], is_strict: bool) -> Result<Option<RRational>> {
+    let (is_negative, unsigned) = split_sign(skip_space(text));
+    let Some(above) = Literal::scan(unsigned, 10) else { return Ok(None) };
+    let below = above.rest.strip_prefix(b"/").and_then(|rest| Literal::scan(rest, 10));
+    if is_strict && !skip_space(below.as_ref().unwrap_or(&above).rest).is_empty() {
+        return Ok(None);
+    }
+    let (a, b) = exact_value(&above)?;
+    let (c, d) = below.as_ref().map_or(Ok((Int::ONE, Int::ONE)), exact_value)?;
+    super::new(if is_negative { -a } else { a } * d, b * c).map(Some)
+}
+
+/// What `Rational()` makes of a String.
+pub fn parse_strictly(vm: &mut Vm, string: RString) -> Result<RRational> {
+    match parse(ascii_compatible_bytes(string)?, true)? {
+        Some(rational) => Ok(rational),
+        None if string.bytes().contains(&0) => raise!(ArgumentError, "string contains null byte"),
+        None => raise!(ArgumentError, "invalid value for convert(): {}", vm.inspect(string)?),
+    }
+}
+
+#[method(String)]
+pub fn to_r(string: RString) -> Result<RRational> {
+    Ok(parse(ascii_compatible_bytes(string)?, false)?.unwrap_or_else(|| super::from_parts((Int::ZERO, Int::ONE))))
+}
