@@ -12,3 +12,47 @@ module ObjectSpace
   end
   module_function :each_object
 end
+
+module GC
+  class << self
+    # Collections are always timed, so turning this off saves nothing.
+    def measure_total_time = !@is_untimed
+
+    def measure_total_time=(flag)
+      @is_untimed = !flag
+    end
+
+    # This collector has no settings, and like CRuby's it ignores those that it does not know.
+    def config(**settings)
+      raise ArgumentError, 'Attempting to set read-only key "Implementation"' if settings.key?(:implementation)
+
+      { implementation: +"balas" }
+    end
+
+    def latest_gc_info(wanted = nil)
+      info = { major_by: (:oldgen if Primitive.was_major_collection), immediate_sweep: true, state: :none }
+      case wanted
+      when nil then info
+      when Symbol then info.fetch(wanted) { raise ArgumentError, "unknown key: #{wanted}" }
+      when Hash then wanted.update(info)
+      else raise TypeError, "non-hash or symbol given"
+      end
+    end
+  end
+
+  module Profiler
+    def self.result
+      rows = (raw_data || []).each_with_index.map do |record, index|
+        format("%5d %20d %20d %20.3f\n", index + 1, record[:HEAP_USE_SIZE], record[:HEAP_TOTAL_OBJECTS], record[:GC_TIME] * 1000)
+      end
+      return +"" if rows.empty?
+
+      "GC #{GC.count} invokes.\n#{format("%5s %20s %20s %20s", "Index", "Use Size(byte)", "Total Object", "GC Time(ms)")}\n#{rows.join}"
+    end
+
+    def self.report(out = $stdout)
+      out << result
+      nil
+    end
+  end
+end

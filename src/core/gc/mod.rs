@@ -3,6 +3,7 @@
 pub mod finalizers;
 pub mod identity;
 mod object_space;
+mod profiler;
 pub mod statistics;
 mod weak_key_map;
 mod weak_map;
