@@ -7,6 +7,7 @@ use balas_vm::prelude::*;
 
 use super::methods::{regexp_hash, same_regexp};
 use super::{Captures, RMatch};
+use crate::string::char_index;
 
 #[method(MatchData, private)]
 fn initialize_copy(vm: &mut Vm, found: RMatch, original: Value) -> Result<RMatch> {
@@ -104,10 +105,10 @@ fn byte_span(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<(usize, us
     }
 }
 
-/// How many characters the subject has between two byte offsets.
-fn chars_between(found: RMatch, span: Option<(usize, usize)>) -> Result<Option<usize>> {
+/// The character offsets of the group that `key` names, which must exist.
+fn char_span(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<(usize, usize)>> {
     let subject = found.captures()?.subject;
-    Ok(span.map(|(start, end)| super::string::count_chars(subject, start, end)))
+    Ok(byte_span(vm, found, key)?.map(|(start, end)| (char_index(subject, start), char_index(subject, end))))
 }
 
 #[method(MatchData)]
@@ -127,19 +128,19 @@ fn byteend(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<usize>> {
 
 #[method(MatchData)]
 fn offset(vm: &mut Vm, found: RMatch, key: Value) -> Result<(Option<usize>, Option<usize>)> {
-    let span = byte_span(vm, found, key)?;
-    let start = chars_between(found, span.map(|(start, _)| (0, start)))?;
-    Ok((start, start.zip(chars_between(found, span)?).map(|(start, len)| start + len)))
+Ok(char_span(vm, found, key)?.unzip())
 }
 
 #[method(MatchData)]
 fn begin(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<usize>> {
-    chars_between(found, bytebegin(vm, found, key)?.map(|start| (0, start)))
+    let subject = found.captures()?.subject;
+Ok(bytebegin(vm, found, key)?.map(|start| char_index(subject, start)))
 }
 
 #[method(MatchData)]
 fn end(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<usize>> {
-    chars_between(found, byteend(vm, found, key)?.map(|end| (0, end)))
+    let subject = found.captures()?.subject;
+Ok(byteend(vm, found, key)?.map(|end| char_index(subject, end)))
 }
 
 #[method(MatchData, "match")]
@@ -150,7 +151,7 @@ fn group_text(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<RString>>
 
 #[method(MatchData)]
 fn match_length(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<usize>> {
-    chars_between(found, byte_span(vm, found, key)?)
+    Ok(char_span(vm, found, key)?.map(|(start, end)| end - start))
 }
 
 /// The names of the groups, and their encoding.

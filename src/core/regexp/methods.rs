@@ -7,8 +7,8 @@ use balas_vm::object::hash::{hash_bytes, hash_word};
 use balas_vm::prelude::*;
 
 use super::search::GLOBAL_TIMEOUT;
-use super::string::{byte_offset, count_chars};
 use super::{Pattern, RRegexp, Searcher, options, run_search, set_last_match};
+use crate::string::{byte_offset, char_index, char_len};
 
 /// The Regexp of a literal without interpolation.
 #[primitive]
@@ -179,6 +179,16 @@ fn to_subject(vm: &mut Vm, value: Value) -> Result<Option<RString>> {
     }
 }
 
+/// The byte offset of character `index`, counted from the back if it is negative; `None` if that is outside.
+#[inline]
+fn start_offset(string: RString, index: i64) -> Option<usize> {
+    match index {
+        0 => Some(0),
+        ..0 => byte_offset(string, char_len(string).checked_add_signed(index as isize)?),
+        _ => byte_offset(string, index as usize),
+    }
+}
+
 /// The character position of the first match. Sets `$~`.
 #[method(Regexp, "=~")]
 pub fn match_position(vm: &mut Vm, regexp: RRegexp, subject: Value) -> Result<Option<usize>> {
@@ -189,7 +199,7 @@ pub fn match_position(vm: &mut Vm, regexp: RRegexp, subject: Value) -> Result<Op
     let mut searcher = Searcher::new(vm, regexp, subject)?;
     let found = searcher.forward(vm, 0)?;
     searcher.publish(vm)?;
-    Ok(found.map(|at| count_chars(subject, 0, at)))
+    Ok(found.map(|at| char_index(subject, at)))
 }
 
 #[method(Regexp, "===")]
@@ -209,7 +219,7 @@ pub(super) fn find_match(
     let start = start.filter(|_| !subject.is_nil()).map_or(Ok(0), |start| start.to::<i64>(vm))?;
     let place = to_subject(vm, subject)?.and_then(|subject| {
         // A start past the end means the end.
-        Some((subject, byte_offset(subject, start).or((start > 0).then_some(subject.len()))?))
+        Some((subject, start_offset(subject, start).or((start > 0).then_some(subject.len()))?))
     });
     let Some((subject, from)) = place else {
         regexp.pattern()?;
@@ -228,7 +238,7 @@ pub(super) fn find_match(
 pub(super) fn is_match(vm: &mut Vm, regexp: RRegexp, subject: Value, start: Option<i64>) -> Result<bool> {
     let Some(subject) = to_subject(vm, subject)? else { return Ok(false) };
     let pattern = Pattern::for_subject(vm, regexp.pattern()?, subject)?;
-    let Some(from) = byte_offset(subject, start.unwrap_or(0)) else { return Ok(false) };
+    let Some(from) = start_offset(subject, start.unwrap_or(0)) else { return Ok(false) };
     let search = Search::forward(subject.bytes(), subject.is_ascii_only(), from);
     Ok(run_search(vm, &pattern.payload().regex, regexp.timeout(), search, |_, _| ())?.is_some())
 }

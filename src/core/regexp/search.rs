@@ -9,6 +9,7 @@ use balas_vm::prelude::*;
 use smallvec::SmallVec;
 
 use super::{Captures, Pattern, RMatch, RRegexp, set_last_match};
+use crate::string::{find_bytes, invalid_bytes, is_broken, rfind_bytes};
 
 /// `Regexp.timeout`
 pub(super) static GLOBAL_TIMEOUT: Locked<Cell<Option<Duration>>> = Locked::new(Cell::new(None));
@@ -52,10 +53,7 @@ fn poll(vm: &mut Vm, timeout: Option<Duration>, started: &mut Option<Instant>) -
 }
 
 pub(super) fn check_not_broken(string: RString) -> Result<()> {
-    if string.code_range() == CodeRange::Broken {
-        raise!(ArgumentError, "invalid byte sequence in {}", string.encoding().name());
-    }
-    Ok(())
+if is_broken(string) { Err(invalid_bytes(string.encoding())) } else { Ok(()) }
 }
 
 /// What a method such as `gsub` looks for.
@@ -206,25 +204,12 @@ impl Searcher {
     }
 }
 
-/// Finds `text` at a character boundary, in the direction of `search`.
+/// Finds `text` in the direction of `search`. Nothing contains broken text.
+#[inline]
 fn find_text(subject: RString, text: RString, search: Search) -> Option<usize> {
-    let (bytes, needle, encoding) = (search.text, text.bytes(), subject.encoding());
-    if text.code_range() == CodeRange::Broken {
-        return None;
-    }
-    let is_self_synchronizing = search.is_ascii || encoding == Encoding::UTF_8 || encoding.is_single_byte();
-    let mut from = search.first;
-    loop {
-        let at = match needle {
-            _ if search.last < search.first => {
-                memchr::memmem::rfind(&bytes[..bytes.len().min(from + needle.len())], needle)?
-            }
-            [byte] => from + memchr::memchr(*byte, bytes.get(from..)?)?,
-            _ => from + memchr::memmem::find(bytes.get(from..)?, needle)?,
-        };
-        if is_self_synchronizing || encoding.char_head(bytes, at) == at {
-            return Some(at);
-        }
-        from = if search.last < search.first { at - 1 } else { at + 1 };
+    match text.code_range() {
+        CodeRange::Broken => None,
+        _ if search.last < search.first => rfind_bytes(subject, text, search.first),
+        _ => find_bytes(subject, text, search.first),
     }
 }

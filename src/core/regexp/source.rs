@@ -5,6 +5,7 @@ use balas_vm::prelude::*;
 
 use super::options::{EXTENDED, FIXED_ENCODING, IGNORE_CASE, MULTILINE, NO_ENCODING, SYNTAX};
 use super::{Pattern, RRegexp};
+use crate::string::escape::push_numeric;
 
 const LETTERS: [(u8, u32); 3] = [(b'm', MULTILINE), (b'i', IGNORE_CASE), (b'x', EXTENDED)];
 
@@ -60,12 +61,10 @@ fn push_escaped(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, readable: 
             (Some(byte), _) => Some(format!("\\x{byte:02X}")),
             (None, None) => Some(char.iter().map(|byte| format!("\\x{byte:02X}")).collect()),
             (None, Some(_)) if readable.is_none() => None,
-            (None, Some((code, _))) => Some(match (encoding.is_unicode(), code) {
-                (true, ..0x1_0000) => format!("\\u{code:04X}"),
-                (true, _) => format!("\\u{{{code:X}}}"),
-                (false, ..0x100) => format!("\\x{code:02X}"),
-                (false, _) => format!("\\x{{{code:X}}}"),
-            }),
+(None, Some((code, _))) => {
+push_numeric(out, code, encoding.is_unicode());
+continue;
+}
         };
         match escape {
             Some(escape) => push_ascii(out, escape.as_bytes(), target),

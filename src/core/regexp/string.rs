@@ -6,26 +6,6 @@ use super::methods::{find_match, is_match};
 use super::search::{Needle, check_not_broken};
 use super::{RMatch, RRegexp, Searcher, match_position};
 
-/// How many characters `string` has between two byte offsets.
-#[inline]
-pub(super) fn count_chars(string: RString, start: usize, end: usize) -> usize {
-    match string.code_range() {
-        CodeRange::SevenBit => end - start,
-        range => string.encoding().count_chars(&string.bytes()[start..end], range),
-    }
-}
-
-/// The byte offset of character `index`, counted from the back if it is negative; `None` if that is outside.
-#[inline]
-pub(super) fn byte_offset(string: RString, index: i64) -> Option<usize> {
-    let index = match index {
-        0 => return Some(0),
-        ..0 => count_chars(string, 0, string.len()).checked_add_signed(index as isize)?,
-        _ => index as usize,
-    };
-    string.encoding().char_offset(string.bytes(), string.code_range(), index)
-}
-
 /// For `index` and `byteindex`: the byte offset of the first match at or after byte `from`. Sets `$~`.
 pub fn find(vm: &mut Vm, string: RString, regexp: RRegexp, from: usize) -> Result<Option<usize>> {
     let mut searcher = Searcher::new(vm, regexp, string)?;

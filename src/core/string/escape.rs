@@ -28,7 +28,7 @@ fn push_ascii(out: &mut Vec<u8>, byte: u8, next: impl FnOnce() -> Option<u32>) -
     true
 }
 
-fn push_numeric(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
+pub(crate) fn push_numeric(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
     // Writing to a Vec cannot fail.
     let _ = match (is_unicode, code) {
         (true, ..0x10000) => write!(out, "\\u{code:04X}"),
