@@ -90,11 +90,30 @@ impl Vm {
                 self.check_stack(0)?;
                 let Some(name) = args.values().first() else { raise!(ArgumentError, "no method name given") };
                 let name = name.to(self)?;
-                self.call_with(receiver, name, &args.skip(1))
+match self.refined_method(receiver.dispatch_class(), name)? {
+ Some(refined) => self.invoke(refined, receiver, &args.skip(1)),
+ None => self.call_with(receiver, name, &args.skip(1)),
+}
             }
             Body::CallProc => receiver.to::<RProc>(self)?.call_with(self, args),
             _ => self.call_missing(receiver, context.method().name, args, Miss::Undefined),
         }
+    }
+
+    /// Whether `using` affects the innermost frame.
+    #[inline]
+    pub fn has_refinements(&self) -> bool {
+        crate::class::method::USES_REFINEMENTS.get()
+            && self.frame().is_some_and(|frame| !frame.context().cref.refinements.get().is_nil())
+    }
+
+    /// The method of a refinement that the innermost frame would call instead of the class's own.
+    #[inline]
+    pub fn refined_method(&mut self, class: RClass, name: Id) -> Result<Option<Context>> {
+        if !self.has_refinements() {
+            return Ok(None);
+        }
+        Ok(self.primitive(id!("find_refined_method"), &[class.value(), name.into()])?.cast())
     }
 
     /// `receiver.__send__(name, *values)`.

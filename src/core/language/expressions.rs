@@ -27,16 +27,15 @@ fn dynamic_symbol(vm: &mut Vm, text: Value) -> Result<Symbol> {
 fn run_once(vm: &mut Vm, body: RProc) -> Result<Value> {
     let Some(code) = body.code else { return body.call(vm, &[]) };
     let state = &code.payload().attachment;
-    loop {
-        let Some(held) = state.get().defined() else { break };
+    while let Some(held) = state.get().defined() {
         if !held.is_a(classes::Thread.get()) {
             return Ok(held);
-        } else if held == vm.call(classes::Thread.get(), id!("current"), &[])? {
+        } else if held == crate::thread::current().value() {
             return body.call(vm, &[]);
         }
         vm.call(classes::Thread.get(), id!("pass"), &[])?;
     }
-    state.set(vm.call(classes::Thread.get(), id!("current"), &[])?);
+    state.set(crate::thread::current().value());
     let result = body.call(vm, &[]);
     state.set(result.unwrap_or(Value::UNDEF));
     result

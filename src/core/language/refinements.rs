@@ -5,8 +5,9 @@
 
 use balas_bytecode::{CodeKind, Operator};
 use balas_vm::class::constant::{Cref, ScopeKind};
-use balas_vm::class::method::{self, Found, REDEFINED_OPERATORS, SET_INDEX};
+use balas_vm::class::method::{self, Found, REDEFINED_OPERATORS, SET_INDEX, USES_REFINEMENTS};
 use balas_vm::frame::FrameRef;
+use balas_vm::object::proc::NativeBlock;
 use balas_vm::prelude::*;
 
 #[derive(Trace)]
@@ -75,13 +76,54 @@ fn search(active: &[Value], class: RClass, name: Id) -> Option<Context> {
 
 /// The refined method that the program's innermost frame would call, if there is one.
 pub fn find_for_caller(vm: &Vm, class: RClass, name: Id) -> Option<Context> {
+if !USES_REFINEMENTS.get() { return None; }
     let frame = vm.caller_frame().filter(|frame| !frame.context().cref.refinements.get().is_nil())?;
     search(&active_in(frame), class, name)
 }
 
 #[primitive]
-fn find_refined_method(vm: &mut Vm, _active: Value, class: RClass, name: Id) -> Option<Context> {
+fn find_refined_method(vm: &mut Vm, class: RClass, name: Id) -> Option<Context> {
     find_for_caller(vm, class, name)
+}
+
+/// `super` in a refinement first tries the others that are active where it is written.
+#[primitive]
+fn find_refined_super(vm: &mut Vm) -> Option<Context> {
+    let frame = vm.frame()?;
+    let Found { method, host, .. } = frame.context().found?;
+    target(method.owner)?;
+    let others: Values = active_in(frame).iter().copied().filter(|other| *other != method.owner.value()).collect();
+    search(&others, host, method.original_name)
+}
+
+/// `&:name` where refinements are active.
+#[derive(Trace)]
+struct RefinedSymbol {
+    name: Id,
+    active: Values,
+}
+
+impl NativeBlock for RefinedSymbol {
+    fn call(&self, vm: &mut Vm, _: Option<Value>, args: &Args) -> Result<Value> {
+        let Some(&receiver) = args.values().first() else { raise!(ArgumentError, "no receiver given") };
+        match search(&self.active, receiver.dispatch_class(), self.name) {
+            Some(refined) => vm.invoke(refined, receiver, &args.skip(1)),
+            None => vm.call_public(receiver, self.name, &args.skip(1)),
+        }
+    }
+
+    fn arity(&self) -> i64 {
+        -2
+    }
+}
+
+#[primitive]
+fn refined_symbol_proc(vm: &mut Vm, name: Id) -> Value {
+    let active = vm.frame().map(active_in).unwrap_or_default();
+    if active.iter().filter_map(|refinement| refinement.cast::<RClass>()).all(|refinement| refinement.lookup(name).is_none()) {
+        return name.into();
+    }
+    RProc::from_native(RefinedSymbol { name, active }).marked_lambda(true).value()
 }
 
 /// Makes call sites, and the operators that the interpreter answers itself, look again.
@@ -95,6 +137,7 @@ fn announce(refinement: RClass) {
 }
 
 fn activate(cref: Cref, refinements: RArray, since: Option<(RString, i32)>) {
+USES_REFINEMENTS.set(true);
     let previous = cref.refinements.get().cast();
     cref.refinements.set(Gc::new(Activation { refinements, since, previous }).value());
     refinements.iter().filter_map(Value::cast).for_each(announce);

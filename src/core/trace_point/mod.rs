@@ -86,13 +86,13 @@ pub fn set_enabled(point: TracePoint, is_enabled: bool, thread: Option<Value>) {
     }
 }
 
-fn current_thread(_: &mut Vm) -> Result<Value> {
-    Ok(balas_vm::call::main_object())
+fn current_thread() -> Value {
+    crate::thread::current().into()
 }
 
 #[primitive]
 fn run_trace_points(vm: &mut Vm, event: i32, value: Value) -> Result<()> {
-    let thread = current_thread(vm)?;
+    let thread = current_thread();
     if occurrence::current(thread).is_some() {
         return Ok(());
     }
@@ -136,7 +136,7 @@ fn new_enabled(vm: &mut Vm, class: RClass, names: &[Value], block: Block) -> Res
 
 #[method(TracePoint, singleton)]
 fn allow_reentry(vm: &mut Vm, _: Value, block: Block) -> Result<Value> {
-    let (thread, Some(block)) = (current_thread(vm)?, block.proc()) else { raise!(ArgumentError, "no block given") };
+    let (thread, Some(block)) = (current_thread(), block.proc()) else { raise!(ArgumentError, "no block given") };
     if occurrence::current(thread).is_none() {
         raise!(RuntimeError, "no need to allow reentry.");
     }
@@ -172,7 +172,7 @@ fn enable(vm: &mut Vm, point: TracePoint, keywords: Keywords, block: Block) -> R
             return Err(balas_vm::error::wrong_type(thread, "VM/thread"));
         }
         Some(thread) => thread.non_nil(),
-        None => (block.is_given() && target.is_none() && line.is_none()).then_some(current_thread(vm)?),
+        None => (block.is_given() && target.is_none() && line.is_none()).then_some(current_thread()),
     };
     if let Some(target) = target {
         let Some(code) = crate::language::code_of(target) else {

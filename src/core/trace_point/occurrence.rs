@@ -70,51 +70,51 @@ impl Occurrence {
 }
 
 /// The event in progress, which must be one of `events`.
-fn one_of(vm: &mut Vm, events: u32) -> Result<Occurrence> {
-    match current(current_thread(vm)?) {
+fn one_of(events: u32) -> Result<Occurrence> {
+    match current(current_thread()) {
         Some(occurrence) if occurrence.event & events != 0 => Ok(occurrence),
         Some(_) => raise!(RuntimeError, "not supported by this event"),
         None => raise!(RuntimeError, "access from outside"),
     }
 }
 
-fn any(vm: &mut Vm) -> Result<Occurrence> {
-    one_of(vm, u32::MAX)
+fn any() -> Result<Occurrence> {
+    one_of(u32::MAX)
 }
 
 #[method(TracePoint, "event")]
-fn event_name(vm: &mut Vm, _: Value) -> Result<Id> {
-    Ok(balas_vm::symbol::intern(any(vm)?.name()))
+fn event_name(_: Value) -> Result<Id> {
+    Ok(balas_vm::symbol::intern(any()?.name()))
 }
 
 #[method(TracePoint)]
-fn lineno(vm: &mut Vm, _: Value) -> Result<i32> {
-    Ok(any(vm)?.line)
+fn lineno(_: Value) -> Result<i32> {
+    Ok(any()?.line)
 }
 
 #[method(TracePoint)]
-fn path(vm: &mut Vm, _: Value) -> Result<Option<RString>> {
-    Ok(any(vm)?.path)
+fn path(_: Value) -> Result<Option<RString>> {
+    Ok(any()?.path)
 }
 
 #[method(TracePoint, "self")]
-fn receiver(vm: &mut Vm, _: Value) -> Result<Value> {
-    Ok(any(vm)?.receiver)
+fn receiver(_: Value) -> Result<Value> {
+    Ok(any()?.receiver)
 }
 
 #[method(TracePoint)]
-fn method_id(vm: &mut Vm, _: Value) -> Result<Option<Id>> {
-    Ok(any(vm)?.method().map(|method| method.original_name))
+fn method_id(_: Value) -> Result<Option<Id>> {
+    Ok(any()?.method().map(|method| method.original_name))
 }
 
 #[method(TracePoint)]
-fn callee_id(vm: &mut Vm, _: Value) -> Result<Option<Id>> {
-    Ok(any(vm)?.method().map(|method| method.name))
+fn callee_id(_: Value) -> Result<Option<Id>> {
+    Ok(any()?.method().map(|method| method.name))
 }
 
 #[method(TracePoint)]
-fn defined_class(vm: &mut Vm, _: Value) -> Result<Option<RClass>> {
-    Ok(any(vm)?.method().map(|method| method.original_owner))
+fn defined_class(_: Value) -> Result<Option<RClass>> {
+    Ok(any()?.method().map(|method| method.original_owner))
 }
 
 fn event_frame<'a>(vm: &Vm, occurrence: Occurrence) -> Option<FrameRef<'a>> {
@@ -124,23 +124,23 @@ fn event_frame<'a>(vm: &Vm, occurrence: Occurrence) -> Option<FrameRef<'a>> {
 
 #[method(TracePoint)]
 fn binding(vm: &mut Vm, _: Value) -> Result<Option<Binding>> {
-    let occurrence = any(vm)?;
+    let occurrence = any()?;
     Ok(event_frame(vm, occurrence).filter(|_| occurrence.event & NATIVE == 0).and_then(Binding::of_frame))
 }
 
 #[method(TracePoint)]
-fn return_value(vm: &mut Vm, _: Value) -> Result<Value> {
-    Ok(one_of(vm, RETURNS)?.value)
+fn return_value(_: Value) -> Result<Value> {
+    Ok(one_of(RETURNS)?.value)
 }
 
 #[method(TracePoint)]
-fn raised_exception(vm: &mut Vm, _: Value) -> Result<Value> {
-    Ok(one_of(vm, event::RAISE | event::RESCUE)?.value)
+fn raised_exception(_: Value) -> Result<Value> {
+    Ok(one_of(event::RAISE | event::RESCUE)?.value)
 }
 
 /// A `script_compiled` event carries the source, or nil for a file, and the code.
 fn compiled_script(vm: &mut Vm, index: i64) -> Result<Value> {
-    Ok(one_of(vm, event::SCRIPT_COMPILED)?.value.to::<RArray>(vm)?.at(index))
+    Ok(one_of(event::SCRIPT_COMPILED)?.value.to::<RArray>(vm)?.at(index))
 }
 
 #[method(TracePoint)]
@@ -155,7 +155,7 @@ fn instruction_sequence(vm: &mut Vm, _: Value) -> Result<Value> {
 
 #[method(TracePoint)]
 fn parameters(vm: &mut Vm, _: Value) -> Result<Value> {
-    let occurrence = one_of(vm, CALLS | RETURNS)?;
+    let occurrence = one_of(CALLS | RETURNS)?;
     let callable = match (event_frame(vm, occurrence), occurrence.method()) {
         (Some(FrameRef::Interpreted(frame)), _) if frame.activation.closure.is_some() => frame.activation.closure.into(),
         (_, Some(method)) => vm.call(method.owner, id!("instance_method"), &[method.name.into()])?,
@@ -166,7 +166,7 @@ fn parameters(vm: &mut Vm, _: Value) -> Result<Value> {
 
 #[method(TracePoint)]
 fn inspect(vm: &mut Vm, point: TracePoint) -> Result<String> {
-    let Some(occurrence) = current(current_thread(vm)?) else {
+    let Some(occurrence) = current(current_thread()) else {
         return Ok(format!("#<TracePoint:{}>", if super::is_enabled(point) { "enabled" } else { "disabled" }));
     };
     let place = format!("{}:{}", occurrence.path.map_or_else(String::new, |path| path.to_string()), occurrence.line);

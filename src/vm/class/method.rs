@@ -162,6 +162,9 @@ fn refreshed(old: Option<Context>, found: Option<Found>) -> Option<Context> {
 pub static REDEFINED_OPERATORS: Locked<Cell<u32>> = Locked::new(Cell::new(0));
 pub const SET_INDEX: u32 = 1 << 31;
 
+/// Whether the program has activated any refinement.
+pub static USES_REFINEMENTS: Locked<Cell<bool>> = Locked::new(Cell::new(false));
+
 /// Says that some class's answer for `name` may have changed.
 pub fn changed(name: Id) {
     let entry = symbol::entry(name);

@@ -73,7 +73,7 @@ fn call_uncached(
                 cache.epoch.set(cache.epoch.get().saturating_add(1));
                 code.value().remember();
             }
-            (context.super_method().ok_or(Miss::Super), context.method().original_name)
+            (super_target(vm, context)?.ok_or(Miss::Super), context.method().original_name)
         }
     };
     if let (Ok(context), Keywords::Named(names), false) = (found, &site.keywords, site.splat)
@@ -93,12 +93,7 @@ fn call_uncached(
 fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> Result<Result<Context, Miss>> {
     let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
     let class = receiver.dispatch_class();
-    let refinements = vm.frame().map_or(Value::NIL, |frame| frame.context().cref.refinements.get());
-    let refined = match refinements.non_nil() {
-        Some(active) => vm.primitive(id!("find_refined_method"), &[active, class.value(), name.into()])?.cast(),
-        None => None,
-    };
-    let found = refined.or_else(|| class.lookup(name));
+    let found = vm.refined_method(class, name)?.or_else(|| class.lookup(name));
     let visibility = found.filter(|_| !site.private).map_or(Visibility::Public, |found| found.method().visibility);
     cache.classes.record(class);
     cache.epoch.set(symbol::entry(name).method_epoch.get());
@@ -117,6 +112,10 @@ fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> R
         (Some(found), _) => Ok(found),
     })
 }
+
+fn super_target(vm: &mut Vm, context: Context) -> Result<Option<Context>> {
+if vm.has_refinements() && let Some(refined) = vm.primitive(id!("find_refined_super"), &[])?.cast() { return Ok(Some(refined)); }
+Ok(context.super_method()) }
 
 /// The context of the method in which the running frame says `super`.
 fn super_context(vm: &mut Vm, receiver: Value, implicit: bool) -> Result<Context> {
@@ -176,6 +175,8 @@ fn flatten(site: &CallSite, values: &[Value]) -> Result<(Values, bool)> {
 /// What `&value` passes from the running frame.
 #[inline]
 pub fn convert_block(vm: &mut Vm, value: Value) -> Result<Block> {
+if value.is::<crate::Symbol>() && vm.has_refinements() {
+ let proc = vm.primitive(id!("refined_symbol_proc"), &[value])?; return Block::convert(vm, proc); }
     Block::convert(vm, value)
 }
 
