@@ -4,6 +4,7 @@ mod code;
 mod compiler;
 mod disassemble;
 mod op;
+mod operands;
 mod parse;
 mod primitive;
 mod source;

@@ -160,6 +160,10 @@ pub struct LoadedCode {
     pub is_simple: bool,
     /// Bit `n` is set if a block that is not a lambda can take `n` arguments just as they are.
     pub direct_yields: u32,
+    /// Likewise for a lambda.
+    pub direct_calls: u32,
+    /// One of its calls has been resolved with refinements in effect.
+    pub is_refined: Cell<bool>,
     pub is_ruby2_keywords: Cell<bool>,
     /// For the core library: the result of a `once` body, or the object that stands for this code.
     pub attachment: Field<Value>,
@@ -223,6 +227,8 @@ impl RCode {
             loops: repeated(bytecode.loop_count as usize, || EntryPoint::new(0, threshold.iterations)),
             is_simple,
             direct_yields: at_least_required & !(u32::from(parameters.spreads) << 1),
+            direct_calls: at_least_required & at_least_required.wrapping_neg(),
+            is_refined: Cell::new(false),
             is_ruby2_keywords: Cell::new(false),
             attachment: Field::new(Value::UNDEF),
             jit_notes: OnceCell::new(),
@@ -250,8 +256,18 @@ impl RCode {
     }
 
     /// The literal, if it has been used before.
-    pub fn built_literal(self, index: u32) -> Option<Value> {
+    fn built_literal(self, index: u32) -> Option<Value> {
         self.literals[index as usize].get().defined()
+    }
+
+    /// The literal, unless building it could raise or warn.
+    pub fn plain_literal(self, index: u32) -> Option<Value> {
+        // SAFETY: only the lock's holder has code, and these kinds run no Ruby code.
+        let vm = unsafe { Vm::assume_locked() };
+        match self.bytecode.literals[index as usize] {
+            Literal::Regexp { .. } => self.built_literal(index),
+            _ => self.literal(vm, index).ok(),
+        }
     }
 
     #[inline(always)]

@@ -34,6 +34,7 @@ fn boxed(bits: u64) -> Value {
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Place {
     Constant(Value),
+    FloatConstant(u64),
     Register(u8),
     FloatRegister(u8),
     /// An offset from the frame.
@@ -147,6 +148,7 @@ impl<'a> CompiledScope<'a> {
         let saved = || self.saved.expect("nothing is in a register during a call");
         match place {
             Place::Constant(value) => value.bits(),
+            Place::FloatConstant(bits) => boxed(bits).bits(),
             Place::Register(number) => saved().words[usize::from(number)],
             Place::Slot(offset) => slot(self.frame, offset).get(),
             Place::FloatRegister(number) => boxed(saved().floats[usize::from(number)]).bits(),

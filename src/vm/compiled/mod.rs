@@ -26,7 +26,7 @@ pub static PARAMETERS: Locked<[Cell<Value>; MAX_PARAMETERS]> = Locked::new([cons
 #[derive(Clone, Copy)]
 pub struct Hooks {
     /// Fills `code.entry`, or leaves it for good.
-    pub compile_body: fn(RCode),
+    pub compile_body: fn(RCode, Context),
     /// Fills an entry of `frame.code.loops`, or leaves it for good.
     pub compile_loop: fn(&Interpreted, u32),
     /// A watched name's methods or constants may have changed.
@@ -72,7 +72,7 @@ pub fn is_enabled() -> bool {
 
 /// The hooks, if compiling is allowed. Otherwise `countdown` starts again, in case it is allowed later.
 fn compiler(countdown: &Cell<u32>) -> Option<Hooks> {
-let is_allowed = IS_ENABLED.get() && !crate::trace::is_active();
+    let is_allowed = IS_ENABLED.get() && !crate::trace::is_active();
     countdown.set(if is_allowed { 0 } else { 1 << 16 });
     HOOKS.get().filter(|_| is_allowed)
 }
@@ -82,12 +82,12 @@ pub(crate) fn name_changed(name: Id) {
 }
 
 #[cold]
-pub(crate) fn compile_body(code: RCode) -> bool {
+pub(crate) fn compile_body(code: RCode, context: Context) -> bool {
     if matches!(code.bytecode.kind, CodeKind::Method | CodeKind::Block)
         && code.bytecode.parameters.slot_count() <= MAX_PARAMETERS
         && let Some(hooks) = compiler(&code.entry.countdown)
     {
-        (hooks.compile_body)(code);
+        (hooks.compile_body)(code, context);
     }
     code.entry.is_compiled.get()
 }

@@ -1,6 +1,6 @@
 //! The loop that executes instructions.
 
-use balas_bytecode::{BlockArgument, Op, Operator, Reg, Target};
+use balas_bytecode::{BlockArgument, Op, Operator, Target};
 
 use super::{operators, send, unwind, variables};
 use crate::class::method::{REDEFINED_OPERATORS, SET_INDEX};
@@ -23,7 +23,9 @@ impl Interpreted<'_> {
         let cache = |site: u32| unsafe { code.payload().call_caches.get_unchecked(site as usize) };
         loop {
             self.position.set(next);
- if TRACED { self.report_line(vm)?; }
+            if TRACED {
+                self.report_line(vm)?;
+            }
             // SAFETY: jumps stay within the body, whose last instruction does not fall through.
             let op = unsafe { &*next };
             next = next.wrapping_add(1);
@@ -58,8 +60,13 @@ impl Interpreted<'_> {
                 }
                 Op::OwnBlock { dst } => self.set(dst, self.activation.block.value()),
                 Op::HomeBlock { dst } => self.set(dst, self.activation.home_block().value()),
-                Op::Call { dst, site } => { self.set(dst, self.call(vm, site)?);
- if !TRACED && trace::is_active() { self.position.set(next); return self.resume_traced(vm); } }
+                Op::Call { dst, site } => {
+                    self.set(dst, self.call(vm, site)?);
+                    if !TRACED && trace::is_active() {
+                        self.position.set(next);
+                        return self.resume_traced(vm);
+                    }
+                }
                 Op::Binary { operator, dst, lhs, rhs, site } => {
                     self.set(dst, binary(operator, self.get(lhs), self.get(rhs), site)?);
                 }
@@ -83,8 +90,13 @@ impl Interpreted<'_> {
                 Op::JumpIfNil { value, target } => jump_if(self.get(value).is_nil(), target),
                 Op::JumpIfGiven { parameter, target } => jump_if(!self.get(parameter).is_undef(), target),
                 Op::Loop { index } => {
-vm.poll()?;
- if trace::is_active() { if TRACED { continue; } return self.resume_traced(vm); }
+                    vm.poll()?;
+                    if trace::is_active() {
+                        if TRACED {
+                            continue;
+                        }
+                        return self.resume_traced(vm);
+                    }
                     let entry = &code.loops[index as usize];
                     if entry.is_compiled.get() || entry.tick() {
                         match compiled::run_loop(vm, self, index) {
@@ -139,17 +151,10 @@ vm.poll()?;
     pub(super) fn complete(&self, op: &Op, result: Value) {
         match (*op, result.cast::<RArray>()) {
             (Op::Destructure { first, before, rest, after, .. }, Some(array)) => {
-                let (lead, tail) = (usize::from(before), usize::from(after));
-                let tail_start = array.len().saturating_sub(tail).max(lead);
-                let tail_start = if rest { tail_start } else { lead };
-                let middle =
-                    rest.then(|| RArray::from_slice(array.elements().get(lead..tail_start).unwrap_or_default()));
-                let element = |index| array.get(index).unwrap_or_default();
-                let values = (0..lead).map(element).chain(middle.map(RArray::value));
-                let values = values.chain((tail_start..tail_start + tail).map(element));
+                let values = operators::spread(array, before.into(), rest, after.into());
                 (first..).zip(values).for_each(|(register, value)| self.set(register, value));
             }
-            _ => result_register(op).into_iter().for_each(|dst| self.set(dst, result)),
+            _ => op.destination().into_iter().for_each(|dst| self.set(dst, result)),
         }
     }
 
@@ -177,23 +182,5 @@ vm.poll()?;
         };
         let values = self.row(site.first, self.code.call_caches[index as usize].argument_count);
         send::call_site(vm, self.code, index, receiver, values, block)
-    }
-}
-
-/// Where an instruction that may call puts its one result.
-fn result_register(op: &Op) -> Option<Reg> {
-    match *op {
-        Op::LoadLiteral { dst, .. }
-        | Op::NewString { dst, .. }
-        | Op::NewArray { dst, .. }
-        | Op::NewHash { dst, .. }
-        | Op::Stringify { dst, .. }
-        | Op::Interpolate { dst, .. }
-        | Op::GetConstant { dst, .. }
-        | Op::Call { dst, .. }
-        | Op::Binary { dst, .. }
-        | Op::BinaryInt { dst, .. }
-        | Op::Primitive { dst, .. } => Some(dst),
-        _ => None,
     }
 }

@@ -35,7 +35,7 @@ pub fn run_captured(
 ) -> Result<Value> {
     with_frame(vm, code, activation, |vm, frame| {
         keep(frame.capture());
-frame.start(vm)
+        frame.start(vm)
     })
 }
 
@@ -92,7 +92,7 @@ fn run_bound(vm: &mut Vm, code: RCode, activation: &Activation, parameters: &[Va
 }
 
 pub(crate) fn interpret(vm: &mut Vm, code: RCode, activation: &Activation, parameters: &[Value]) -> Result<Value> {
-    if code.entry.tick() && compiled::compile_body(code) {
+    if code.entry.tick() && compiled::compile_body(code, activation.context) {
         return compiled::call(vm, code, activation, parameters);
     }
     with_frame(vm, code, activation, |vm, frame| {
@@ -101,7 +101,7 @@ pub(crate) fn interpret(vm: &mut Vm, code: RCode, activation: &Activation, param
             .iter()
             .enumerate()
             .for_each(|(at, value)| unsafe { frame.registers.get().add(1 + at).write(*value) });
-frame.start(vm)
+        frame.start(vm)
     })
 }
 
@@ -183,17 +183,25 @@ impl Interpreted<'_> {
     /// Runs from the current instruction until the frame is left.
     #[inline(always)]
     pub(crate) fn resume(&self, vm: &mut Vm) -> Result<Value> {
- if crate::trace::is_active() { return self.resume_traced(vm); }
- self.run_untraced(vm) }
+        if crate::trace::is_active() {
+            return self.resume_traced(vm);
+        }
+        self.run_untraced(vm)
+    }
 
- /// Runs a new frame.
- #[inline(always)]
- fn start(&self, vm: &mut Vm) -> Result<Value> { vm.poll()?;
- if crate::trace::is_active() { return self.start_traced(vm); }
- self.set_pc(0); self.run_untraced(vm) }
+    /// Runs a new frame.
+    #[inline(always)]
+    fn start(&self, vm: &mut Vm) -> Result<Value> {
+        vm.poll()?;
+        if crate::trace::is_active() {
+            return self.start_traced(vm);
+        }
+        self.set_pc(0);
+        self.run_untraced(vm)
+    }
 
-#[inline(always)]
- fn run_untraced(&self, vm: &mut Vm) -> Result<Value> {
+    #[inline(always)]
+    fn run_untraced(&self, vm: &mut Vm) -> Result<Value> {
         loop {
             match self.dispatch::<false>(vm) {
                 Ok(value) => return Ok(value),

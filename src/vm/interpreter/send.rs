@@ -93,6 +93,9 @@ fn call_uncached(
 fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> Result<Result<Context, Miss>> {
     let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
     let class = receiver.dispatch_class();
+    if vm.frame().is_some_and(|frame| !frame.context().cref.refinements.get().is_nil()) {
+        code.is_refined.set(true);
+    }
     let found = vm.refined_method(class, name)?.or_else(|| class.lookup(name));
     let visibility = found.filter(|_| !site.private).map_or(Visibility::Public, |found| found.method().visibility);
     cache.classes.record(class);
@@ -114,8 +117,13 @@ fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> R
 }
 
 fn super_target(vm: &mut Vm, context: Context) -> Result<Option<Context>> {
-if vm.has_refinements() && let Some(refined) = vm.primitive(id!("find_refined_super"), &[])?.cast() { return Ok(Some(refined)); }
-Ok(context.super_method()) }
+    if vm.has_refinements()
+        && let Some(refined) = vm.primitive(id!("find_refined_super"), &[])?.cast()
+    {
+        return Ok(Some(refined));
+    }
+    Ok(context.super_method())
+}
 
 /// The context of the method in which the running frame says `super`.
 fn super_context(vm: &mut Vm, receiver: Value, implicit: bool) -> Result<Context> {
@@ -175,8 +183,10 @@ fn flatten(site: &CallSite, values: &[Value]) -> Result<(Values, bool)> {
 /// What `&value` passes from the running frame.
 #[inline]
 pub fn convert_block(vm: &mut Vm, value: Value) -> Result<Block> {
-if value.is::<crate::Symbol>() && vm.has_refinements() {
- let proc = vm.primitive(id!("refined_symbol_proc"), &[value])?; return Block::convert(vm, proc); }
+    if value.is::<crate::Symbol>() && vm.has_refinements() {
+        let proc = vm.primitive(id!("refined_symbol_proc"), &[value])?;
+        return Block::convert(vm, proc);
+    }
     Block::convert(vm, value)
 }
 

@@ -1,0 +1,374 @@
+//! Calls: finding their targets from types and the profile, and choosing between inlining and a direct call.
+
+use std::mem::offset_of;
+
+use balas_bytecode::{BlockArgument, CodeKind, Keywords, Target};
+use balas_vm::class::{ASSUMED_STABLE, UNSTABLE};
+use balas_vm::code::{CallCache, LoadedCode, RCode, operands};
+use balas_vm::compiled::MAX_PARAMETERS;
+use balas_vm::heap::GC_PAYLOAD;
+use balas_vm::object::proc::Closure;
+use balas_vm::prelude::*;
+use smallvec::SmallVec;
+
+use super::flow::WRONG_CLASS;
+use super::scopes::{Entry, IS_LAMBDA, closure_field};
+use super::{Builder, Step};
+use crate::helpers;
+use crate::ir::{Access, Callee, Condition, IntOp, Op, Ref, Regions, Test, Ty};
+use crate::units::{Assumption, is_compilable};
+
+/// Limits on inlining: the instructions of a callee, the scopes in a state, and the nodes of the unit so far.
+const SMALL_BODY: usize = 12;
+const MEDIUM_BODY: usize = 70;
+const BODY_WITH_BLOCK: usize = 250;
+const MAX_DEPTH: usize = 12;
+const NODES_FOR_METHODS: usize = 1500;
+const NODES_FOR_BLOCKS: usize = 6000;
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub receiver: Ref,
+    /// The last is an Array to spread if `splat`.
+    pub positional: &'a [Ref],
+    pub splat: bool,
+    pub keyword_names: &'a [Id],
+    pub keyword_values: &'a [Ref],
+    /// A Proc or nil.
+    pub block: Ref,
+    /// What the interpreter has seen, if the instruction is an operator.
+    pub operands: Option<u8>,
+}
+
+impl Call<'_> {
+    pub fn is_plain(&self) -> bool {
+        !self.splat && self.keyword_names.is_empty()
+    }
+}
+
+/// The classes that a site has had as its receiver.
+fn profiled_classes(cache: &CallCache) -> SmallVec<[RClass; 4]> {
+    let answered = [
+        (operands::FIXNUMS | operands::FIXNUM_FLOAT, &classes::Integer),
+        (operands::FLOATS | operands::FLOAT_FIXNUM, &classes::Float),
+        (operands::ARRAY_FIXNUM, &classes::Array),
+        (operands::SYMBOL, &classes::Symbol),
+    ];
+    let answered = answered.iter().filter(|(bits, _)| cache.operands.get() & bits != 0).map(|(_, class)| class.get());
+    let mut classes: SmallVec<[RClass; 4]> = answered.collect();
+    for class in cache.classes.iter().filter(|_| !cache.classes.overflowed.get()) {
+        if !classes.contains(&class) {
+            classes.push(class);
+        }
+    }
+    classes
+}
+
+impl Builder<'_> {
+    pub(super) fn call_instruction(&mut self, index: u32) -> Step {
+        let site = &self.code().payload().bytecode.call_sites[index as usize];
+        let (receiver, values) = (self.get(site.receiver), self.row(site.first, site.argument_count()));
+        let block = match site.block {
+            BlockArgument::None if matches!(site.target, Target::Method(_)) => self.constant(Value::NIL),
+            BlockArgument::None => self.home_block(),
+            BlockArgument::Literal(child) => self.literal_block(child, false),
+            BlockArgument::Pass(register) => self.get(register),
+        };
+        let (positional, keyword_values) = values.split_at(site.positional.into());
+        let fast = |this: &mut Self| {
+            let keyword_names = match &site.keywords {
+                Keywords::None => &[][..],
+                Keywords::Named(names) => names,
+                Keywords::Hash => return this.give_up(),
+            };
+            let block = if matches!(site.block, BlockArgument::Pass(_)) { this.convert_block(block)? } else { block };
+            let call =
+                Call { receiver, positional, splat: site.splat, keyword_names, keyword_values, block, operands: None };
+            match site.target {
+                Target::Method(name) => this.dispatch(index, name, call),
+                Target::Super { implicit } => this.call_super(index, implicit, call),
+                Target::Yield => {
+                    let proc = this.require_answer(Test::Is(Ty::NIL), &[block], false, "no block")?;
+                    let block = this.constant(Value::NIL);
+                    this.call_block(proc, Call { block, ..call })
+                }
+            }
+        };
+        let result = self.attempt(fast, |this| Some(this.call_through_site(index, receiver, block, &values)));
+        let mut edges = std::mem::take(&mut self.scope_mut().breaks);
+        edges.splice(..0, self.leave(result));
+        self.merge(edges)
+    }
+
+    /// `operands` starts with the receiver.
+    pub(super) fn call_operator(&mut self, index: u32, operands: &[Ref]) -> Step {
+        let (code, block) = (self.code(), self.constant(Value::NIL));
+        let Target::Method(name) = code.bytecode.call_sites[index as usize].target else { unreachable!("an operator") };
+        let (receiver, positional) = (operands[0], &operands[1..]);
+        let seen = Some(code.call_caches[index as usize].operands.get());
+        let call =
+            Call { receiver, positional, splat: false, keyword_names: &[], keyword_values: &[], block, operands: seen };
+        self.attempt(
+            |this| this.dispatch(index, name, call),
+            |this| Some(this.call_through_site(index, receiver, block, positional)),
+        )
+    }
+
+    /// The slow path of any call, which is the interpreter's.
+    fn call_through_site(&mut self, index: u32, receiver: Ref, block: Ref, values: &[Ref]) -> Ref {
+        let fixed = [self.constant(self.code()), self.word(index as usize), receiver, block];
+        self.call_runtime(helpers::call_site as _, &fixed, values)
+    }
+
+    fn convert_block(&mut self, value: Ref) -> Step {
+        let root = self.graph.root(value);
+        let is_block = self.ty(value).is(Ty::NIL)
+            || self.known_blocks.contains_key(&root)
+            || self.scopes.iter().any(|scope| self.graph.root(scope.entry.block) == root);
+        match self.graph.value_of(value).and_then(Value::cast::<Symbol>) {
+            _ if is_block => Some(value),
+            Some(symbol) if self.has_builtin(classes::Symbol.get(), id!("to_proc")) && !self.is_refined() => {
+                Some(self.constant(RProc::from_symbol(symbol)))
+            }
+            _ => {
+                let answer = self.leaf(helpers::is_block as _, Some(Regions::NONE), &[value], Ty::BOOL);
+                self.require_answer(Test::Is(Ty::FALSY), &[answer], false, "to_proc").map(|_| value)
+            }
+        }
+    }
+
+    /// Whether `using` has ever been in effect for the current body, whose calls then go through their sites.
+    fn is_refined(&self) -> bool {
+        let known = self.graph.value_of(self.scope().entry.context).and_then(Value::cast::<Context>);
+        self.code().is_refined.get() || !known.unwrap_or(self.request.context).cref.refinements.get().is_nil()
+    }
+
+    /// The test for a dispatch class.
+    pub(super) fn class_test(&mut self, class: RClass) -> Test {
+        if let Some(kind) = Ty::kind_for(class) {
+            return Test::Is(kind);
+        }
+        let is_stable = !class.has_flag(UNSTABLE);
+        if is_stable && !class.is_singleton() {
+            class.set_flag(ASSUMED_STABLE, true);
+            self.assume(Assumption::StableClass(class));
+        }
+        Test::Class { class, is_stable }
+    }
+
+    pub(super) fn known_class(&self, value: Ref) -> Option<RClass> {
+        let constant = self.graph.value_of(value).filter(|constant| !constant.is::<RBignum>());
+        constant.map(Value::dispatch_class).or_else(|| self.ty(value).exact_class())
+    }
+
+    fn dispatch(&mut self, index: u32, name: Id, call: Call) -> Step {
+        let code = self.code();
+        let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
+        let has_run = cache.operands.get() != 0;
+        let mut classes =
+            self.known_class(call.receiver).map_or_else(|| profiled_classes(cache), |class| [class][..].into());
+        if self.is_refined() && cache.operands.get() & operands::DISPATCHED != 0 {
+            return self.give_up();
+        }
+        if !has_run && (self.is_refined() || !self.fallback.is_cautious && self.failures() == 0) {
+            return self.never_reached();
+        }
+        if classes.is_empty() && !has_run && call.operands.is_some() {
+            classes.extend([classes::Integer.get(), classes::Float.get(), classes::Array.get()]);
+        }
+        self.fallback.is_cautious |= !has_run || cache.classes.overflowed.get();
+        self.dispatch_among(&classes, name, site.private, call)
+    }
+
+    fn dispatch_among(&mut self, classes: &[RClass], name: Id, allows_private: bool, call: Call) -> Step {
+        let Some((class, others)) = classes.split_first() else { return self.give_up() };
+        let call_for_class = |this: &mut Self, receiver| {
+            let call = Call { receiver, ..call };
+            // The core library's arithmetic does not see redefinitions.
+            if call.operands.is_some()
+                && this.code().source.is_builtin
+                && let Some(result) = this.arithmetic(*class, name, call)
+            {
+                return result;
+            }
+            match this.lookup(*class, name) {
+                Some(found) if allows_private || found.method().visibility == Visibility::Public => {
+                    this.call_method(*class, found, call)
+                }
+                _ => this.give_up(),
+            }
+        };
+        match self.class_test(*class) {
+            Test::Is(Ty::FLOAT) if others.is_empty() => {
+                let receiver = self.require_float(call.receiver)?;
+                call_for_class(self, receiver)
+            }
+            test if others.is_empty() => {
+                let receiver = self.require(test, &[call.receiver], WRONG_CLASS)?;
+                call_for_class(self, receiver)
+            }
+            test => self.either(test, &[call.receiver], call_for_class, |this, receiver| {
+                this.dispatch_among(others, name, allows_private, Call { receiver, ..call })
+            }),
+        }
+    }
+
+    fn call_super(&mut self, index: u32, implicit: bool, call: Call) -> Step {
+        let (entry, cache) = (self.scope().entry, &self.code().payload().call_caches[index as usize]);
+        let known = self.graph.value_of(entry.context).and_then(Value::cast::<Context>);
+        if cache.operands.get() == 0 {
+            return self.never_reached();
+        }
+        // Elsewhere than directly in a method, `self` and the arguments need checks.
+        let is_checked = |context: &Context| {
+            entry.code.bytecode.kind == CodeKind::Method
+                && !(implicit && matches!(context.method().body, Body::Proc(_)))
+        };
+        let context = known.or(cache.target.get().filter(|_| cache.epoch.get() == 1)).filter(is_checked);
+        let Some((context, target)) = context.and_then(|context| Some((context, context.super_method()?))) else {
+            return self.give_up();
+        };
+        let expected = self.constant(context);
+        self.require(Test::Words(Condition::Equal), &[entry.context, expected], WRONG_CLASS)?;
+        self.assume(Assumption::Super { context, target });
+        match self.known_class(call.receiver) {
+            Some(class) => self.call_method(class, target, call),
+            None => self.call_body(target, call),
+        }
+    }
+
+    /// Calls a method that was found for a receiver of `class`.
+    pub(super) fn call_method(&mut self, class: RClass, context: Context, call: Call) -> Step {
+        let method = context.method();
+        if method.is_builtin
+            && call.is_plain()
+            && let Some(result) = self.intrinsic(class, method, call)
+        {
+            return result;
+        }
+        match (method.body, call.positional) {
+            (Body::New, _) => self.new_instance(call),
+            (Body::Send, [name, rest @ ..]) => {
+                let name = self.graph.value_of(*name).and_then(Value::cast::<Symbol>).filter(|_| !self.is_refined());
+                match name.and_then(|name| self.lookup(class, name.id())) {
+                    Some(found) => self.call_method(class, found, Call { positional: rest, ..call }),
+                    None => self.give_up(),
+                }
+            }
+            (Body::CallProc, _) => self.call_block(call.receiver, call),
+            _ => self.call_body(context, call),
+        }
+    }
+
+    pub(super) fn call_body(&mut self, found: Context, call: Call) -> Step {
+        let (context, Call { receiver, block, .. }) = (self.constant(found), call);
+        let entry = |code, closure| Entry { code, context, receiver, block, closure, parent: None };
+        let cache = &found.payload().ivar_cache;
+        match (found.method().body, call.positional) {
+            (Body::Bytecode(code, _), _) => self.call_bytecode(entry(code, None), true, call),
+            (Body::Proc(proc), _) if let Some(code) = proc.code => {
+                let closure = self.constant(proc);
+                self.call_bytecode(entry(code, Some(closure)), true, call)
+            }
+            _ if call.splat => self.give_up(),
+            (Body::Native(native), _) => {
+                let callee = Callee::Native { function: native.function as usize, has_keywords: !call.is_plain() };
+                let keywords = (!call.is_plain()).then(|| self.keyword_hash(call.keyword_names, call.keyword_values));
+                Some(
+                    self.emit_call(
+                        callee,
+                        &[&[context, receiver, block], call.positional, keywords.as_slice()].concat(),
+                    ),
+                )
+            }
+            _ if !call.is_plain() => self.give_up(),
+            (Body::C(method), values)
+                if method.arity() == -1 || (values.len() <= 5 && values.len() as i8 == method.arity()) =>
+            {
+                Some(self.emit_call(Callee::c_method(method), &[&[context, receiver, block], values].concat()))
+            }
+            (Body::IvarReader(name), []) => self.read_ivar(receiver, name, cache),
+            (Body::IvarWriter(name), [value]) => self.write_ivar(receiver, name, cache, *value),
+            (Body::MemberReader(index), []) => self.access_member(receiver, index, None),
+            (Body::MemberWriter(index), [value]) => self.access_member(receiver, index, Some(*value)),
+            _ => self.give_up(),
+        }
+    }
+
+    fn should_inline(&mut self, entry: Entry) -> bool {
+        let (size, nodes) = (entry.code.bytecode.ops.len(), self.graph.nodes.len());
+        let recursion = self.scopes.iter().filter(|scope| scope.entry.code == entry.code).count();
+        let is_worth_it = if entry.parent.is_some() {
+            nodes < NODES_FOR_BLOCKS && recursion == 0
+        } else if self.known_block(entry.block).is_some() {
+            size <= BODY_WITH_BLOCK && nodes < NODES_FOR_BLOCKS && (entry.code.source.is_builtin || recursion == 0)
+        } else if size <= SMALL_BODY && recursion == 0 {
+            nodes < NODES_FOR_BLOCKS
+        } else {
+            size <= MEDIUM_BODY
+                && nodes < NODES_FOR_METHODS
+                && recursion < 2
+                && (recursion == 0 || size <= MEDIUM_BODY / 2)
+        };
+        is_worth_it && self.scopes.len() < MAX_DEPTH + usize::from(entry.parent.is_some()) && is_compilable(entry.code)
+    }
+
+    fn call_bytecode(&mut self, entry: Entry, is_strict: bool, call: Call) -> Step {
+        if entry.code.bytecode.parameters.slot_count() > MAX_PARAMETERS {
+            return self.give_up();
+        }
+        let parameters = self.bind(entry.code, is_strict, call)?;
+        if entry.parent.is_some() || self.should_inline(entry) {
+            return self.inline(entry, &parameters);
+        }
+        let (code, closure) = (self.constant(entry.code), entry.closure.unwrap_or_else(|| self.word(0)));
+        Some(self.emit_call(
+            Callee::Body,
+            &[&[code, entry.receiver, entry.block, entry.context, closure], &parameters[..]].concat(),
+        ))
+    }
+
+    fn call_block(&mut self, proc: Ref, call: Call) -> Step {
+        if let Some(entry) = self.known_block(proc) {
+            let entry = Entry { block: call.block, ..entry };
+            let (closure, parent) = if self.should_inline(entry) { (None, entry.parent) } else { (Some(proc), None) };
+            return self.call_bytecode(Entry { closure, parent, ..entry }, false, call);
+        }
+        let field = |this: &mut Self, proc, offset, ty| this.load(proc, closure_field(offset), ty);
+        if let Some(known) = self.graph.value_of(proc).and_then(Value::cast::<RProc>)
+            && let (Some(code), Some(context)) = (known.code, known.context)
+        {
+            let (context, receiver) = (self.constant(context), self.constant(known.receiver));
+            let entry = Entry { code, context, receiver, block: call.block, closure: Some(proc), parent: None };
+            return self.call_bytecode(entry, known.is_lambda(), call);
+        }
+        if !call.is_plain() || call.positional.len() > MAX_PARAMETERS {
+            return self.give_up();
+        }
+        // Whether a block can take these arguments as they are varies from call to call, so it is never a guard.
+        self.fallback.is_cautious = true;
+        let (code, zero) = (field(self, proc, offset_of!(Closure, code), Ty::WORD), self.word(0));
+        let code = self.require_answer(Test::Words(Condition::Equal), &[code, zero], false, "native block")?;
+        let counts = |offset| {
+            move |this: &mut Self, _| Some(this.load(code, Access::half(GC_PAYLOAD + offset, Regions::NONE), Ty::WORD))
+        };
+        let strict = counts(offset_of!(LoadedCode, direct_calls));
+        let counts = self.either(IS_LAMBDA, &[proc], strict, counts(offset_of!(LoadedCode, direct_yields)))?;
+        let bit = self.word(1 << call.positional.len());
+        let fits = self.emit(Op::Int(IntOp::And), &[counts, bit], Ty::WORD);
+        self.require_answer(Test::Words(Condition::Equal), &[fits, zero], false, "arity")?;
+        let receiver = field(self, proc, offset_of!(Closure, receiver), Ty::ANY);
+        let context = field(self, proc, offset_of!(Closure, context), Ty::OBJECT);
+        Some(self.emit_call(Callee::Body, &[&[code, receiver, call.block, context, proc], call.positional].concat()))
+    }
+
+    pub(super) fn call_primitive(&mut self, site: u32, args: &[Ref]) -> Step {
+        let code: RCode = self.code();
+        let name = code.bytecode.primitives[site as usize];
+        let Some(function) = balas_vm::native::find_primitive(name) else {
+            return self.end_with_exit(balas_vm::compiled::ExitKind::Planned);
+        };
+        let fast = |this: &mut Self| this.primitive_intrinsic(name, args).unwrap_or_else(|| this.give_up());
+        self.attempt(fast, |this| Some(this.emit_call(Callee::Primitive(function as usize), args)))
+    }
+}

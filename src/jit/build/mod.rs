@@ -1,0 +1,197 @@
+//! Builds SSA from bytecode and its profile, inlining methods and blocks on the way.
+//!
+//! A scope is *virtual*, with its locals in SSA values, unless a block of it leaves the unit: then it has an
+//! environment, and its locals are loads and stores. The builder starts by hoping that every scope is virtual. When a
+//! block escapes, it notes the scope and is run again.
+
+mod arrays;
+mod binding;
+mod body;
+mod calls;
+mod flow;
+mod intrinsics;
+mod numbers;
+mod objects;
+mod scopes;
+mod strings;
+
+pub use flow::{UNREACHED, WRONG_CLASS, WRONG_SHAPE};
+
+use balas_bytecode::Pc;
+use balas_vm::code::RCode;
+use balas_vm::compiled::ExitKind;
+use balas_vm::heap::Map;
+use balas_vm::prelude::*;
+
+use self::flow::{Fallback, Frame};
+use self::scopes::Scope;
+use crate::ir::{Access, BlockId, Callee, Graph, Leaf, Op, Ref, Regions, Ty};
+use crate::units::Assumption;
+
+/// What to compile.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub code: RCode,
+    /// The context of the call that made the body hot. Later calls may have others.
+    pub context: Context,
+    /// The head of the loop at which to take over from the interpreter, instead of the start of the body.
+    pub loop_head: Option<Pc>,
+    /// The frame to take over has an environment already.
+    pub has_env: bool,
+    /// Compile code that has never run, instead of leaving it to the interpreter.
+    pub is_eager: bool,
+}
+
+pub struct Built {
+    pub graph: Graph,
+    pub assumptions: Vec<Assumption>,
+    /// The outermost scope keeps its locals in an environment.
+    pub uses_env: bool,
+}
+
+/// A value, or `None` if control does not get past the code that would compute it.
+type Step<T = Ref> = Option<T>;
+
+/// Names a scope in the same way in each attempt: the instructions that led to it, hashed.
+type ScopeKey = u64;
+
+struct Builder<'a> {
+    request: Request,
+    graph: Graph,
+    block: Option<BlockId>,
+    is_placed: Vec<bool>,
+    frame: Frame,
+    /// The scopes being inlined, outermost first.
+    scopes: Vec<Scope>,
+    /// The key of every scope so far, by its id.
+    keys: Vec<ScopeKey>,
+    /// Scopes that need an environment; `None` stands for all.
+    with_env: Option<&'a [ScopeKey]>,
+    escaped: Vec<ScopeKey>,
+    /// The id of the scope and the index of the child, for each literal block.
+    known_blocks: Map<Ref, (u32, u32)>,
+    fallback: Fallback,
+    assumptions: Vec<Assumption>,
+    replaced_frame: Option<Ref>,
+}
+
+const MAX_ATTEMPTS: usize = 5;
+
+pub fn build(request: Request) -> Built {
+    let mut with_env = Vec::new();
+    for attempt in 0.. {
+        let mut builder = Builder {
+            request,
+            graph: Graph::default(),
+            block: None,
+            is_placed: Vec::new(),
+            frame: Frame::default(),
+            scopes: Vec::new(),
+            keys: Vec::new(),
+            with_env: (attempt < MAX_ATTEMPTS).then_some(&with_env),
+            escaped: Vec::new(),
+            known_blocks: Map::default(),
+            fallback: Fallback::default(),
+            assumptions: Vec::new(),
+            replaced_frame: None,
+        };
+        let uses_env = builder.build_unit();
+        let Builder { graph, assumptions, escaped, .. } = builder;
+        if escaped.is_empty() {
+            return Built { graph, assumptions, uses_env };
+        }
+        with_env.extend(escaped);
+    }
+    unreachable!("no block escapes once every scope has an environment")
+}
+
+impl Builder<'_> {
+    fn constant(&mut self, value: impl Into<Value>) -> Ref {
+        self.graph.constant(value)
+    }
+
+    fn word(&mut self, bits: usize) -> Ref {
+        self.graph.word(bits)
+    }
+
+    fn ty(&self, node: Ref) -> Ty {
+        self.graph[node].ty
+    }
+
+    fn emit_with_exit(&mut self, op: Op, args: &[Ref], ty: Ty, kind: Option<ExitKind>) -> Ref {
+        args.iter().for_each(|arg| self.note_use(*arg));
+        let exit = kind.map(|kind| self.exit(kind));
+        let block = self.block.expect("only reachable code is built");
+        self.graph.append(block, op, args, ty, exit)
+    }
+
+    fn emit(&mut self, op: Op, args: &[Ref], ty: Ty) -> Ref {
+        self.emit_with_exit(op, args, ty, None)
+    }
+
+    /// Emits an operation that may fail, after which the interpreter redoes the instruction.
+    fn emit_checked(&mut self, op: Op, args: &[Ref], ty: Ty, reason: &'static str) -> Ref {
+        self.emit_with_exit(op, args, ty, Some(ExitKind::Failed(reason)))
+    }
+
+    fn load(&mut self, base: Ref, access: Access, ty: Ty) -> Ref {
+        if access.region == Regions::NONE && access.width == 8 {
+            let object = &self.graph[self.graph.root(base)];
+            match object.op {
+                Op::Allocate { .. } => return object.args[access.offset as usize / 8],
+                Op::Constant(address) if address != 0 => {
+                    // SAFETY: the constant is an object that has this field, which never changes.
+                    let bits = unsafe { *((address + access.offset as u64) as *const u64) };
+                    // SAFETY: the field holds a value unless its type says otherwise.
+                    return if ty == Ty::WORD {
+                        self.word(bits as usize)
+                    } else {
+                        self.constant(unsafe { Value::from_bits(bits) })
+                    };
+                }
+                _ => {}
+            }
+        }
+        self.emit(Op::Load(access), &[base], ty)
+    }
+
+    /// Stores a value in an object, with the write barrier.
+    fn store(&mut self, owner: Ref, address: &[Ref], access: Access, value: Ref) {
+        self.emit(Op::Store(access), &[address, &[value]].concat(), Ty::NOTHING);
+        self.emit(Op::Barrier, &[owner, value], Ty::NOTHING);
+    }
+
+    /// Calls a helper that only reads memory; with `reads` of `None`, one that makes a new object.
+    fn leaf(&mut self, function: *const (), reads: Option<Regions>, args: &[Ref], ty: Ty) -> Ref {
+        self.emit(Op::Leaf(Leaf { function: function as usize, reads, writes: Regions::NONE }), args, ty)
+    }
+
+    /// Makes a real call, whose result is that of the instruction.
+    fn emit_call(&mut self, callee: Callee, args: &[Ref]) -> Ref {
+        self.frame.shapes.clear();
+        self.emit_with_exit(Op::Call(callee), args, Ty::ANY, Some(ExitKind::AfterCall))
+    }
+
+    /// Calls a helper with `fixed` as its arguments, followed by the address of `row`.
+    fn call_runtime(&mut self, function: *const (), fixed: &[Ref], row: &[Ref]) -> Ref {
+        let callee = Callee::Runtime { function: function as usize, in_registers: fixed.len() as u8 };
+        self.emit_call(callee, &[fixed, row].concat())
+    }
+
+    fn assume(&mut self, assumption: Assumption) {
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    /// Looks a method up, and makes the unit depend on the answer.
+    fn lookup(&mut self, class: RClass, name: Id) -> Option<Context> {
+        let found = class.lookup(name);
+        self.assume(Assumption::Method { class, name, found });
+        found
+    }
+
+    fn has_builtin(&mut self, class: RClass, name: Id) -> bool {
+        self.lookup(class, name).is_some_and(|found| found.method().is_builtin)
+    }
+}

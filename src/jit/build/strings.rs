@@ -1,0 +1,145 @@
+//! Strings and Hashes, inline or through helpers that keep registers intact.
+
+use std::mem::offset_of;
+
+use balas_bytecode::Reg;
+use balas_vm::object::hash::HashCell;
+use balas_vm::object::string::{CODE_RANGE, CODE_RANGE_SHIFT, NOT_WRITABLE, StringCell};
+use balas_vm::prelude::*;
+
+use super::{Builder, Step};
+use crate::helpers;
+use crate::ir::{Access, Condition, IntOp, Leaf, Op, Ref, Regions, Test, Ty};
+
+const LENGTH: Access = Access::word(offset_of!(StringCell, len), Regions::STRING_STORAGE);
+const STORAGE: Access = Access::word(offset_of!(StringCell, ptr), Regions::STRING_STORAGE);
+const CONTENT: Regions = Regions::STRING_STORAGE.with(Regions::BYTES).with(Regions::CODE_RANGE).with(Regions::HEADER);
+const IS_SEVEN_BIT: Test = Test::Flags { mask: CODE_RANGE, bits: (CodeRange::SevenBit as u64) << CODE_RANGE_SHIFT };
+
+impl Builder<'_> {
+    pub(super) fn new_string(&mut self, literal: Ref, chilled: bool) -> Ref {
+        let (ty, chilled) = (self.fresh_type(classes::String.get()), self.word(chilled.into()));
+        self.leaf(helpers::new_string as _, None, &[literal, chilled], ty)
+    }
+
+    pub(super) fn stringify(&mut self, src: Reg, site: u32) -> Step {
+        let (value, code, integer) = (self.get(src), self.code(), classes::Integer.get());
+        let cache = &code.call_caches[site as usize];
+        let keeps_fixnums = cache.classes.iter().any(|class| class == integer)
+            && !code.is_refined.get()
+            && self.has_builtin(integer, id!("to_s"));
+        let fast = |this: &mut Self| {
+            this.fallback.is_cautious |= cache.classes.iter().any(|class| class != integer || !keeps_fixnums);
+            let as_string =
+                |this: &mut Self, value| this.require(Test::has_type(Type::String), &[value], super::WRONG_CLASS);
+            if keeps_fixnums {
+                this.either(Test::Is(Ty::FIXNUM), &[value], |_, n| Some(n), as_string)
+            } else {
+                as_string(this, value)
+            }
+        };
+        self.attempt(fast, |this| {
+            let fixed = [this.constant(code), this.word(site as usize), value];
+            Some(this.call_runtime(helpers::stringify as _, &fixed, &[]))
+        })
+    }
+
+    fn byte_count(&mut self, string: Ref) -> Ref {
+        let length = self.load(string, LENGTH, Ty::WORD);
+        self.emit(Op::Tag, &[length], Ty::FIXNUM)
+    }
+
+    /// The operands that address a byte.
+    fn byte_address(&mut self, string: Ref, index: Ref) -> Step<[Ref; 2]> {
+        let (index, length) = (self.require_fixnum(index)?, self.byte_count(string));
+        let index = self.require(Test::Words(Condition::Below), &[index, length], "bounds")?;
+        Some([self.load(string, STORAGE, Ty::WORD), self.emit(Op::Untag, &[index], Ty::WORD)])
+    }
+
+    fn get_byte(&mut self, string: Ref, index: Ref) -> Step {
+        let address = self.byte_address(string, index)?;
+        let byte = self.emit(Op::Load(Access::BYTE), &address, Ty::WORD);
+        Some(self.emit(Op::Tag, &[byte], Ty::FIXNUM))
+    }
+
+    fn set_byte(&mut self, string: Ref, index: Ref, value: Ref) -> Step {
+        let value = self.require_fixnum(value)?;
+        self.require(Test::Flags { mask: NOT_WRITABLE, bits: 0 }, &[string], "frozen or shared")?;
+        let [storage, index] = self.byte_address(string, index)?;
+        let byte = self.emit(Op::Untag, &[value], Ty::WORD);
+        self.emit(Op::Store(Access::BYTE), &[storage, index, byte], Ty::NOTHING);
+        let forget = |this: &mut Self, _| {
+            // The third byte of the flags holds the code range, and nothing that is ever hoisted.
+            let access = Access { offset: 2, width: 1, scale: 0, region: Regions::CODE_RANGE };
+            let (bits, mask) = (this.load(string, access, Ty::WORD), this.word((!CODE_RANGE >> 16) as u8 as usize));
+            let cleared = this.emit(Op::Int(IntOp::And), &[bits, mask], Ty::WORD);
+            this.emit(Op::Store(access), &[string, cleared], Ty::NOTHING);
+            Some(value)
+        };
+        let if_ascii = |this: &mut Self, _| {
+            let limit = this.constant(128);
+            this.either(Test::Words(Condition::Below), &[value, limit], |_, _| Some(value), forget)
+        };
+        let if_known = |this: &mut Self, _| this.either(IS_SEVEN_BIT, &[string], if_ascii, forget);
+        self.either(Test::Flags { mask: CODE_RANGE, bits: 0 }, &[string], |_, _| Some(value), if_known)
+    }
+
+    /// Calls a helper that returns undefined, having done nothing, when the call needs the slow path.
+    fn try_leaf(&mut self, function: *const (), reads: Option<Regions>, writes: Regions, args: &[Ref]) -> Step {
+        let result = self.emit(Op::Leaf(Leaf { function: function as usize, reads, writes }), args, Ty::ANY);
+        self.require_answer(Test::Is(Ty::UNDEF), &[result], false, "slow path")
+    }
+
+    pub(super) fn string_intrinsic(&mut self, name: &[u8], string: Ref, args: &[Ref]) -> Option<Step> {
+        Some(match (name, args) {
+            (b"bytesize", []) => Some(self.byte_count(string)),
+            (b"empty?", []) => {
+                let operands = [self.byte_count(string), self.constant(0)];
+                Some(self.answer(Test::Words(Condition::Equal), &operands, true))
+            }
+            (b"length" | b"size", []) => {
+                self.fallback.is_cautious = true;
+                self.require(IS_SEVEN_BIT, &[string], "multibyte").map(|string| self.byte_count(string))
+            }
+            (b"getbyte", &[index]) => self.get_byte(string, index),
+            (b"setbyte", &[index, value]) => self.set_byte(string, index, value),
+            (b"==" | b"===" | b"eql?", &[other]) => self.require_type(other, Type::String).and_then(|other| {
+                let (lengths, unequal) = ([self.byte_count(string), self.byte_count(other)], self.constant(false));
+                let compare = |this: &mut Self, _| {
+                    Some(this.leaf(helpers::strings_equal as _, Some(CONTENT), &[string, other], Ty::BOOL))
+                };
+                self.either(Test::Words(Condition::Equal), &lengths, compare, |_, _| Some(unequal))
+            }),
+            (b"<<", &[other]) => {
+                self.try_leaf(helpers::string_append as _, None, CONTENT, &[string, other]).map(|_| string)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn hash_intrinsic(&mut self, class: RClass, name: &[u8], hash: Ref, args: &[Ref]) -> Option<Step> {
+        let reads = Some(Regions::HASHES.with(CONTENT));
+        let count = |this: &mut Self| {
+            let length = this.load(hash, Access::half(offset_of!(HashCell, len), Regions::HASHES), Ty::WORD);
+            this.emit(Op::Tag, &[length], Ty::FIXNUM)
+        };
+        Some(match (name, args) {
+            (b"length" | b"size", []) => Some(count(self)),
+            (b"empty?", []) => {
+                let operands = [count(self), self.constant(0)];
+                Some(self.answer(Test::Words(Condition::Equal), &operands, true))
+            }
+            (b"[]", &[key]) if self.has_builtin(class, id!("default")) => {
+                self.try_leaf(helpers::hash_at as _, reads, Regions::NONE, &[hash, key])
+            }
+            (b"key?" | b"has_key?" | b"include?" | b"member?", &[key]) => {
+                self.try_leaf(helpers::hash_has_key as _, reads, Regions::NONE, &[hash, key])
+            }
+            // Copying a String key may share its bytes, which changes its flags.
+            (b"[]=" | b"store", &[key, value]) => self
+                .try_leaf(helpers::hash_store as _, None, Regions::HASHES.with(Regions::HEADER), &[hash, key, value])
+                .map(|_| value),
+            _ => return None,
+        })
+    }
+}
