@@ -85,8 +85,6 @@ class Enumerator
         e.result
       end
     end
-
-    def inspect = "#<Enumerator::Producer>"
   end
 
   def self.produce(initial = Primitive.undefined, size: Float::INFINITY, &body)

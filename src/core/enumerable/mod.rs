@@ -1,6 +1,5 @@
 //! The steps that the collections' Ruby methods share. Enumerable itself is in `builtins/enumerable.rb`.
 
-pub mod numbers;
 mod sum;
 
 use std::cmp::Ordering;
@@ -12,7 +11,7 @@ use balas_vm::interpreter::operators;
 use balas_vm::prelude::*;
 
 use crate::array::count_of;
-use crate::enumerable::numbers::ops;
+use crate::numeric::ops;
 
 #[primitive]
 fn collection_long(long: i64) -> i64 {
@@ -155,4 +154,18 @@ fn inject_step(vm: &mut Vm, total: Value, name: Id, item: Value) -> Result<Value
 #[primitive]
 fn array_inject(vm: &mut Vm, array: RArray, initial: Value, name: Id) -> Result<Option<Value>> {
     array.iter().try_fold(initial, |total, item| inject_step(vm, total, name, item)).map(Value::defined)
+}
+
+#[primitive]
+fn collection_responds(vm: &mut Vm, value: Value, name: Id) -> Result<bool> {
+    vm.responds_to(value, name, false)
+}
+
+#[primitive]
+fn refuse_keywords(vm: &mut Vm, keywords: RHash) -> Result<()> {
+    if keywords.is_empty() {
+        return Ok(());
+    }
+    let shown = keywords.iter().map(|(key, _)| Ok(vm.inspect(key)?.to_string())).collect::<Result<Vec<_>>>()?;
+    raise!(ArgumentError, "unknown keywords: {}", shown.join(", "))
 }

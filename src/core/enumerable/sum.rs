@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use balas_vm::prelude::*;
 
-use crate::enumerable::numbers::int::Int;
+use crate::integer::Int;
 
 #[derive(Clone, Copy)]
 struct Compensated {

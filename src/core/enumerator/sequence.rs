@@ -3,8 +3,8 @@
 use balas_vm::ivar;
 use balas_vm::prelude::*;
 
-use crate::enumerable::numbers::ops;
-use crate::enumerable::numbers::step::float_step_count;
+use crate::float::step::float_step_count;
+use crate::numeric::ops;
 
 static CLASS: Root<Option<RClass>> = Root::new(None);
 
@@ -72,7 +72,14 @@ pub fn arithmetic_sequence(
     sequence
 }
 
-#[method(Enumerator::ArithmeticSequence)]
-fn size(vm: &mut Vm, sequence: Value) -> Result<Option<Value>> {
+#[primitive]
+fn sequence_terms(sequence: Value) -> Option<RArray> {
+    Sequence::of(sequence)
+        .map(|terms| RArray::from_slice(&[terms.first, terms.last, terms.step, terms.is_exclusive.into()]))
+}
+
+#[primitive]
+#[method(Enumerator::ArithmeticSequence, "size")]
+fn sequence_size(vm: &mut Vm, sequence: Value) -> Result<Option<Value>> {
     Sequence::of(sequence).map(|terms| terms.size(vm)).transpose()
 }

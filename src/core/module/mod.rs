@@ -26,7 +26,7 @@ fn define_allocators(_: &mut Vm) -> Result<()> {
 }
 
 #[method(Module, private)]
-fn initialize(vm: &mut Vm, module: RClass, block: Block) -> Result<()> {
+pub fn initialize(vm: &mut Vm, module: RClass, block: Block) -> Result<()> {
     if block.is_given() {
         evaluation::module_exec(vm, module, Args::new(&[module.value()]).with_block(block))?;
     }

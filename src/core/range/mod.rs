@@ -6,8 +6,8 @@ use balas_vm::object::hash::mix;
 use balas_vm::prelude::*;
 
 pub use self::cover::*;
-use crate::enumerable::numbers::int::Int;
 use crate::hash::recursive_hash;
+use crate::integer::Int;
 
 #[init]
 fn init(_: &mut Vm) -> Result<()> {
