@@ -21,6 +21,7 @@ pub mod io;
 pub mod kernel;
 pub mod language;
 pub mod load;
+pub mod marshal;
 pub mod math;
 pub mod method;
 pub mod module;

@@ -47,7 +47,7 @@ impl Packer {
     fn number(&mut self, vm: &mut Vm, Layout { size, is_big_endian, kind }: Layout) -> Result<()> {
         let item = self.take()?;
         let bits = if kind == Kind::Float {
-            let float = item.to::<f64>(vm)?;
+            let float = crate::float::convert::numeric_to_float(vm, item)?;
             match size {
                 8 => float.to_bits(),
                 _ if float.abs() > f32::MAX.into() => f32::INFINITY.copysign(float as f32).to_bits().into(),
