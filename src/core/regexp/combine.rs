@@ -12,15 +12,17 @@ use crate::encoding::shown;
 /// The Regexp of a literal with interpolation. `parts` holds Strings and Fixnums.
 #[primitive]
 fn dynamic_regexp(vm: &mut Vm, options: i32, parts: RArray) -> Result<Value> {
-    let as_error = |error: balas_regexp::Error| Error::new(classes::RegexpError.get(), RString::utf8(error.message));
+    let as_error = |class: RClass, error: balas_regexp::Error| Error::new(class, RString::utf8(error.message));
     let (mut source, mut fixed_encoding) = (None::<RString>, None);
     for part in parts.iter() {
         let part = vm.to_s(part)?;
-        let encoding = reading_encoding(part, options as u32).map_err(as_error)?;
+        let encoding =
+            reading_encoding(part, options as u32).map_err(|error| as_error(classes::RegexpError.get(), error))?;
         if !part.is_ascii_only() || part.bytes().contains(&b'\\') {
-            let ready = preprocess(part.bytes(), encoding, syntax_options(options as u32)).map_err(as_error)?;
+            let ready = preprocess(part.bytes(), encoding, syntax_options(options as u32))
+                .map_err(|error| as_error(classes::ArgumentError.get(), error))?;
             if let Some((known, new)) = fixed_encoding.zip(ready.fixed_encoding).filter(|(known, new)| known != new) {
-                raise!(RegexpError, "encoding mismatch in dynamic regexp: {} and {}", shown(known), shown(new));
+                raise!(RegexpError, "encoding mismatch in dynamic regexp : {} and {}", shown(known), shown(new));
             }
             fixed_encoding = fixed_encoding.or(ready.fixed_encoding);
         }
@@ -58,7 +60,7 @@ fn alternatives(vm: &mut Vm, class: Value, patterns: &[Value]) -> Result<RString
         let (text, is_fixed) = match try_convert(vm, class, pattern)? {
             Some(regexp) => (to_s(regexp)?, regexp.pattern()?.is_fixed()),
             None => {
-                let text = quote(pattern.cast::<Symbol>().map_or_else(|| pattern.to(vm), |symbol| Ok(symbol.name()))?);
+                let text = quote(pattern.to(vm)?);
                 (text, !text.is_ascii_only())
             }
         };
@@ -68,7 +70,9 @@ fn alternatives(vm: &mut Vm, class: Value, patterns: &[Value]) -> Result<RString
             && let known = *fixed_encoding.get_or_insert(encoding)
             && known != encoding
         {
-            raise!(ArgumentError, "incompatible encodings: {} and {}", shown(known), shown(encoding));
+            let is_reversed = known.is_ascii_compatible() && !encoding.is_ascii_compatible();
+            let (first, second) = if is_reversed { (encoding, known) } else { (known, encoding) };
+            raise!(ArgumentError, "incompatible encodings: {} and {}", shown(first), shown(second));
         }
         if let Some(fixed) = fixed_encoding.filter(|fixed| has_ascii_part && !fixed.is_ascii_compatible()) {
             raise!(ArgumentError, "ASCII incompatible encoding: {}", shown(fixed));

@@ -128,19 +128,19 @@ fn byteend(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<usize>> {
 
 #[method(MatchData)]
 fn offset(vm: &mut Vm, found: RMatch, key: Value) -> Result<(Option<usize>, Option<usize>)> {
-Ok(char_span(vm, found, key)?.unzip())
+    Ok(char_span(vm, found, key)?.unzip())
 }
 
 #[method(MatchData)]
 fn begin(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<usize>> {
     let subject = found.captures()?.subject;
-Ok(bytebegin(vm, found, key)?.map(|start| char_index(subject, start)))
+    Ok(bytebegin(vm, found, key)?.map(|start| char_index(subject, start)))
 }
 
 #[method(MatchData)]
 fn end(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<usize>> {
     let subject = found.captures()?.subject;
-Ok(byteend(vm, found, key)?.map(|end| char_index(subject, end)))
+    Ok(byteend(vm, found, key)?.map(|end| char_index(subject, end)))
 }
 
 #[method(MatchData, "match")]

@@ -114,7 +114,7 @@ pub(super) fn try_convert(vm: &mut Vm, _class: Value, value: Value) -> Result<Op
 
 #[method(Regexp)]
 fn source(regexp: RRegexp) -> Result<RString> {
-    regexp.source()
+    regexp.source().map(RString::dup)
 }
 
 #[method(Regexp, "options")]
@@ -237,8 +237,8 @@ pub(super) fn find_match(
 #[method(Regexp, "match?")]
 pub(super) fn is_match(vm: &mut Vm, regexp: RRegexp, subject: Value, start: Option<i64>) -> Result<bool> {
     let Some(subject) = to_subject(vm, subject)? else { return Ok(false) };
-    let pattern = Pattern::for_subject(vm, regexp.pattern()?, subject)?;
     let Some(from) = start_offset(subject, start.unwrap_or(0)) else { return Ok(false) };
+    let pattern = Pattern::for_subject(vm, regexp.pattern()?, subject)?;
     let search = Search::forward(subject.bytes(), subject.is_ascii_only(), from);
     Ok(run_search(vm, &pattern.payload().regex, regexp.timeout(), search, |_, _| ())?.is_some())
 }

@@ -53,7 +53,7 @@ fn poll(vm: &mut Vm, timeout: Option<Duration>, started: &mut Option<Instant>) -
 }
 
 pub(super) fn check_not_broken(string: RString) -> Result<()> {
-if is_broken(string) { Err(invalid_bytes(string.encoding())) } else { Ok(()) }
+    if is_broken(string) { Err(invalid_bytes(string.encoding())) } else { Ok(()) }
 }
 
 /// What a method such as `gsub` looks for.

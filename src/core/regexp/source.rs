@@ -61,10 +61,10 @@ fn push_escaped(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, readable: 
             (Some(byte), _) => Some(format!("\\x{byte:02X}")),
             (None, None) => Some(char.iter().map(|byte| format!("\\x{byte:02X}")).collect()),
             (None, Some(_)) if readable.is_none() => None,
-(None, Some((code, _))) => {
-push_numeric(out, code, encoding.is_unicode());
-continue;
-}
+            (None, Some((code, _))) => {
+                push_numeric(out, code, encoding.is_unicode());
+                continue;
+            }
         };
         match escape {
             Some(escape) => push_ascii(out, escape.as_bytes(), target),
@@ -81,7 +81,7 @@ fn as_literal(prefix: &[u8], source: RString, options: u32) -> RString {
     out.push(b'/');
     out.extend(option_letters(options));
     out.extend((options & NO_ENCODING != 0).then_some(b'n'));
-    RString::new(&out, if encoding.is_ascii_compatible() { encoding } else { readable })
+    RString::new(&out, if encoding.is_ascii_compatible() { encoding } else { Encoding::US_ASCII })
 }
 
 pub(super) fn syntax_error(error: &balas_regexp::Error, source: RString, options: u32) -> Error {

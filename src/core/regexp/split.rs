@@ -129,13 +129,13 @@ pub fn split(
     };
     if let Some(Needle::Text(text)) = separator {
         check_not_broken(text)?;
-        string.check_encoding(text)?;
     }
     let last_start = match separator {
         _ if limit == 1 => 0,
         None => fields.at_white_space(vm)?,
         Some(Needle::Text(text)) if text.is_empty() => fields.between_chars(vm)?,
         Some(Needle::Text(text)) if is_one_space(text) => fields.at_white_space(vm)?,
+        Some(Needle::Regexp(regexp)) if regexp.source()?.is_empty() => fields.between_chars(vm)?,
         Some(needle) => fields.at_matches(vm, needle)?,
     };
     if !fields.string.is_empty() {

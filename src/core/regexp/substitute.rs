@@ -1,7 +1,7 @@
 //! `sub` and `gsub`, and the backslash escapes of their replacement strings.
 
 use balas_vm::error::arity_error;
-use balas_vm::object::string::StringMut;
+use balas_vm::object::string::{StringMut, incompatible_encodings};
 use balas_vm::prelude::*;
 
 use super::search::Needle;
@@ -133,7 +133,15 @@ fn substitute(
             break;
         }
     }
-    append_part(out, subject, (copied, subject.len()))?;
+    let rest = append_part(out, subject, (copied, subject.len()));
+    // `sub` names the subject's encoding first, wherever the clash is.
+    rest.map_err(|error| {
+        if is_global || !error.is_a(classes::EncodingCompatibilityError.get()) {
+            error
+        } else {
+            incompatible_encodings(subject.encoding(), out.string().encoding())
+        }
+    })?;
     searcher.publish(vm)?;
     Ok(Some(out.string()))
 }

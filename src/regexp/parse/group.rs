@@ -43,7 +43,7 @@ impl Parser<'_> {
                 let name = self.group_name(if kind == b'<' { b'>' } else { kind })?;
                 return self.capture(Some(name));
             }
-            (b'(', _) => self.conditional()?,
+            (b'(', Some(_)) => self.conditional()?,
             (b'-' | b'i' | b'm' | b'x' | b'a' | b'd' | b'u', _) => {
                 self.at -= 1;
                 return self.options();

@@ -170,12 +170,17 @@ impl Parser<'_> {
             self.tree.nodes[node] = Node::Call(group);
         }
         let is_missing = |group: &u32| *group as usize >= self.tree.groups.len();
-        self.tree.nodes.iter().try_for_each(|node| match node {
-            Node::Backref { groups, .. } if groups.iter().any(is_missing) => refuse("invalid backref number/name"),
-            Node::Conditional { group, .. } if is_missing(group) => refuse("invalid backref number/name"),
-            Node::Call(group) if is_missing(group) => refuse(&format!("undefined group <{group}> reference")),
-            _ => Ok(()),
-        })
+        let mut called =
+            self.tree.nodes.iter().filter_map(|node| if let Node::Call(group) = node { Some(group) } else { None });
+        if let Some(group) = called.find(|group| is_missing(group)) {
+            return refuse(&format!("undefined group <{group}> reference"));
+        }
+        let reads_missing = |node: &Node| match node {
+            Node::Backref { groups, .. } => groups.iter().any(is_missing),
+            Node::Conditional { group, .. } => is_missing(group),
+            _ => false,
+        };
+        if self.tree.nodes.iter().any(reads_missing) { refuse("invalid backref number/name") } else { Ok(()) }
     }
 
     /// Parses up to a `)` or the end.
