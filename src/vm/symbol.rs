@@ -61,7 +61,7 @@ pub(crate) fn intern_ascii_characters() {
 }
 
 fn canonical_encoding(bytes: &[u8], encoding: Encoding) -> Encoding {
-    if encoding.is_ascii_compatible() && bytes.is_ascii() { Encoding::US_ASCII } else { encoding }
+    if bytes.is_empty() || encoding.is_ascii_compatible() && bytes.is_ascii() { Encoding::US_ASCII } else { encoding }
 }
 
 impl Symbol {

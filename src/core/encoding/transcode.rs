@@ -3,7 +3,7 @@
 use balas_encoding::transcode::{self, ConvertError, Converter, Decorator, ErrorKind, Flags, OnUndefined, Options};
 use balas_vm::prelude::*;
 
-use super::{default_internal, object, shown, try_find};
+use super::{default_internal, object, try_find};
 use crate::string::{self, is_broken, relabelled, scrub::scrubbed};
 
 #[init]
@@ -131,7 +131,7 @@ pub fn conversion_error(converter: &Converter, error: &ConvertError) -> Error {
         let is_whole_path = converter.source().map(Encoding::name) == Some(&source)
             && converter.destination().map(Encoding::name) == Some(&destination);
         let message = if is_whole_path {
-            format!("{culprit} from {} to {}", shown(error.source), shown(error.destination))
+            format!("{culprit} from {source} to {destination}")
         } else {
             let steps = converter.path().filter_map(|step| match step {
                 transcode::Step::Convert(source, destination) => {
@@ -139,7 +139,8 @@ pub fn conversion_error(converter: &Converter, error: &ConvertError) -> Error {
                 }
                 transcode::Step::Decorate(_) => None,
             });
-            let path: Vec<_> = converter.source().map(|first| first.name().to_owned()).into_iter().chain(steps).collect();
+            let path: Vec<_> =
+                converter.source().map(|first| first.name().to_owned()).into_iter().chain(steps).collect();
             format!("{culprit} to {destination} in conversion from {}", path.join(" to "))
         };
         error_named(id!("UndefinedConversionError"), message)
@@ -204,7 +205,9 @@ pub fn encode(vm: &mut Vm, string: RString, to: Encoding) -> Result<RString> {
 pub fn export(string: RString, to: Encoding) -> RString {
     match string.encoding() {
         from if from == to => None,
-        _ if to == Encoding::BINARY || string.is_ascii_only() && to.is_ascii_compatible() => relabelled(string, to).ok(),
+        _ if to == Encoding::BINARY || string.is_ascii_only() && to.is_ascii_compatible() => {
+            relabelled(string, to).ok()
+        }
         from => transcode::convert(string.bytes(), from, to, &Options::default())
             .and_then(Result::ok)
             .map(|bytes| RString::new(&bytes, to)),

@@ -72,7 +72,9 @@ impl<'a> Unpacker<'a> {
         let len = match first.leading_ones() as usize {
             0 => return Ok(self.take(1)[0].into()),
             len @ 2..=6 if len <= available => len,
-            len @ 2..=6 => raise!(ArgumentError, "malformed UTF-8 character (expected {len} bytes, given {available} bytes)"),
+            len @ 2..=6 => {
+                raise!(ArgumentError, "malformed UTF-8 character (expected {len} bytes, given {available} bytes)")
+            }
             _ => raise!(ArgumentError, "malformed UTF-8 character"),
         };
         let extend = |code: u32, byte: &u8| (byte & 0xc0 == 0x80).then(|| code << 6 | u32::from(byte & 0x3f));
@@ -91,13 +93,16 @@ impl<'a> Unpacker<'a> {
         if groups.len() <= 8 {
             return Some(word(groups).into());
         }
-        let bytes: Vec<u8> = groups.rchunks(8).flat_map(|groups| word(groups).to_le_bytes().into_iter().take(7)).collect();
+        let bytes: Vec<u8> =
+            groups.rchunks(8).flat_map(|groups| word(groups).to_le_bytes().into_iter().take(7)).collect();
         Some(IBig::from(UBig::from_le_bytes(&bytes)).into())
     }
 
     /// Follows only a pointer that `pack` wrote into this string.
     fn pointer(&mut self, directive: Directive) -> Result<Option<Value>> {
-        let Some(address) = self.rest().first_chunk().map(|bytes| usize::from_ne_bytes(*bytes)) else { return Ok(None) };
+        let Some(address) = self.rest().first_chunk().map(|bytes| usize::from_ne_bytes(*bytes)) else {
+            return Ok(None);
+        };
         let wanted = directive.count_or(self.rest().len());
         self.at += size_of::<usize>();
         if address == 0 {
@@ -106,7 +111,8 @@ impl<'a> Unpacker<'a> {
         let Some(kept) = self.source.ivar(pointees()).cast::<RArray>() else {
             raise!(ArgumentError, "no associated pointer");
         };
-        let Some(text) = kept.iter().filter_map(Value::cast::<RString>).find(|text| text.as_ptr() as usize == address) else {
+        let Some(text) = kept.iter().filter_map(Value::cast::<RString>).find(|text| text.as_ptr() as usize == address)
+        else {
             raise!(ArgumentError, "non associated pointer");
         };
         let is_cut = directive.letter == b'P' && wanted < text.len();
@@ -145,9 +151,6 @@ impl<'a> Unpacker<'a> {
             }
             unknown => return Err(template.unknown("unpack", unknown)),
         };
-        if directive.letter == b'M' && text.is_ascii_only() {
-            text.builder().set_encoding(Encoding::US_ASCII)?;
-        }
         Ok(Some(text.value()))
     }
 }
@@ -173,7 +176,9 @@ fn each_value(
         let count = if repeats { directive.count_or(usize::MAX) } else { 1 };
         for done in 0..count {
             let value = match (layout, directive.letter) {
-                (Some(layout), _) if unpacker.rest().len() >= layout.size => Some(number(unpacker.take(layout.size), layout)),
+                (Some(layout), _) if unpacker.rest().len() >= layout.size => {
+                    Some(number(unpacker.take(layout.size), layout))
+                }
                 (Some(_), _) => {
                     if let Some(array) = padded.filter(|_| directive.count != Count::All) {
                         array.builder().resize(array.len().saturating_add(count - done), Value::NIL)?;

@@ -169,9 +169,11 @@ pub fn pack(vm: &mut Vm, items: RArray, template: RString, buffer: Option<RStrin
     let out = buffer.map_or_else(|| RString::with_capacity(31, Encoding::BINARY), Ok)?;
     let (mut packer, mut encoding) = (Packer { items, taken: 0, out }, Encoding::US_ASCII);
     while let Some(directive) = template.next_directive()? {
-        if encoding == Encoding::US_ASCII && !b"mMu".contains(&directive.letter) {
-            encoding = if directive.letter == b'U' { Encoding::UTF_8 } else { Encoding::BINARY };
-        }
+        encoding = match directive.letter {
+            b'U' if encoding != Encoding::BINARY => Encoding::UTF_8,
+            b'm' | b'M' | b'u' => encoding,
+            _ => Encoding::BINARY,
+        };
         packer.run(vm, directive, &template)?;
     }
     if encoding != Encoding::BINARY {

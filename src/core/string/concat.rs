@@ -71,10 +71,11 @@ fn append_code(vm: &mut Vm, string: RString, Integer(code): Integer) -> Result<(
         }
         return string.modify(vm)?.append_known(&[code as u8], CodeRange::Valid);
     }
+    let limit = if encoding.is_unicode() { 0x11_0000 } else { 1 << (8 * encoding.max_len()) };
     let mut buffer = [0; 8];
     match encoding.encode(code, &mut buffer) {
         Some(len) => string.modify(vm)?.append_known(&buffer[..len], CodeRange::Valid),
-        None if encoding.is_single_byte() || encoding.min_len() == 1 && !encoding.is_unicode() && code > 0xff_ffff => {
+        None if encoding.min_len() == 1 && u64::from(code) >= limit => {
             raise!(RangeError, "{code} out of char range")
         }
         None => raise!(RangeError, "invalid codepoint 0x{code:X} in {}", encoding.name()),

@@ -19,7 +19,6 @@ fn push_ascii(out: &mut Vec<u8>, byte: u8, next: impl FnOnce() -> Option<u32>) -
         b'"' | b'\\' => out.extend([b'\\', byte]),
         b'#' if next().is_some_and(|next| matches!(u8::try_from(next), Ok(b'{' | b'$' | b'@'))) => out.extend(b"\\#"),
         b' '..=b'~' => out.push(byte),
-        0x7f => out.extend(b"\\x7F"),
         _ => match ESCAPES.iter().find(|(_, meant)| *meant == byte) {
             Some((letter, _)) => out.extend([b'\\', *letter]),
             None => return false,

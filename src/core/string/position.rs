@@ -145,16 +145,26 @@ pub fn locate(string: RString, index: i64) -> Option<usize> {
     }
 }
 
-/// Whether a character starts at this offset, or it is at or past the end.
+/// Whether a character starts at this offset, or it is at or past the end. As in CRuby, a stray continuation byte of
+/// UTF-8 starts none.
 #[inline]
 pub fn is_boundary(string: RString, at: usize) -> bool {
-    string.known_code_range() == CodeRange::SevenBit || string.encoding().char_head(string.bytes(), at) == at
+    match string.encoding() {
+        _ if at == 0 || string.known_code_range() == CodeRange::SevenBit => true,
+        encoding if encoding.is_utf8_like() => string.bytes().get(at).is_none_or(|byte| starts_utf8_char(*byte)),
+        encoding => encoding.char_head(string.bytes(), at) == at,
+    }
 }
 
 /// Where the character that ends at `end` starts. `end` is not zero.
 #[inline]
 pub fn previous_boundary(string: RString, end: usize) -> usize {
-    string.encoding().char_head(&string.bytes()[..end], end - 1)
+    let (bytes, encoding) = (&string.bytes()[..end], string.encoding());
+    if encoding.is_utf8_like() {
+        utf8_offset_from_back(bytes, 1).unwrap_or(0)
+    } else {
+        encoding.char_head(bytes, end - 1)
+    }
 }
 
 /// A new String of `len` bytes that start and end at character boundaries, which lets it inherit the code range.

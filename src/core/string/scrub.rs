@@ -19,7 +19,7 @@ fn invalid_len(encoding: Encoding, bytes: &[u8]) -> usize {
 
 fn check_replacement(replacement: RString, encoding: Encoding) -> Result<RString> {
     if is_broken(replacement) {
-        raise!(ArgumentError, "replacement must be valid byte sequence '{replacement}'");
+        raise!(ArgumentError, "replacement must be valid byte sequence '{}'", super::inspect(replacement));
     }
     if if replacement.is_ascii_only() { encoding.min_len() != 1 } else { replacement.encoding() != encoding } {
         let (mine, theirs) = (shown(encoding), shown(replacement.encoding()));
@@ -59,7 +59,9 @@ pub fn scrubbed(vm: &mut Vm, string: RString, replacement: Value, block: Block) 
         let culprit;
         (culprit, rest) = invalid.split_at(invalid_len(encoding, invalid));
         let substitute = match block.proc() {
-            Some(block) => check_replacement(block.call(vm, &[RString::new(culprit, encoding).value()])?.to(vm)?, encoding)?,
+            Some(block) => {
+                check_replacement(block.call(vm, &[RString::new(culprit, encoding).value()])?.to(vm)?, encoding)?
+            }
             None => replacement,
         };
         out.builder().append(substitute.bytes())?;

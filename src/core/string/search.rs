@@ -21,12 +21,13 @@ pub fn search(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     }
 }
 
-/// The byte offset of the first `needle` at or after byte `from`. The encodings are the caller's to check.
+/// The byte offset of the first `needle` at or after the boundary `start`. The encodings are the caller's to check.
 #[inline]
-pub fn find_bytes(string: RString, needle: RString, mut from: usize) -> Option<usize> {
+pub fn find_bytes(string: RString, needle: RString, start: usize) -> Option<usize> {
+    let mut from = start;
     loop {
         let found = from + search(string.bytes().get(from..)?, needle.bytes())?;
-        if is_boundary(string, found) {
+        if found == start || is_boundary(string, found) {
             return Some(found);
         }
         from = found + 1;
@@ -41,7 +42,7 @@ pub fn rfind_bytes(string: RString, needle: RString, mut from: usize) -> Option<
             [byte] => memchr::memrchr(*byte, window),
             needle => memmem::rfind(window, needle),
         }?;
-        if is_boundary(string, found) {
+        if needle.is_empty() || is_boundary(string, found) {
             return Some(found);
         }
         from = found.checked_sub(1)?;

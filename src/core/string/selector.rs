@@ -19,7 +19,9 @@ impl CharList {
         let codes: SmallVec<[u32; 32]> = match text.is_ascii_only() {
             true => text.bytes().iter().map(|byte| u32::from(*byte)).collect(),
             false => (encoding.chars(text.bytes()))
-                .map(|character| encoding.decode(character).map(|(code, _)| code).ok_or_else(|| invalid_bytes(encoding)))
+                .map(|character| {
+                    encoding.decode(character).map(|(code, _)| code).ok_or_else(|| invalid_bytes(encoding))
+                })
                 .collect::<Result<_>>()?,
         };
         const CARET: u32 = b'^' as u32;
@@ -28,7 +30,7 @@ impl CharList {
         let is_negated = may_negate && matches!(*codes, [CARET, _, ..]);
         let (mut rest, mut ranges) = (&codes[usize::from(is_negated)..], SmallVec::new());
         loop {
-            if let [BACKSLASH, BACKSLASH | DASH | CARET, ..] = rest {
+            if let [BACKSLASH, _, ..] = rest {
                 rest = &rest[1..];
             }
             let (first, last, taken) = match *rest {

@@ -121,7 +121,7 @@ fn bytes_mapped(string: RString, map: impl Fn(u8) -> Option<u8>) -> Option<RStri
 }
 
 fn translated(vm: &mut Vm, string: RString, from: RString, to: RString, squeeze: bool) -> Result<Option<RString>> {
-    if string.is_empty() || to.is_empty() {
+    if string.is_empty() || from.is_empty() || to.is_empty() {
         return deleted(vm, string, &[from.value()]);
     }
     if !squeeze

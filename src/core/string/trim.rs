@@ -151,7 +151,8 @@ fn chopped_len(string: RString) -> usize {
 }
 
 fn after_prefix(string: RString, prefix: RString) -> Kept {
-    Ok(if has_prefix(string, prefix)? { prefix.len() } else { 0 }..string.len())
+    let is_comparable = !is_broken(prefix) || string.compatible_encoding(prefix).is_some();
+    Ok(if is_comparable && has_prefix(string, prefix)? { prefix.len() } else { 0 }..string.len())
 }
 
 fn before_suffix(string: RString, suffix: RString) -> Kept {
