@@ -214,8 +214,6 @@ class Enumerator::Lazy
     end
   end
 
-  def each_with_index(*, &) = with_index(0, &)
-
   def chunk(*) = super.lazy
 
   def chunk_while(*) = super.lazy
