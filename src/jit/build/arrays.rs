@@ -56,7 +56,7 @@ impl Builder<'_> {
     }
 
     /// A negative constant counts from the end.
-    fn from_start(&mut self, index: Ref, length: Ref) -> Step {
+    fn counted_from_start(&mut self, index: Ref, length: Ref) -> Step {
         let index = self.require_fixnum(index)?;
         let is_negative = self.graph.fixnum_of(index).is_some_and(|index| index < 0);
         Some(if is_negative { self.emit(Op::Int(IntOp::Add), &[length, index], Ty::FIXNUM) } else { index })
@@ -65,7 +65,7 @@ impl Builder<'_> {
     /// `array[index]`. With `may_miss`, an index out of range is expected, and costs no exit.
     pub(super) fn array_at(&mut self, array: Ref, index: Ref, may_miss: bool) -> Step {
         let length = self.array_length(array);
-        let at = self.from_start(index, length)?;
+        let at = self.counted_from_start(index, length)?;
         if !may_miss && !self.fallback.is_cautious {
             let at = self.require(IN_RANGE, &[at, length], "bounds")?;
             return Some(self.element(array, at));
@@ -82,14 +82,23 @@ impl Builder<'_> {
         self.require(Test::Flags { mask: NOT_WRITABLE, bits: 0 }, &[array], "frozen or shared")
     }
 
-    pub(super) fn array_store(&mut self, array: Ref, index: Ref, value: Ref) -> Step {
+    /// With `may_append`, an index just past the end is expected, and costs no exit.
+    pub(super) fn array_store(&mut self, array: Ref, index: Ref, value: Ref, may_append: bool) -> Step {
         let length = self.array_length(array);
-        let at = self.from_start(index, length)?;
+        let at = self.counted_from_start(index, length)?;
         self.require_writable(array)?;
-        let at = self.require(IN_RANGE, &[at, length], "bounds")?;
-        let storage = self.load(array, STORAGE, Ty::WORD);
-        self.store(array, &[storage, at], Access::ELEMENT, value);
-        Some(value)
+        let overwrite = |this: &mut Self, at| {
+            let storage = this.load(array, STORAGE, Ty::WORD);
+            this.store(array, &[storage, at], Access::ELEMENT, value);
+            Some(value)
+        };
+        if !may_append && !self.fallback.is_cautious {
+            return self.require(IN_RANGE, &[at, length], "bounds").and_then(|at| overwrite(self, at));
+        }
+        self.either(IN_RANGE, &[at, length], overwrite, |this, _| {
+            this.require(Test::Words(Condition::Equal), &[at, length], "bounds")?;
+            this.array_push(array, value).map(|_| value)
+        })
     }
 
     pub(super) fn array_push(&mut self, array: Ref, value: Ref) -> Step {
@@ -115,7 +124,7 @@ impl Builder<'_> {
     fn array_pop(&mut self, array: Ref) -> Step {
         self.require(Test::Flags { mask: flags::FROZEN, bits: 0 }, &[array], "frozen")?;
         let (length, last) = (self.array_length(array), self.constant(-1));
-        let at = self.from_start(last, length)?;
+        let at = self.counted_from_start(last, length)?;
         let take = |this: &mut Self, at| {
             this.set_length(array, at);
             Some(this.element(array, at))
@@ -136,7 +145,7 @@ impl Builder<'_> {
         }
         Some(match (name, args) {
             (b"[]" | b"at", &[index]) => self.array_at(array, index, false),
-            (b"[]=", &[index, value]) => self.array_store(array, index, value),
+            (b"[]=", &[index, value]) => self.array_store(array, index, value, false),
             (b"<<" | b"push" | b"append", &[value]) => self.array_push(array, value),
             (b"pop", []) => self.array_pop(array),
             (b"first", []) => self.array_at(array, zero, true),
@@ -161,7 +170,7 @@ impl Builder<'_> {
     }
 
     /// Calls `to_ary`. If that returns to retired code, the interpreter spreads the result itself.
-    fn to_destructure(&mut self, src: Reg) -> Step {
+    fn array_to_spread(&mut self, src: Reg) -> Step {
         let value = self.get(src);
         self.attempt(
             |this| this.require_type(value, Type::Array),
@@ -180,7 +189,7 @@ impl Builder<'_> {
         [before, after]: [u16; 2],
         rest: bool,
     ) -> Step<()> {
-        let mut array = self.to_destructure(src)?;
+        let mut array = self.array_to_spread(src)?;
         if rest {
             let args = [array, self.word(before.into()), self.word(after.into())];
             let split =

@@ -161,7 +161,7 @@ impl Builder<'_> {
             (b"array_length", &[array]) => on_array(self, array, &|this, array| Some(this.array_length(array))),
             (b"array_at", &[array, index]) => on_array(self, array, &|this, array| this.array_at(array, index, false)),
             (b"array_store", &[array, index, value]) => {
-                on_array(self, array, &|this, array| this.array_store(array, index, value))
+                on_array(self, array, &|this, array| this.array_store(array, index, value, true))
             }
             (b"array_push", &[array, value]) => on_array(self, array, &|this, array| this.array_push(array, value)),
             (b"range_new", &[first, last, exclusive]) => self.new_range(first, last, exclusive),

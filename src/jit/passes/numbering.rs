@@ -10,13 +10,15 @@ use super::{Flow, Replacements, fold, phis};
 use crate::ir::{BlockId, Graph, Hoisting, Op, Operands, Ref, Regions, Ty};
 
 type Versions = [u32; 64];
+/// An operation, its operands, and the version of the memory that it reads.
+type Key = (Op, Operands, u32);
 
 struct Numbering<'a> {
     graph: &'a mut Graph,
     flow: &'a Flow,
     replacements: Replacements,
     /// The nodes known to compute something, each with the block from which it is known.
-    known: Map<(Op, Operands, u32), SmallVec<[(Ref, BlockId); 1]>>,
+    known: Map<Key, SmallVec<[(Ref, BlockId); 1]>>,
     homes: Vec<Option<BlockId>>,
     versions: Versions,
     last_version: u32,
@@ -54,7 +56,7 @@ impl Numbering<'_> {
 
     /// What a result is does not depend on the checks in front of it; but a check's own operand stays as it is, so
     /// that whatever relies on the check keeps relying on the earlier ones too.
-    fn key(&self, op: Op, args: &[Ref], reads: Regions) -> (Op, Operands, u32) {
+    fn key(&self, op: Op, args: &[Ref], reads: Regions) -> Key {
         let kept = usize::from(matches!(op, Op::Guard(..)));
         let args = args.iter().enumerate().map(|(at, arg)| if at < kept { *arg } else { self.graph.root(*arg) });
         (op, args.collect(), reads.bits().map(|region| self.versions[region]).max().unwrap_or(0))

@@ -1,6 +1,8 @@
 //! The x86-64 back end: lays out blocks and the frame, and records where values are at each exit.
 //!
 //! Below `rbp` lie the two words that `balas_vm::compiled` describes, then the slots, then the outgoing area at `rsp`.
+// The assembler's macro converts every register number, whatever its type.
+#![allow(clippy::useless_conversion)]
 
 mod assembler;
 mod calls;
@@ -74,7 +76,8 @@ struct Emitter<'a> {
 }
 
 pub fn disassemble(bytes: &[u8], address: usize) -> String {
-    format!("{address:x} {bytes:02x?}")
+    let decoder = iced_x86::Decoder::with_ip(64, bytes, address as u64, iced_x86::DecoderOptions::NONE);
+    decoder.into_iter().map(|instruction| format!("{:x}  {instruction}\n", instruction.ip())).collect()
 }
 
 /// What every exit jumps to, with its number on the stack: saves the registers and returns what the VM says.
