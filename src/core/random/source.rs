@@ -1,0 +1,181 @@
+//! Drawing uniform numbers from a generator, or from any object that stands in for one.
+
+use balas_vm::prelude::*;
+use dashu_int::UBig;
+
+use super::{Generator, default_generator, words_of};
+use crate::float::convert::numeric_to_float;
+use crate::integer::Int;
+use crate::integer::convert::try_to_int;
+use crate::numeric::{self, ops};
+
+#[derive(Clone, Copy)]
+pub enum Source {
+    Generator(Data<Generator>),
+    /// An object that answers `bytes`, for `Random::Formatter`, or `rand`, for the `random:` keyword.
+    Object(Value),
+}
+
+/// What came of drawing from a range.
+pub enum Draw {
+    NotARange,
+    Empty,
+    Number(Value),
+}
+
+fn low_mask(limit: u64) -> u64 {
+    u64::MAX.checked_shr(limit.leading_zeros()).unwrap_or(0)
+}
+
+fn finite(vm: &mut Vm, float: f64) -> Result<f64> {
+    if float.is_finite() { Ok(float) } else { Err(out_of_domain(vm)) }
+}
+
+fn out_of_domain(vm: &mut Vm) -> Error {
+    balas_vm::error::errno_error(vm, libc::EDOM, b"")
+}
+
+impl Source {
+    /// The source that a `random:` keyword names; the default one without it.
+    #[inline]
+    pub fn new(_: &mut Vm, object: Option<Value>) -> Result<Self> {
+        match object.filter(|object| *object != classes::Random.get().value()) {
+            Some(object) => Ok(object.cast().map_or(Self::Object(object), Self::Generator)),
+            None => default_generator().map(Self::Generator),
+        }
+    }
+
+    #[inline]
+    pub fn word(self, vm: &mut Vm) -> Result<u32> {
+        match self {
+            Self::Generator(generator) => Ok(generator.payload().twister.borrow_mut().word()),
+            Self::Object(object) => {
+                let bytes = vm.call_public(object, id!("bytes"), &Args::new(&[Value::fixnum(4)]))?;
+                let bytes = bytes.cast::<RString>().ok_or_else(|| balas_vm::error::wrong_type(bytes, "String"))?;
+                let problem = if bytes.len() < 4 { "short" } else { "long" };
+                bytes
+                    .bytes()
+                    .try_into()
+                    .map(u32::from_le_bytes)
+                    .map_err(|_| err!(RangeError, "random data too {problem}"))
+            }
+        }
+    }
+
+    /// An index below `count`, as `Array#shuffle` draws it.
+    #[inline]
+    pub fn below(self, vm: &mut Vm, count: usize) -> Result<usize> {
+        let Self::Object(object) = self else { return Ok(self.up_to(vm, count.saturating_sub(1) as u64)? as usize) };
+        match vm.call_public(object, id!("rand"), &Args::new(&[count.into()]))?.to::<Int>(vm)?.value().to::<i64>(vm)? {
+            index @ ..0 => raise!(RangeError, "random number too small {index}"),
+            index if index as usize >= count => raise!(RangeError, "random number too big {index}"),
+            index => Ok(index as usize),
+        }
+    }
+
+    /// Draws the high word first, and starts again as soon as the number is too large.
+    #[inline]
+    pub fn up_to(self, vm: &mut Vm, limit: u64) -> Result<u64> {
+        let mask = low_mask(limit);
+        loop {
+            let high = if mask >> 32 == 0 { 0 } else { u64::from(self.word(vm)?) << 32 & mask };
+            if high <= limit {
+                let number = if mask == 0 { 0 } else { (high | u64::from(self.word(vm)?)) & mask };
+                if number <= limit {
+                    return Ok(number);
+                }
+            }
+        }
+    }
+
+    /// An Integer from zero up to and including `limit`; `None` if that is negative.
+    #[inline]
+    pub fn integer(self, vm: &mut Vm, limit: Int) -> Result<Option<Int>> {
+        match limit.fixnum() {
+            _ if limit.is_negative() => Ok(None),
+            Some(limit) => Ok(Some(self.up_to(vm, limit as u64)?.into())),
+            None => self.large_integer(vm, &words_of(limit)).map(Some),
+        }
+    }
+
+    fn large_integer(self, vm: &mut Vm, limit: &[u32]) -> Result<Int> {
+        'retry: loop {
+            let (mut bytes, mut is_at_limit) = (Vec::new(), true);
+            for bound in limit.iter().rev() {
+                let word = self.word(vm)? & if bytes.is_empty() { low_mask((*bound).into()) as u32 } else { u32::MAX };
+                if is_at_limit && word > *bound {
+                    continue 'retry;
+                }
+                is_at_limit &= word == *bound;
+                bytes.extend(word.to_be_bytes());
+            }
+            return Ok(UBig::from_be_bytes(&bytes).into());
+        }
+    }
+
+    /// A float from zero up to one.
+    #[inline]
+    pub fn fraction(self, vm: &mut Vm, excludes_one: bool) -> Result<f64> {
+        let (high, low) = (u64::from(self.word(vm)?), u64::from(self.word(vm)?));
+        let steps = match excludes_one {
+            true => high >> 5 << 26 | low >> 6,
+            false => ((u128::from(high << 32 | low) * (1 << 53 | 1)) >> 64) as u64,
+        };
+        Ok(steps as f64 / (1u64 << 53) as f64)
+    }
+
+    pub fn in_range(self, vm: &mut Vm, range: Value) -> Result<Draw> {
+        let Some((first, last, is_exclusive)) = range_parts(vm, range)? else { return Ok(Draw::NotARange) };
+        if first.is_nil() || last.is_nil() {
+            return Err(out_of_domain(vm));
+        }
+        if !last.is_fixnum() && !vm.responds_to(last, id!("-"), false)? {
+            return Ok(Draw::NotARange);
+        }
+        let width = ops::sub(vm, last, first)?;
+        let offset = match if width.is::<f64>() { None } else { try_to_int(vm, width)? } {
+            Some(width) => self.integer(vm, width - Int::small(is_exclusive.into()))?.map(Int::value),
+            None if !numeric::is_numeric(width) => return Ok(Draw::NotARange),
+            None => match numeric_to_float(vm, width)? {
+                width if !width.is_finite() => {
+                    let [low, high] = [numeric_to_float(vm, first)?, numeric_to_float(vm, last)?];
+                    let (low, high) = (finite(vm, low)? / 2.0, finite(vm, high)? / 2.0);
+                    if high < low {
+                        return Ok(Draw::Empty);
+                    }
+                    let from_middle = (self.fraction(vm, is_exclusive)? - 0.5) * (high - low) * 2.0;
+                    return Ok(Draw::Number((from_middle + (high + low)).into()));
+                }
+                0.0 => (!is_exclusive).then(|| 0.0.into()),
+                ..0.0 => None,
+                width => Some((self.fraction(vm, is_exclusive)? * width).into()),
+            },
+        };
+        offset.map_or(Ok(Draw::Empty), |offset| ops::add(vm, first, offset).map(Draw::Number))
+    }
+
+    /// A number below a limit, or within a range.
+    pub fn within(self, vm: &mut Vm, limit: Value) -> Result<Draw> {
+        if let Some(float) = limit.as_float() {
+            let is_positive = finite(vm, float)? > 0.0;
+            return Ok(if is_positive { Draw::Number((self.fraction(vm, true)? * float).into()) } else { Draw::Empty });
+        }
+        match try_to_int(vm, limit)? {
+            Some(count) => Ok(self.integer(vm, count - Int::ONE)?.map_or(Draw::Empty, |it| Draw::Number(it.value()))),
+            None => self.in_range(vm, limit),
+        }
+    }
+}
+
+/// The ends of a Range, or of an object that behaves as one.
+fn range_parts(vm: &mut Vm, value: Value) -> Result<Option<(Value, Value, bool)>> {
+    if let Some(range) = value.cast::<RRange>() {
+        return Ok(Some((range.first(), range.last(), range.is_exclusive())));
+    }
+    if value.is_a(classes::Enumerator.get()) {
+        return Ok(None);
+    }
+    let Some(first) = vm.try_call(value, id!("begin"), &[])? else { return Ok(None) };
+    let Some(last) = vm.try_call(value, id!("end"), &[])? else { return Ok(None) };
+    Ok(vm.try_call(value, id!("exclude_end?"), &[])?.map(|is_exclusive| (first, last, is_exclusive.is_truthy())))
+}

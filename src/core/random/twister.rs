@@ -1,0 +1,69 @@
+//! The Mersenne Twister MT19937, seeded as the reference seeds it so that a seed gives the same sequence.
+
+pub const WORDS: usize = 624;
+const MIDDLE: usize = 397;
+
+#[derive(Clone, PartialEq)]
+pub struct Twister {
+    pub state: [u32; WORDS],
+    /// How many words of the state have been handed out.
+    pub used: usize,
+}
+
+impl Twister {
+    fn from_word(seed: u32) -> Self {
+        let mut state = [seed; WORDS];
+        for at in 1..WORDS {
+            state[at] = scrambled(state[at - 1], 1_812_433_253).wrapping_add(at as u32);
+        }
+        Self { state, used: WORDS }
+    }
+
+    pub fn new(key: &[u32]) -> Self {
+        if key.len() <= 1 {
+            return Self::from_word(key.first().copied().unwrap_or(0));
+        }
+        let Self { mut state, used } = Self::from_word(19_650_218);
+        let rounds = WORDS.max(key.len());
+        for round in 0..rounds + WORDS - 1 {
+            let (at, word) = (round % (WORDS - 1) + 1, round % key.len());
+            state[at] = match round < rounds {
+                true => {
+                    (state[at] ^ scrambled(state[at - 1], 1_664_525)).wrapping_add(key[word]).wrapping_add(word as u32)
+                }
+                false => (state[at] ^ scrambled(state[at - 1], 1_566_083_941)).wrapping_sub(at as u32),
+            };
+            if at == WORDS - 1 {
+                state[0] = state[at];
+            }
+        }
+        state[0] = 1 << 31;
+        Self { state, used }
+    }
+
+    #[inline(never)]
+    fn refill(&mut self) {
+        for at in 0..WORDS {
+            let joined = self.state[at] & 1 << 31 | self.state[(at + 1) % WORDS] & u32::MAX >> 1;
+            self.state[at] = self.state[(at + MIDDLE) % WORDS] ^ joined >> 1 ^ ((joined & 1) * 0x9908_b0df);
+        }
+        self.used = 0;
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> u32 {
+        if self.used >= WORDS {
+            self.refill();
+        }
+        let mut word = self.state[self.used];
+        self.used += 1;
+        word ^= word >> 11;
+        word ^= word << 7 & 0x9d2c_5680;
+        word ^= word << 15 & 0xefc6_0000;
+        word ^ word >> 18
+    }
+}
+
+fn scrambled(word: u32, factor: u32) -> u32 {
+    (word ^ word >> 30).wrapping_mul(factor)
+}
