@@ -14,5 +14,5 @@ ids = Array.new(100) do |index|
   object.object_id
 end
 GC.start
-p finalized.size > 90, (finalized - ids).empty?, ids.uniq.size, weak.size < 10, weak[kept], by_key["kept"]
+p finalized.size > 90, (finalized - ids).empty?, ids.uniq.size, weak.keys.size < 10, weak[kept], by_key["kept"]
 ObjectSpace.define_finalizer(kept, proc { puts "at exit" })
