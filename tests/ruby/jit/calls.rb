@@ -31,6 +31,6 @@ def outer(value) = middle(value)
   point.y = point.x
   p [shape.area, shape.scaled(2), shape.send(:size), shape.is_a?(Circle), shape.respond_to?(:area), point.to_a]
   shape.freeze if round == 11
-  p((shape.size = 0 rescue $!.class))
+  p(((shape.size = 0) rescue $!.class))
   p((outer(round < 11 ? round : nil) rescue $!.backtrace_locations.map { [it.lineno, it.label] }))
 end
