@@ -3,6 +3,7 @@
 mod access;
 mod edit;
 mod nesting;
+mod random;
 mod search;
 mod sets;
 pub mod sort;
@@ -11,7 +12,7 @@ mod text;
 use balas_vm::object::array::MAX_LEN;
 use balas_vm::prelude::*;
 
-pub use self::{access::*, edit::*, nesting::*, search::*, sets::*, text::*};
+pub use self::{access::*, edit::*, nesting::*, random::*, search::*, sets::*, text::*};
 
 #[init]
 fn init(_: &mut Vm) -> Result<()> {
