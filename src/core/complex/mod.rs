@@ -8,7 +8,7 @@ use balas_vm::prelude::*;
 pub use polar::{abs, arg, from_half_turns, from_polar};
 
 use crate::integer::{self, Int};
-use crate::numeric::{self, ONE, ZERO, coerce, is_exact_zero, is_numeric, ops};
+use crate::numeric::{self, Number, ONE, ZERO, coerce, is_exact_zero, is_numeric, ops};
 use crate::rational;
 
 #[init]
@@ -137,6 +137,7 @@ fn power_on_axis(vm: &mut Vm, complex: RComplex, count: Int) -> Result<Option<RC
     let (a, b) = parts(complex);
     let opposite = ops::negate(vm, b)?;
     let (length, eighths) = match () {
+        () if vm.equal(a, ZERO)? && vm.equal(b, ZERO)? => return Ok(None),
         () if vm.equal(b, ZERO)? => (a, 0),
         () if vm.equal(a, ZERO)? => (b, 2),
         () if vm.equal(a, b)? => (a, 1),
@@ -154,7 +155,12 @@ fn power_on_axis(vm: &mut Vm, complex: RComplex, count: Int) -> Result<Option<RC
         if count.is_odd() { times(vm, even, length)? } else { even }
     };
     let turn = (count * Int::small(eighths)).mod_floor(Int::small(8)).fixnum().unwrap_or_default();
-    let mut along = |unit| if unit < 0 { ops::negate(vm, size) } else { Ok(if unit == 0 { ZERO } else { size }) };
+    let zero = match Number::of(size) {
+        Number::Float(_) => 0.0.into(),
+        Number::Rational(_) => rational::from_parts((Int::ZERO, Int::ONE)).value(),
+        _ => ZERO,
+    };
+    let mut along = |unit| if unit < 0 { ops::negate(vm, size) } else { Ok(if unit == 0 { zero } else { size }) };
     let (x, y) = DIRECTIONS[turn as usize];
     Ok(Some(RComplex::raw(along(x)?, along(y)?)))
 }
@@ -183,13 +189,11 @@ pub fn power(vm: &mut Vm, complex: RComplex, exponent: Value) -> Result<Value> {
     if exponent == ONE {
         return Ok(RComplex::raw(complex.real(), complex.imaginary()).value());
     }
-    if vm.equal(complex.real(), ZERO)? && vm.equal(complex.imaginary(), ZERO)? {
-        return Ok(RComplex::raw(ZERO, ZERO).value());
-    }
+
     if let Some(count) = exponent.cast::<Int>() {
         match (power_on_axis(vm, complex, count)?, count.fixnum()) {
             (Some(result), _) => return Ok(result.value()),
-            (_, Some(0)) => return Ok(RComplex::raw(ONE, ZERO).value()),
+
             (_, Some(count @ 1..)) => return repeated_product(vm, complex, count).map(RComplex::value),
             (_, Some(_)) => {
                 let inverse = div(vm, RComplex::raw(ONE, ZERO), complex.value())?.to(vm)?;
@@ -200,7 +204,7 @@ pub fn power(vm: &mut Vm, complex: RComplex, exponent: Value) -> Result<Value> {
     }
     let (radius, angle) = (abs(vm, complex)?, arg(vm, complex)?);
     if let Some((c, d)) = exponent.cast().map(parts) {
-        let (c, d, logarithm): (f64, f64, _) = (c.to(vm)?, d.to(vm)?, radius.ln());
+        let (c, d, logarithm): (f64, f64, _) = (c.to(vm)?, d.to(vm)?, radius.to::<f64>(vm)?.ln());
         return from_polar(vm, (c * logarithm - d * angle).exp().into(), (angle * c + d * logarithm).into());
     }
     if !is_real(vm, exponent)? {

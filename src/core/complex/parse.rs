@@ -10,6 +10,11 @@ use crate::{float, integer, rational};
 fn real<'a>(vm: &mut Vm, text: &'a [u8]) -> Result<Option<(Value, &'a [u8])>> {
     let unsigned = split_sign(text).1;
     let Some(literal) = Literal::scan(unsigned, 10) else { return Ok(None) };
+    let is_whole = literal.fraction.is_empty() && !literal.whole.is_empty();
+    let after_whole = &unsigned[literal.whole.len()..];
+    // A point belongs to the number only if a digit follows it.
+    let literal =
+        if is_whole && after_whole.starts_with(b".") { Literal { rest: after_whole, ..literal } } else { literal };
     let below = literal.rest.strip_prefix(b"/").map(|rest| split_digits(rest, 10)).filter(|it| !it.0.is_empty());
     let rest = below.map_or(literal.rest, |(_, rest)| rest);
     let source = &text[..text.len() - rest.len()];

@@ -6,12 +6,12 @@ use balas_vm::prelude::*;
 
 use super::convert::real_part;
 use crate::float::convert::numeric_to_float;
-use crate::numeric::{self, ZERO, is_exact_zero, ops};
+use crate::numeric::{self, ZERO, ops};
 
 /// `Complex.polar`. The angles of the axes give exact results.
 pub fn from_polar(vm: &mut Vm, radius: Value, angle: Value) -> Result<Value> {
     let (real, imaginary) = match angle.as_float() {
-        _ if is_exact_zero(radius) || is_exact_zero(angle) => (radius, ZERO),
+        _ if vm.equal(radius, ZERO)? || vm.equal(angle, ZERO)? => (radius, 0.0.into()),
         Some(PI) => (ops::negate(vm, radius)?, 0.0.into()),
         Some(FRAC_PI_2) => (0.0.into(), radius),
         _ => {
@@ -35,13 +35,22 @@ pub fn from_half_turns(radius: f64, half_turns: f64) -> Value {
 
 #[method(Complex, "polar", singleton)]
 fn new_polar(vm: &mut Vm, _: Value, radius: Value, angle: Option<Value>) -> Result<Value> {
-    let (radius, angle) = (real_part(vm, radius)?, real_part(vm, angle.unwrap_or(ZERO))?);
-    from_polar(vm, radius, angle)
+    let radius = real_part(vm, radius)?;
+    match angle.map(|angle| real_part(vm, angle)).transpose()? {
+        Some(angle) => from_polar(vm, radius, angle),
+        None => Ok(RComplex::raw(radius, ZERO).value()),
+    }
 }
 
 #[method(Complex, "abs", "magnitude")]
-pub fn abs(vm: &mut Vm, complex: RComplex) -> Result<f64> {
-    Ok(complex.real().to::<f64>(vm)?.hypot(complex.imaginary().to(vm)?))
+pub fn abs(vm: &mut Vm, complex: RComplex) -> Result<Value> {
+    let (real, imaginary) = (complex.real(), complex.imaginary());
+    for (zero, other) in [(real, imaginary), (imaginary, real)] {
+        if !real.is::<f64>() && !imaginary.is::<f64>() && vm.equal(zero, ZERO)? {
+            return vm.call(other, id!("abs"), &[]);
+        }
+    }
+    Ok(real.to::<f64>(vm)?.hypot(imaginary.to(vm)?).into())
 }
 
 #[method(Complex, "arg", "angle", "phase")]
@@ -50,7 +59,7 @@ pub fn arg(vm: &mut Vm, complex: RComplex) -> Result<f64> {
 }
 
 #[method(Complex)]
-fn polar(vm: &mut Vm, complex: RComplex) -> Result<(f64, f64)> {
+fn polar(vm: &mut Vm, complex: RComplex) -> Result<(Value, f64)> {
     Ok((abs(vm, complex)?, arg(vm, complex)?))
 }
 

@@ -54,7 +54,9 @@ impl Decimal {
         let count = count.filter(|count| (1..=14).contains(count) && float.is_normal())?;
         let goes_up = match decimal.digits.get(count..).unwrap_or_default() {
             [] => false,
-            [b'5'] => decimal.digits[count - 1] % 2 == 1,
+            [b'5'] | [b'5', b'0', ..] | [b'4', b'9', ..] if is_near_tie(float, decimal.point, count) => {
+                decimal.digits[count - 1] % 2 == 1
+            }
             [next, ..] => *next >= b'5',
         };
         decimal.digits.truncate(count);
@@ -94,6 +96,14 @@ impl Decimal {
         out.extend(self.span(1..1 + places as i64));
         out.push_str(&format!("e{:+03}", self.point - 1));
     }
+}
+
+/// Whether what follows the first `count` digits is a half, to within the error of computing that in floats.
+fn is_near_tie(float: f64, point: i64, count: usize) -> bool {
+    let power = |exponent: i64| 10f64.powf(exponent as f64);
+    let leading = if point > 0 { float.abs() / power(point - 1) } else { float.abs() * power(1 - point) };
+    let rest = (1..count).fold(leading.fract(), |rest, _| (rest * 10.0).fract());
+    (rest - 0.5).abs() <= (2.0 * leading + 7.0) * f64::EPSILON * power(count as i64 - 1)
 }
 
 /// `Float#to_s`.

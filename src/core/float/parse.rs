@@ -40,9 +40,7 @@ pub fn parse(vm: &mut Vm, text: &[u8], is_strict: bool) -> Result<Option<f64>> {
     let is_hex = is_strict && matches!(unsigned, [b'0', b'x' | b'X', ..]);
     let literal = if is_hex { Literal::scan(&unsigned[2..], 16) } else { Literal::scan(unsigned, 10) };
     let Some(literal) = literal.filter(|it| !is_strict || skip_space(it.rest).is_empty()) else { return Ok(None) };
-    if is_hex && literal.whole.is_empty() {
-        return Ok(None);
-    }
+
     let source = &unsigned[..unsigned.len() - literal.rest.len()];
     let mut clean = String::from_utf8_lossy(source);
     if source.contains(&b'_') {

@@ -17,21 +17,28 @@ fn to_whole(float: f64, mode: Rounding) -> f64 {
     }
 }
 
-/// The product with `scale` is itself rounded, so each candidate is checked by dividing again. That makes a float
-/// such as 2.675 count as the decimal that it was written as.
+/// The product with `scale` is itself rounded, so most modes check their candidate by dividing again. That makes a
+/// float such as 2.675 count as the decimal that it was written as.
 fn to_places(float: f64, scale: f64, mode: Rounding) -> f64 {
-    let size = float.abs();
-    let nearest = (size * scale).round();
-    let below = if nearest / scale > size { nearest - 1.0 } else { nearest };
-    let middle = (below + 0.5) / scale;
-    let goes_out = match mode {
-        Rounding::Truncate => false,
-        Rounding::Floor | Rounding::Ceil => below / scale < size && (mode == Rounding::Ceil) == (float > 0.0),
-        Rounding::HalfUp => size * scale >= below + 0.5 || size >= middle,
-        Rounding::HalfEven if size == middle => below % 2.0 == 1.0,
-        Rounding::HalfEven | Rounding::HalfDown => size > middle,
+    let (size, scaled) = (float.abs(), float * scale);
+    let nearest = scaled.abs().round();
+    let one_if = |condition: bool| f64::from(u8::from(condition));
+    let units = match mode {
+        Rounding::Truncate => {
+            return to_places(float, scale, if float < 0.0 { Rounding::Ceil } else { Rounding::Floor });
+        }
+        Rounding::Ceil => scaled.ceil(),
+        Rounding::Floor => scaled.floor() + one_if((scaled.floor() + 1.0) / scale <= float),
+        Rounding::HalfUp => nearest + one_if((nearest + 0.5) / scale <= size),
+        Rounding::HalfDown => nearest - one_if((nearest - 0.5) / scale >= size),
+        Rounding::HalfEven => {
+            let fraction = size.fract() * scale;
+            let below = size.trunc() * scale + fraction.floor();
+            let is_tie = fraction.fract() == 0.5 || (below + 0.5) / scale <= size;
+            below + one_if(fraction.fract() > 0.5 || (is_tie && below % 2.0 == 1.0))
+        }
     };
-    ((below + f64::from(u8::from(goes_out))) / scale).copysign(float)
+    (units / scale).copysign(float)
 }
 
 pub fn round_to(float: f64, digits: Option<i32>, mode: Rounding) -> Result<Value> {
@@ -45,6 +52,10 @@ pub fn round_to(float: f64, digits: Option<i32>, mode: Rounding) -> Result<Value
     let changes_nothing = places >= 17 - if exponent > 0 { exponent / 4 } else { exponent / 3 - 1 };
     if changes_nothing || float == 0.0 || !float.is_finite() {
         return Ok(float.into());
+    }
+    let is_directed_outward = mode == if float < 0.0 { Rounding::Floor } else { Rounding::Ceil };
+    if exponent <= 0 && places < -(exponent / 4) && !is_directed_outward {
+        return Ok(0.0.into());
     }
     if places < 15 {
         return Ok(to_places(float, 10i64.pow(places as u32) as f64, mode).into());

@@ -189,6 +189,9 @@ impl Formatter<'_> {
 
     /// Formats the directive whose `%` has been read.
     fn directive(&mut self, vm: &mut Vm) -> Result<()> {
+        if self.peek().is_none() {
+            raise!(ArgumentError, "incomplete format specifier; use %% (double %) instead");
+        }
         let (mut spec, mut argument, mut name) = (Spec::default(), None, None::<RString>);
         let check_width = |spec: &Spec| match (spec.width, spec.has_dot) {
             (Some(_), _) => raise!(ArgumentError, "width given twice"),
@@ -220,7 +223,7 @@ impl Formatter<'_> {
                 Some(opener @ (b'<' | b'{')) => {
                     let reference = self.reference(if opener == b'<' { b'>' } else { b'}' })?;
                     if let Some(earlier) = name.replace(reference) {
-                        raise!(ArgumentError, "named{reference} after named {earlier}");
+                        raise!(ArgumentError, "named{reference} after {earlier}");
                     }
                     argument = Some(self.named_argument(vm, reference)?);
                     if opener == b'{' {
@@ -231,7 +234,7 @@ impl Formatter<'_> {
                     self.at += 1;
                     break conversion;
                 }
-                None => raise!(ArgumentError, "incomplete format specifier; use %% (double %) instead"),
+                None => raise!(ArgumentError, "malformed format string"),
             }
         };
         self.convert(vm, &spec, conversion, argument)

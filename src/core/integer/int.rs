@@ -189,8 +189,15 @@ impl Int {
         }
     }
 
-    /// The float nearest to `self / divisor`.
+    /// `self / divisor` as a float. As on the reference, a Fixnum in lowest terms is first rounded to a float itself.
     pub fn fdiv(self, divisor: Self) -> f64 {
+        if self.bits() > 53 && !divisor.is_zero() && divisor.bits() <= 62 {
+            let common = self.gcd(divisor);
+            let (numerator, denominator) = (self.div_floor(common), divisor.div_floor(common));
+            if numerator.0.is_fixnum() && denominator.bits() <= 53 {
+                return numerator.to_f64() / denominator.to_f64();
+            }
+        }
         if self.bits().max(divisor.bits()) <= 53 || self.is_zero() || divisor.is_zero() {
             return self.to_f64() / divisor.to_f64();
         }

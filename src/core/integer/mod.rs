@@ -156,7 +156,7 @@ pub fn pow(vm: &mut Vm, base: Int, exponent: Value, modulus: Option<Value>) -> R
 #[method(Integer, singleton)]
 fn sqrt(_: Value, integer: Int) -> Result<Int> {
     if integer.is_negative() {
-        return Err(crate::math::domain_error("isqrt"));
+        return Err(crate::math::domain_error("\"isqrt\""));
     }
     Ok(integer.fixnum().map_or_else(|| integer.magnitude().sqrt().into(), |n| n.isqrt().into()))
 }

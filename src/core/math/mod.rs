@@ -42,7 +42,7 @@ fn define_constants(_: &mut Vm) -> Result<()> {
 
 #[cold]
 pub fn domain_error(function: &str) -> Error {
-    err!(MathDomainError, "Numerical argument is out of domain - \"{function}\"")
+    err!(MathDomainError, "Numerical argument is out of domain - {function}")
 }
 
 /// A fraction whose size is at least a half and below one, and the power of two that scales it to the float.
@@ -122,14 +122,13 @@ fn scaled(vm: &mut Vm, value: Value, function: &str) -> Result<(f64, f64)> {
 
 #[method(Math, module_function)]
 pub fn log(vm: &mut Vm, _: Value, x: Value, base: Option<Value>) -> Result<f64> {
-    let mut natural = |value| scaled(vm, value, "log").map(|(float, bits)| float.ln() + bits * LN_2);
-    let logarithm = natural(x)?;
-    Ok(match base.map(natural).transpose()? {
-        None => logarithm,
-        Some(f64::NEG_INFINITY) if logarithm == f64::NEG_INFINITY => f64::NAN,
-        Some(f64::NEG_INFINITY) => -0.0,
-        Some(_) if logarithm == f64::NEG_INFINITY => logarithm,
-        Some(of_base) => logarithm / of_base,
+    let (float, bits) = scaled(vm, x, "log")?;
+    let Some(base) = base else { return Ok(float.ln() + bits * LN_2) };
+    Ok(match (float, scaled(vm, base, "log")?) {
+        (0.0, (0.0, _)) => f64::NAN,
+        (0.0, _) => f64::NEG_INFINITY,
+        (_, (0.0, _)) => -0.0,
+        (_, (base, base_bits)) => [bits, float.log2()].map(|part| part / (base.log2() + base_bits)).iter().sum(),
     })
 }
 

@@ -59,11 +59,11 @@ pub fn relation(vm: &mut Vm, left: impl Into<Value>, operator: Id, right: Value)
 pub fn bitwise(vm: &mut Vm, left: impl Into<Value>, operator: Id, right: Value) -> Result<Value> {
     let left = left.into();
     let (a, b) = pair(vm, left, right)?;
-    let Some(answer) = vm.guard_recursion(operator, a, b, |vm| vm.call(a, operator, &[b]))? else {
+    let Some(answer) = vm.guard_recursion(operator, a, b, |vm| vm.try_call(a, operator, &[b]))? else {
         let error = err!(NameError, "{} {} {}", vm.to_s(a)?, operator.symbol(), vm.to_s(b)?);
         return Err(error.about(a, operator));
     };
-    answer.non_nil().ok_or_else(|| coercion_failed(vm, left, right))
+    answer.and_then(Value::non_nil).ok_or_else(|| coercion_failed(vm, left, right))
 }
 
 /// `right == left`, which is how a number compares itself with an object that it does not know.

@@ -55,7 +55,10 @@ pub fn is_exact(value: Value) -> bool {
 }
 
 pub fn is_exact_zero(value: Value) -> bool {
-    crate::rational::exact_parts(value).is_some_and(|(numerator, _)| numerator.is_zero())
+    match value.cast::<RComplex>() {
+        Some(complex) => is_exact_zero(complex.real()) && is_exact_zero(complex.imaginary()),
+        None => crate::rational::exact_parts(value).is_some_and(|(numerator, _)| numerator.is_zero()),
+    }
 }
 
 /// The hash of a number that has two parts.

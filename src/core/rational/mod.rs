@@ -112,7 +112,8 @@ fn fdiv(vm: &mut Vm, rational: RRational, other: Value) -> Result<Value> {
 #[method(Rational, "**")]
 pub fn power(vm: &mut Vm, rational: RRational, exponent: Value) -> Result<Value> {
     let base = parts(rational);
-    match exact_parts(exponent) {
+    let is_one = base == (Int::ONE, Int::ONE) && exponent.is::<RComplex>();
+    match exact_parts(if is_one || numeric::is_exact_zero(exponent) { numeric::ZERO } else { exponent }) {
         Some((count, root))
             if root == Int::ONE || (base.1 == Int::ONE && base.0.bits() <= 1 && base.0 >= Int::ZERO) =>
         {

@@ -50,8 +50,11 @@ impl Exact {
         (count, Self((rest, self.0.1)))
     }
 
-    /// The float nearest to `self / unit`.
+    /// `self / unit` as a float, rounded as the reference rounds it.
     pub fn to_f64_in(self, unit: i32) -> f64 {
+        if let Some(count) = self.0.0.fixnum().filter(|count| self.is_whole() && count % i64::from(unit) != 0) {
+            return count as f64 / f64::from(unit);
+        }
         self.0.0.fdiv(self.0.1 * Int::small(unit))
     }
 }

@@ -26,7 +26,7 @@ fn read_directive(text: &[u8]) -> Option<(Flags, u8, usize)> {
         let byte = *text.get(at)?;
         at += 1;
         match byte {
-            b'-' => flags.is_unpadded = true,
+            b'-' => (flags.is_unpadded, flags.padding) = (true, None),
             b'^' => flags.is_upper = true,
             b'#' => flags.swaps_case = true,
             b'_' => flags.padding = Some(b' '),
@@ -119,9 +119,8 @@ impl Writer {
             (1, ..) | (3, _, 0) => format!(":{minutes:02}"),
             _ => format!(":{minutes:02}:{seconds:02}"),
         };
-        let digits =
-            if flags.is_unpadded && self.moment.zone != Zone::Utc && flags.padding == Some(b' ') { 1 } else { 2 };
-        let width = flags.width.unwrap_or(0).saturating_sub(rest.len() + 1).max(digits);
+
+        let width = flags.width.unwrap_or(0).saturating_sub(rest.len() + 1).max(2);
         let (hours, sign) = (hours.to_string(), if is_negative { b'-' } else { b'+' });
         let missing = width.saturating_sub(hours.len());
         let (spaces, zeros) = if flags.padding == Some(b' ') { (missing, 0) } else { (0, missing) };
@@ -198,6 +197,9 @@ impl Writer {
         while let Some(percent) = memchr::memchr(b'%', template) {
             self.out.extend(&template[..percent]);
             template = &template[percent + 1..];
+            if template.iter().all(|byte| b"-^#_0123456789".contains(byte)) {
+                raise!(ArgumentError, "invalid format: {}", String::from_utf8_lossy(whole));
+            }
             match read_directive(template) {
                 Some((flags, ..)) if flags.width.unwrap_or(0) + self.out.len() > self.max_len => {
                     return Err(balas_vm::error::errno_error(vm, libc::ERANGE, whole));
@@ -219,7 +221,7 @@ fn shorthand(conversion: u8) -> Option<&'static str> {
         b'T' | b'X' => "%H:%M:%S",
         b'R' => "%H:%M",
         b'r' => "%I:%M:%S %p",
-        b'v' => "%e-%^b-%Y",
+        b'v' => "%e-%^b-%4Y",
         _ => return None,
     })
 }
