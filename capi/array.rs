@@ -71,7 +71,7 @@ pub extern "C" fn rb_ary_to_ary(value: Value) -> RArray {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_Array(value: Value) -> Value {
-    from_c(|vm| call_kernel(vm, id!("Array"), &[value]))
+    value_from_c(|vm| balas_core::array::wrap(vm, value))
 }
 
 #[unsafe(no_mangle)]

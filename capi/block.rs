@@ -76,7 +76,7 @@ fn stopped(error: Error, context: Context) -> Option<Value> {
 }
 
 /// Runs `body` with a C function as a block, or with the C method's own block if there is none.
-pub(crate) fn with_c_block(
+fn with_c_block(
     vm: &mut Vm,
     function: Option<BlockFunction>,
     data: Opaque,

@@ -6,7 +6,7 @@ use balas_vm::error::Jump;
 use balas_vm::execution::CURRENT;
 use balas_vm::heap::{Map, add_root_marker, new_map};
 
-use crate::block::{BlockFunction, thunk, with_c_block};
+use crate::block::{BlockFunction, thunk};
 use crate::prelude::*;
 
 pub type BodyFunction = extern "C" fn(Opaque) -> Value;
@@ -169,10 +169,8 @@ pub extern "C" fn rb_catch(tag: Text, function: BlockFunction, data: Opaque) -> 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_catch_obj(tag: Value, function: BlockFunction, data: Opaque) -> Value {
-    let catch = |vm: &mut Vm, block| {
-        vm.call_with(classes::Kernel.get().value(), id!("catch"), &Args::new(&[tag]).with_block(block))
-    };
-    from_c(|vm| with_c_block(vm, Some(function), data, catch))
+    let body = |vm: &mut Vm| function.run(vm, (tag, data, 1, std::ptr::from_ref(&tag), Value::NIL));
+    from_c(|vm| balas_core::kernel::control::catching(vm, tag, body))
 }
 
 #[unsafe(no_mangle)]
@@ -207,8 +205,8 @@ pub extern "C" fn rb_f_abort(argc: c_int, argv: Items<Value>) -> ! {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_set_end_proc(function: extern "C" fn(Opaque), data: Opaque) {
-    let block = thunk(data, move |vm, _| function.run(vm, (data,)).map(Value::from));
-    from_c(|vm| vm.call_with(classes::Kernel.get().value(), id!("at_exit"), &Args::new(&[]).with_block(block)));
+    let handler = thunk(data, move |vm, _| function.run(vm, (data,)).map(Value::from));
+    from_c(|_| handler.required().map(balas_core::kernel::exit::at_exit));
 }
 
 /// Calls `function`, telling it whether this method is already at work on the same objects. If `restart`, recursion

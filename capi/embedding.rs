@@ -70,9 +70,9 @@ pub extern "C" fn ruby_setup() -> c_int {
         return 0;
     }
     make_exports_global();
-    crate::x86_64::stack_overflow::guard_thread();
-    match boot::start() {
-        Ok(_) => 0,
+    crate::x86_64::stack_overflow::guard_c_stack();
+    match boot::start().and_then(crate::io::mirror_globals) {
+        Ok(()) => 0,
         Err(error) => {
             let _ = writeln!(std::io::stderr(), "balas: cannot start: {}", boot::describe(error));
             1
@@ -95,6 +95,7 @@ pub struct Node(usize);
 pub extern "C" fn ruby_options(argc: c_int, argv: Arguments) -> Node {
     match from_c(|vm| Ok(cli::prepare(vm, words(argc, argv)))) {
         Ok(program) => {
+            from_c(crate::io::mirror_globals);
             PROGRAM.set(Some(program));
             Node(ptr::from_ref(&PROGRAM) as usize)
         }

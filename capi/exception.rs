@@ -2,7 +2,9 @@
 
 use std::io::Write;
 
-use balas_vm::call::{VERBOSE, WARN_DEPRECATED};
+use balas_core::exception::raise::{self, make_exception};
+use balas_core::exception::warning;
+use balas_vm::call::VERBOSE;
 use balas_vm::class::builtin::{Exception, SystemCallError};
 
 use crate::format::{format, format_in};
@@ -11,31 +13,6 @@ use crate::util::rb_errno;
 
 fn new_exception(vm: &mut Vm, class: Value, message: RString) -> Result<Value> {
     crate::module::to_class(class)?.new_instance(vm, &Args::new(&[message.value()]))
-}
-
-/// What `raise` makes of its arguments, short of raising it.
-fn make_exception(vm: &mut Vm, values: &[Value]) -> Result<Value> {
-    let (source, rest) = match values {
-        [] => return Ok(Value::NIL),
-        [_, _, _, _, ..] => return Err(balas_vm::error::arity_error(values.len(), 0, 3)),
-        [source, rest @ ..] => (*source, rest),
-    };
-    if rest.is_empty()
-        && !source.is_nil()
-        && let Some(message) = source.try_string(vm)?
-    {
-        return new_exception(vm, classes::RuntimeError.get().value(), message);
-    }
-    let Some(exception) = vm.try_call(source, id!("exception"), &rest[..rest.len().min(1)])? else {
-        raise!(TypeError, "exception class/object expected");
-    };
-    if !exception.is_a(Exception.get()) {
-        raise!(TypeError, "exception object expected");
-    }
-    if let [_, backtrace] = rest {
-        vm.call(exception, id!("set_backtrace"), &[*backtrace])?;
-    }
-    Ok(exception)
 }
 
 #[unsafe(no_mangle)]
@@ -55,18 +32,18 @@ pub extern "C" fn rb_exc_new_str(class: Value, message: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_make_exception(argc: c_int, argv: Items<Value>) -> Value {
-    from_c(|vm| make_exception(vm, argv.first(argc)))
+    from_c(|vm| make_exception(vm, Args::new(argv.first(argc))))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_exc_raise(exception: Value) -> ! {
-    fail(|vm| match exception {
-        _ if exception.is_a(Exception.get()) => Ok(Error::raised(exception)),
-        Value::NIL => {
-            Ok(vm.errinfo().non_nil().map_or_else(|| err!(RuntimeError, "unhandled exception"), Error::raised))
-        }
-        _ if exception.is::<RString>() => raise!(TypeError, "exception class/object expected"),
-        _ => make_exception(vm, &[exception]).map(Error::raised),
+    fail(|vm| {
+        let exception = match exception {
+            _ if exception.is_a(Exception.get()) => exception,
+            _ if exception.is::<RString>() => raise!(TypeError, "exception class/object expected"),
+            _ => make_exception(vm, Args::new(exception.non_nil().as_slice()))?,
+        };
+        Ok(raise::start(vm, exception, 0))
     })
 }
 
@@ -328,11 +305,7 @@ fn warn(
         let categories =
             [Value::NIL, sym!("deprecated"), sym!("experimental"), sym!("performance"), sym!("strict_unused_block")];
         let category = categories.get(category as usize).copied().unwrap_or_default();
-        let is_enabled = match category {
-            Value::NIL => true,
-            _ if category == sym!("deprecated") => WARN_DEPRECATED.get(),
-            _ => vm.call(classes::Warning.get(), id!("[]"), &[category])?.is_truthy(),
-        };
+        let is_enabled = category.is_nil() || warning::is_enabled(Value::NIL, category)?;
         if !is_enabled || VERBOSE.get().is_nil() || (needs_verbose && !VERBOSE.get().is_truthy()) {
             return Ok(());
         }

@@ -84,10 +84,10 @@ pub extern "C" fn rb_str_catf(string: Value, format: Text, rest: Ellipsis) -> RS
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_f_sprintf(argc: c_int, argv: Items<Value>) -> Value {
-    from_c(|vm| call_kernel(vm, id!("sprintf"), argv.first(argc)))
+    value_from_c(|vm| balas_core::format::sprintf(vm, Value::NIL, argv.first(argc)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_format(argc: c_int, argv: Items<Value>, format: Value) -> Value {
-    from_c(|vm| call_kernel(vm, id!("sprintf"), &Values::joined(&[&[format], argv.first(argc)])))
+    value_from_c(|vm| format.to(vm).and_then(|format| balas_core::format::format(vm, format, argv.first(argc))))
 }

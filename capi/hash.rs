@@ -1,7 +1,6 @@
 //! Hash and Set.
 
-use std::ops::ControlFlow::{Break, Continue};
-
+use balas_core::set::{self, RSet};
 use balas_vm::class::builtin::{Hash, Set};
 use balas_vm::convert::Integer;
 use balas_vm::object::hash::{BY_IDENTITY, DEFAULT_IS_PROC};
@@ -41,7 +40,7 @@ pub extern "C" fn rb_check_hash_type(value: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_Hash(value: Value) -> Value {
-    from_c(|vm| call_kernel(vm, id!("Hash"), &[value]))
+    value_from_c(|vm| balas_core::hash::wrap(vm, value))
 }
 
 #[unsafe(no_mangle)]
@@ -123,20 +122,7 @@ pub extern "C" fn rb_hash_set_ifnone(hash: RHash, default: Value) -> RHash {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_hash_foreach(hash: RHash, visit: extern "C" fn(Value, Value, Opaque) -> c_int, data: Opaque) {
-    from_c(|vm| {
-        hash.iterating(|| {
-            let mut next = 0;
-            while let Some((position, key, value)) = hash.pair_from(next) {
-                match visit.run(vm, (key, value, data))? {
-                    STOP => break,
-                    DELETE => drop(hash.remove_at(position)),
-                    _ => {}
-                }
-                next = position + 1;
-            }
-            Ok(())
-        })
-    })
+    each_pair(hash, |vm, key, value| visit.run(vm, (key, value, data)))
 }
 
 #[unsafe(no_mangle)]
@@ -159,7 +145,7 @@ pub extern "C" fn rb_hash_update_by(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_set_new() -> Value {
-    from_c(|vm| Set.get().new_instance(vm, &Args::new(&[])))
+    set::new(Set.get()).value()
 }
 
 #[unsafe(no_mangle)]
@@ -169,42 +155,52 @@ pub extern "C" fn rb_set_new_capa(_capacity: usize) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_set_lookup(set: Value, element: Value) -> bool {
-    forward(&Set, id!("include?"), set, &[element]).is_truthy()
+    from_c(|vm| set::set_includes(vm, to_set(set), element))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_set_add(set: Value, element: Value) -> bool {
-    forward(&Set, id!("add?"), set, &[element]).is_truthy()
+    from_c(|vm| set::add_if_new(vm, to_set(set), element)).is_some()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_set_delete(set: Value, element: Value) -> bool {
-    forward(&Set, id!("delete?"), set, &[element]).is_truthy()
+    from_c(|vm| set::set_delete(vm, to_set(set), element)).is_some()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_set_clear(set: Value) -> Value {
-    forward(&Set, id!("clear"), set, &[])
+    value_from_c(|vm| set::set_clear(vm, to_set(set)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_set_size(set: Value) -> usize {
-    forward(&Set, id!("size"), set, &[]).as_fixnum().unwrap_or(0) as usize
+    set::set_length(to_set(set))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_set_foreach(set: Value, visit: extern "C" fn(Value, Opaque) -> c_int, data: Opaque) {
-    let step = |vm: &mut Vm, args: &Args| {
-        let element = args.values().first().copied().unwrap_or_default();
-        match visit.run(vm, (element, data))? {
-            STOP => Ok(Break(Value::NIL)),
-            DELETE => call_builtin(vm, &Set, id!("delete"), set, &[element]).map(Continue),
-            _ => Ok(Continue(Value::NIL)),
-        }
-    };
+    each_pair(to_set(set).table, |vm, element, _| visit.run(vm, (element, data)))
+}
+
+fn to_set(set: Value) -> RSet {
+    from_c(|vm| set.to(vm))
+}
+
+/// Visits the pairs, and obeys each answer as `st_foreach` does.
+fn each_pair(hash: RHash, visit: impl Fn(&mut Vm, Value, Value) -> Result<c_int>) {
     from_c(|vm| {
-        vm.with_closure(step, |vm, block| {
-            call_builtin_with(vm, &Set, id!("each"), set, &Args::new(&[]).with_block(block))
+        hash.iterating(|| {
+            let mut next = 0;
+            while let Some((position, key, value)) = hash.pair_from(next) {
+                match visit(vm, key, value)? {
+                    STOP => break,
+                    DELETE => _ = hash.remove_at(position),
+                    _ => {}
+                }
+                next = position + 1;
+            }
+            Ok(())
         })
-    });
+    })
 }

@@ -105,6 +105,9 @@ pub(crate) fn duplicate(text: &[u8]) -> *mut c_char {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_memerror() -> ! {
+    if !balas_core::thread::has_lock() {
+        balas_vm::heap::out_of_memory();
+    }
     fail(|_| Ok(no_memory()))
 }
 

@@ -1,5 +1,6 @@
 //! Defining methods, and asking about them.
 
+use balas_core::language::methods;
 use balas_vm::c::CMethod;
 use balas_vm::class::builtin::{Kernel, Module};
 use balas_vm::error::arity_error;
@@ -99,7 +100,7 @@ pub extern "C" fn rb_attr(owner: RClass, name: CId, has_reader: c_int, has_write
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_alias(owner: RClass, alias: CId, original: CId) {
-    forward(&Module, id!("alias_method"), owner, &[alias.value(), original.value()]);
+    from_c(|vm| methods::alias(vm, owner, alias.get(), original.get()))
 }
 
 #[unsafe(no_mangle)]
@@ -116,7 +117,7 @@ pub extern "C" fn rb_undef_method(owner: RClass, name: Text) {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_undef(owner: Value, name: CId) {
     let owner = from_c(|_| owner.cast::<RClass>().ok_or_else(|| err!(TypeError, "no class to undef method")));
-    forward(&Module, id!("undef_method"), owner, &[name.value()]);
+    from_c(|vm| methods::undefine(vm, owner, name.get()))
 }
 
 #[unsafe(no_mangle)]

@@ -1,5 +1,6 @@
 //! Classes, modules and their constants.
 
+use balas_core::module::class::expect_superclass;
 use balas_vm::class::builtin::{Class, Module, Object};
 use balas_vm::class::constant::{Constant, Reach};
 use balas_vm::error::wrong_type;
@@ -15,17 +16,6 @@ pub(crate) fn to_class(value: Value) -> Result<RClass> {
 #[inline]
 pub(crate) fn to_module(value: Value) -> Result<RClass> {
     value.cast().ok_or_else(|| err!(TypeError, "class or module required"))
-}
-
-fn check_inheritable(superclass: Value) -> Result<RClass> {
-    match to_class(superclass) {
-        Err(_) => {
-            raise!(TypeError, "superclass must be an instance of Class (given an instance of {})", superclass.class())
-        }
-        Ok(class) if class.is_singleton() => raise!(TypeError, "can't make subclass of singleton class"),
-        Ok(class) if class == Class.get() => raise!(TypeError, "can't make subclass of Class"),
-        class => class,
-    }
 }
 
 fn path_of(outer: RClass, name: Id) -> String {
@@ -62,7 +52,7 @@ fn define_class(vm: &mut Vm, outer: RClass, name: Id, superclass: Value) -> Resu
     if superclass == Value::FALSE {
         raise!(ArgumentError, "no super class for '{}'", path());
     }
-    let class = RClass::new_class(Some(check_inheritable(superclass)?));
+    let class = RClass::new_class(Some(expect_superclass(superclass)?));
     outer.set_constant(vm, name, class.value())?;
     vm.call(superclass, id!("inherited"), &[class.value()]).map(|_| class)
 }
@@ -98,12 +88,12 @@ pub extern "C" fn rb_define_class_id(_name: CId, superclass: Value) -> RClass {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_class_new(superclass: Value) -> RClass {
-    RClass::new_class(Some(from_c(|_| check_inheritable(superclass))))
+    RClass::new_class(Some(from_c(|_| expect_superclass(superclass))))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_check_inheritable(superclass: Value) {
-    from_c(|_| check_inheritable(superclass));
+    from_c(|_| expect_superclass(superclass));
 }
 
 #[unsafe(no_mangle)]
@@ -314,7 +304,7 @@ pub extern "C" fn rb_const_set(module: RClass, name: CId, value: Value) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_define_const(module: RClass, name: Text, value: Value) {
-    if !crate::symbol::is_constant_name(name.id()) {
+    if crate::symbol::rb_is_const_id(name.id().into()) == 0 {
         from_c(|vm| vm.warn(&format!("rb_define_const: invalid name '{}' for constant", name.lossy())));
     }
     if !value.is_immediate() {

@@ -2,6 +2,9 @@
 
 use std::ffi::{c_longlong, c_short, c_ulonglong, c_ushort};
 
+use balas_core::integer::parse::{parse_leniently, parse_strictly};
+use balas_core::numeric::coerce;
+use balas_core::{comparable, float, integer, rational};
 use balas_vm::class::builtin::{Complex, Float, Rational};
 use balas_vm::convert::Integer;
 
@@ -195,7 +198,7 @@ fn try_integer(vm: &mut Vm, value: Value, method: Id) -> Result<Value> {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_Integer(value: Value) -> Value {
-    from_c(|vm| call_kernel(vm, id!("Integer"), &[value]))
+    value_from_c(|vm| integer::convert::to_integer(vm, value))
 }
 
 #[unsafe(no_mangle)]
@@ -210,13 +213,9 @@ pub extern "C" fn rb_fix2str(integer: Value, base: c_int) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_to_inum(text: Value, base: c_int, is_strict: c_int) -> Value {
-    from_c(|vm| {
-        let text: RString = text.to(vm)?;
-        if is_strict != 0 {
-            call_kernel(vm, id!("Integer"), &[text.value(), base.into()])
-        } else {
-            call_builtin(vm, &classes::String, id!("to_i"), text, &[base.max(0).into()])
-        }
+    value_from_c(|vm| {
+        let text = text.to(vm)?;
+        if is_strict != 0 { parse_strictly(vm, text, base) } else { parse_leniently(text, base) }
     })
 }
 
@@ -257,15 +256,12 @@ pub extern "C" fn rb_num2dbl(value: Value) -> f64 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_Float(value: Value) -> Value {
-    from_c(|vm| call_kernel(vm, id!("Float"), &[value]))
+    value_from_c(|vm| float::convert::to_float(vm, value))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_to_float(value: Value) -> Value {
-    value_from_c(|vm| match value.is_a(classes::Numeric.get()) {
-        true => value.to::<f64>(vm),
-        false => raise!(TypeError, "can't convert {} into Float", balas_vm::convert::type_name(value)),
-    })
+    value_from_c(|vm| float::convert::numeric_to_float(vm, value))
 }
 
 #[unsafe(no_mangle)]
@@ -277,8 +273,10 @@ pub extern "C" fn rb_check_to_float(value: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_to_dbl(text: Value, is_strict: c_int) -> f64 {
-    let text = crate::string::rb_str_to_str(text).value();
-    rb_float_value(if is_strict != 0 { rb_Float(text) } else { forward(&classes::String, id!("to_f"), text, &[]) })
+    from_c(|vm| {
+        let text = text.to(vm)?;
+        if is_strict != 0 { float::parse::parse_strictly(vm, text) } else { float::parse::to_f(vm, text) }
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -296,67 +294,34 @@ pub extern "C" fn rb_num_zerodiv() -> ! {
     fail(|_| Ok(err!(ZeroDivisionError, "divided by 0")))
 }
 
-/// How messages name the other operand.
-fn operand_name(vm: &mut Vm, value: Value) -> Result<String> {
-    Ok(if value.is_immediate() || value.is::<f64>() {
-        vm.inspect(value)?.to_string()
-    } else {
-        value.class().to_string()
-    })
-}
-
-fn comparison_failed(vm: &mut Vm, left: Value, right: Value) -> Result<Error> {
-    Ok(err!(ArgumentError, "comparison of {} with {} failed", left.class(), operand_name(vm, right)?))
-}
-
-/// `left.name(right)` after `right.coerce(left)`, or `None` if `right` has no `coerce` or, unless strict, it gives nil.
-fn call_coerced(vm: &mut Vm, left: Value, right: Value, name: Id, is_strict: bool) -> Result<Option<Value>> {
-    let Some(pair) = vm.try_call(right, id!("coerce"), &[left])?.filter(|pair| is_strict || !pair.is_nil()) else {
-        return Ok(None);
-    };
-    match pair.cast::<RArray>().filter(|pair| pair.len() == 2) {
-        Some(pair) => vm.call(pair.at(0), name, &[pair.at(1)]).map(Some),
-        None => raise!(TypeError, "coerce must return [x, y]"),
-    }
-}
-
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_num_coerce_bin(left: Value, right: Value, name: CId) -> Value {
-    from_c(|vm| match call_coerced(vm, left, right, name.get(), true)? {
-        Some(result) => Ok(result),
-        None => raise!(TypeError, "{} can't be coerced into {}", operand_name(vm, right)?, left.class()),
-    })
+    from_c(|vm| coerce::binary(vm, left, name.get(), right))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_num_coerce_bit(left: Value, right: Value, name: CId) -> Value {
-    rb_num_coerce_bin(left, right, name)
+    from_c(|vm| coerce::bitwise(vm, left, name.get(), right))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_num_coerce_cmp(left: Value, right: Value, name: CId) -> Value {
-    value_from_c(|vm| call_coerced(vm, left, right, name.get(), false))
+    from_c(|vm| coerce::compare(vm, left, name.get(), right))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_num_coerce_relop(left: Value, right: Value, name: CId) -> Value {
-    rb_num_coerce_cmp(left, right, name).non_nil().unwrap_or_else(|| rb_cmperr(left, right))
+    from_c(|vm| coerce::relation(vm, left, name.get(), right))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_cmperr(left: Value, right: Value) -> ! {
-    fail(|vm| comparison_failed(vm, left, right))
+    fail(|vm| Ok(comparable::failure(vm, left, right)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_cmpint(order: Value, left: Value, right: Value) -> c_int {
-    let is = |operator| send(order, operator, &[Value::fixnum(0)]).is_truthy();
-    match order.as_fixnum() {
-        Some(order) => order.signum() as c_int,
-        None if order.is_nil() => rb_cmperr(left, right),
-        None if is(id!(">")) => 1,
-        None => -c_int::from(is(id!("<"))),
-    }
+    from_c(|vm| comparable::ordering(vm, order, left, right)) as c_int
 }
 
 #[unsafe(no_mangle)]
@@ -369,7 +334,7 @@ pub extern "C" fn rb_rational_raw(numerator: Value, denominator: Value) -> Value
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_rational_new(numerator: Value, denominator: Value) -> Value {
-    rb_Rational(numerator, denominator)
+    value_from_c(|vm| rational::new(numerator.to(vm)?, denominator.to(vm)?))
 }
 
 #[unsafe(no_mangle)]

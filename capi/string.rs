@@ -1,5 +1,7 @@
 //! String: making, converting and changing one.
 
+use balas_core::string;
+use balas_core::string::slice::{char_span, replace_chars};
 use balas_vm::class::builtin::String as StringClass;
 use balas_vm::object::string::LOCKED;
 use balas_vm::value::flags::SHARED;
@@ -176,7 +178,7 @@ pub extern "C" fn rb_obj_as_string(value: Value) -> RString {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_String(value: Value) -> Value {
-    from_c(|vm| call_kernel(vm, id!("String"), &[value]))
+    value_from_c(|vm| balas_core::kernel::conversions::to_string(vm, Value::NIL, value))
 }
 
 /// `volatile VALUE *`: a variable whose value an export converts in place.
@@ -334,7 +336,7 @@ pub extern "C" fn rb_str_drop_bytes(string: RString, count: c_long) -> RString {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_update(string: RString, start: c_long, length: c_long, other: Value) {
-    forward(&StringClass, id!("[]="), string, &[start.into(), length.into(), other]);
+    from_c(|vm| replace_chars(vm, string, start, length, other))
 }
 
 /// Lets go of the bytes ahead of the collector.
@@ -376,47 +378,31 @@ pub extern "C" fn rb_str_subseq(string: RString, start: c_long, length: c_long) 
     string.byte_slice(start, (length.max(0) as usize).min(string.len() - start))
 }
 
-fn char_count(string: RString, bytes: usize) -> usize {
-    let range = if bytes == string.len() || string.is_ascii_only() { string.code_range() } else { CodeRange::Broken };
-    string.encoding().count_chars(&string.bytes()[..bytes.min(string.len())], range)
-}
-
-/// The bytes of `string[start, length]`.
-fn char_span(string: RString, start: c_long, length: c_long) -> Option<(usize, usize)> {
-    let (encoding, bytes, range) = (string.encoding(), string.bytes(), string.code_range());
-    let start = if start < 0 { start + rb_str_strlen(string) } else { start };
-    let offset = encoding.char_offset(bytes, range, usize::try_from(start).ok()?)?;
-    Some((
-        offset,
-        encoding.char_offset(&bytes[offset..], range, usize::try_from(length).ok()?).unwrap_or(bytes.len() - offset),
-    ))
-}
-
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_substr(string: RString, start: c_long, length: c_long) -> Value {
-    char_span(string, start, length).map(|(offset, bytes)| string.byte_slice(offset, bytes)).into()
+    string::substring(string, start, length).into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_subpos(string: RString, start: c_long, length: &mut c_long) -> *mut c_char {
-    let Some((offset, bytes)) = char_span(string, start, *length) else { return std::ptr::null_mut() };
-    *length = bytes as c_long;
-    string.as_ptr().wrapping_add(offset).cast()
+    let Some(span) = char_span(string, start, *length) else { return std::ptr::null_mut() };
+    *length = span.len() as c_long;
+    string.as_ptr().wrapping_add(span.start).cast()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_offset(string: RString, chars: c_long) -> c_long {
-    char_span(string, 0, chars).map_or(0, |(_, bytes)| bytes as c_long)
+    string::byte_offset(string, chars.max(0) as usize).unwrap_or(string.len()) as c_long
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_sublen(string: RString, bytes: c_long) -> c_long {
-    usize::try_from(bytes).map_or(bytes, |bytes| char_count(string, bytes) as c_long)
+    usize::try_from(bytes).map_or(bytes, |bytes| string::char_index(string, bytes) as c_long)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_strlen(string: RString) -> c_long {
-    char_count(string, string.len()) as c_long
+    string::char_len(string) as c_long
 }
 
 #[unsafe(no_mangle)]
@@ -441,12 +427,12 @@ pub extern "C" fn rb_str_comparable(string: RString, other: RString) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_cmp(string: RString, other: RString) -> c_int {
-    forward(&StringClass, id!("<=>"), string, &[other.value()]).as_fixnum().unwrap_or(0) as c_int
+    string::compare(string, other) as c_int
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_equal(string: RString, other: Value) -> Value {
-    other.cast().map_or_else(|| forward(&StringClass, id!("=="), string, &[other]), |other| string.equals(other).into())
+    value_from_c(|vm| string::compare::equal(vm, string, other))
 }
 
 #[unsafe(no_mangle)]

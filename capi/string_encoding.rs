@@ -1,7 +1,8 @@
 //! The encoding of an object, and Strings made in one or converted to one.
 
 use balas_core::encoding as registry;
-use balas_encoding::transcode::{self, Decorator, OnUndefined, Options};
+use balas_core::encoding::converter::options_from_flags;
+use balas_encoding::transcode;
 use balas_vm::object::string::{CODE_RANGE_SHIFT, ENCODING, ENCODING_SHIFT, incompatible_encodings};
 
 use crate::encoding::{at_index, index_of};
@@ -153,33 +154,6 @@ pub extern "C" fn rb_enc_str_buf_cat(
     string
 }
 
-/// The options that `ECONV_` flags stand for.
-pub(crate) fn conversion_options(flags: c_int) -> Options {
-    use Decorator::*;
-    let decorators = [
-        (0x8000, XmlText),
-        (0x1_0000, XmlAttrContent),
-        (0x10_0000, XmlAttrQuote),
-        (0x1000, CrlfNewline),
-        (0x2000, CrNewline),
-        (0x4000, LfNewline),
-        (0x100, UniversalNewline),
-    ];
-    Options {
-        replace_invalid: flags & 0xf == 0x2,
-        undefined: match flags & 0xf0 {
-            0x20 => OnUndefined::Replace,
-            0x30 => OnUndefined::HexCharRef,
-            _ => OnUndefined::Stop,
-        },
-        decorators: decorators
-            .into_iter()
-            .filter(|(bit, _)| flags & bit != 0)
-            .map(|(_, decorator)| decorator)
-            .collect(),
-    }
-}
-
 /// The string in `to`, or itself if it cannot be converted.
 fn convert(string: RString, from: Encoding, to: Encoding, flags: c_int) -> RString {
     if from == to {
@@ -188,7 +162,7 @@ fn convert(string: RString, from: Encoding, to: Encoding, flags: c_int) -> RStri
     if to == Encoding::BINARY || (to.is_ascii_compatible() && string.is_ascii_only()) {
         return if string.encoding() == to { string } else { RString::new(string.bytes(), to) };
     }
-    let converted = transcode::convert(string.bytes(), from, to, &conversion_options(flags));
+    let converted = transcode::convert(string.bytes(), from, to, &options_from_flags(flags));
     converted.and_then(Result::ok).map_or(string, |bytes| RString::new(&bytes, to))
 }
 

@@ -98,7 +98,7 @@ pub extern "C" fn rb_struct_initialize(object: RStruct, values: RArray) -> Value
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_struct_s_members(class: Value) -> RArray {
-    from_c(|vm| vm.call(class, id!("members"), &[])?.to(vm))
+    from_c(|_| balas_core::structure::members(to_class(class)?))
 }
 
 #[unsafe(no_mangle)]

@@ -1,5 +1,6 @@
 //! Symbols and IDs.
 
+use balas_core::module::names::{is_constant_name, is_identifier, is_variable_name};
 use balas_vm::error::wrong_type;
 
 use crate::prelude::*;
@@ -131,37 +132,24 @@ pub extern "C" fn rb_id_attrset(id: CId) -> CId {
     if rb_is_attrset_id(id) != 0 { id } else { intern(&[name.bytes(), b"="].concat(), name.encoding()) }
 }
 
-fn is_identifier(name: &[u8]) -> bool {
-    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    name.first().is_some_and(|first| !first.is_ascii_digit()) && name.iter().all(is_part)
-}
-
-pub(crate) fn is_constant_name(id: Id) -> bool {
-    is_identifier(id.bytes()) && String::from_utf8_lossy(id.bytes()).starts_with(char::is_uppercase)
-}
-
-fn is_identifier_after(prefix: &[u8], id: CId) -> c_int {
-    id.get().bytes().strip_prefix(prefix).is_some_and(is_identifier).into()
-}
-
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_is_const_id(id: CId) -> c_int {
-    is_constant_name(id.get()).into()
+    is_constant_name(id.get().name()).into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_is_local_id(id: CId) -> c_int {
-    (is_identifier(id.get().bytes()) && !is_constant_name(id.get())).into()
+    (is_identifier(id.get().name()) && !is_constant_name(id.get().name())).into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_is_instance_id(id: CId) -> c_int {
-    is_identifier_after(b"@", id)
+    is_variable_name(id.get().name(), "@").into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_is_class_id(id: CId) -> c_int {
-    is_identifier_after(b"@@", id)
+    is_variable_name(id.get().name(), "@@").into()
 }
 
 #[unsafe(no_mangle)]
@@ -171,5 +159,9 @@ pub extern "C" fn rb_is_global_id(id: CId) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_is_attrset_id(id: CId) -> c_int {
-    id.get().bytes().strip_suffix(b"=").is_some_and(|name| is_identifier(name) || name == b"[]").into()
+    let name = id.get().name();
+    name.bytes()
+        .strip_suffix(b"=")
+        .is_some_and(|stem| stem == b"[]" || is_identifier(name.byte_slice(0, stem.len())))
+        .into()
 }

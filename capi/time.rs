@@ -2,6 +2,8 @@
 
 use std::time::SystemTime;
 
+use balas_core::random::Source;
+use balas_core::time;
 use balas_vm::class::builtin::{Random, Time};
 use libc::{time_t, timespec, timeval};
 
@@ -20,8 +22,8 @@ pub extern "C" fn rb_time_new(seconds: time_t, microseconds: c_long) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_nano_new(seconds: time_t, nanoseconds: c_long) -> Value {
-    from_c(|vm| match seconds.checked_add(nanoseconds.div_euclid(NANOSECONDS)) {
-        Some(_) => time_at(vm, &[seconds.into(), nanoseconds.into(), sym!("nsec")], Value::NIL),
+    from_c(|_| match seconds.checked_add(nanoseconds.div_euclid(NANOSECONDS)) {
+        Some(seconds) => Ok(time::from_timespec(seconds, nanoseconds.rem_euclid(NANOSECONDS))),
         None => raise!(RangeError, "out of Time range"),
     })
 }
@@ -56,40 +58,14 @@ pub extern "C" fn rb_timespec_now(now: Out<timespec>) {
     now.set(timespec { tv_sec: elapsed.as_secs() as time_t, tv_nsec: elapsed.subsec_nanos().into() });
 }
 
-fn seconds_to_timespec(vm: &mut Vm, seconds: Value, is_interval: bool) -> Result<timespec> {
-    let (tv_sec, tv_nsec) = if let Some(float) = seconds.as_float() {
-        if !(i64::MIN as f64..i64::MAX as f64).contains(&float) {
-            raise!(RangeError, "{float:.6} out of Time range");
-        }
-        let nanoseconds = (float.fract() * NANOSECONDS as f64).round() as i64;
-        (float as i64 + nanoseconds.div_euclid(NANOSECONDS), nanoseconds.rem_euclid(NANOSECONDS))
-    } else if seconds.is::<balas_vm::convert::Integer>() {
-        (seconds.to(vm)?, 0)
-    } else {
-        let Some(parts) = vm.try_call(seconds, id!("divmod"), &[Value::fixnum(1)])?.and_then(Value::cast::<RArray>)
-        else {
-            raise!(
-                TypeError,
-                "can't convert {} into time{}",
-                seconds.class(),
-                if is_interval { " interval" } else { "" }
-            );
-        };
-        (parts.at(0).to(vm)?, vm.call(parts.at(1), id!("*"), &[NANOSECONDS.into()])?.to(vm)?)
-    };
-    if is_interval && tv_sec < 0 {
-        raise!(ArgumentError, "time interval must not be negative");
-    }
-    Ok(timespec { tv_sec, tv_nsec })
-}
-
 fn to_timeval(time: timespec) -> timeval {
     timeval { tv_sec: time.tv_sec, tv_usec: time.tv_nsec / 1000 }
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_timespec_interval(seconds: Value) -> timespec {
-    from_c(|vm| seconds_to_timespec(vm, seconds, true))
+    let interval = from_c(|vm| time::to_interval(vm, seconds));
+    timespec { tv_sec: interval.as_secs() as time_t, tv_nsec: interval.subsec_nanos().into() }
 }
 
 #[unsafe(no_mangle)]
@@ -99,13 +75,7 @@ pub extern "C" fn rb_time_interval(seconds: Value) -> timeval {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_timespec(time: Value) -> timespec {
-    from_c(|vm| {
-        if !time.is_a(Time.get()) {
-            return seconds_to_timespec(vm, time, false);
-        }
-        let mut part = |name| call_builtin(vm, &Time, name, time, &[])?.to::<i64>(vm);
-        Ok(timespec { tv_sec: part(id!("tv_sec"))?, tv_nsec: part(id!("tv_nsec"))? })
-    })
+    from_c(|vm| time::to_timespec(vm, time))
 }
 
 #[unsafe(no_mangle)]
@@ -120,17 +90,17 @@ pub extern "C" fn rb_random_bytes(generator: Value, count: c_long) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_random_real(generator: Value) -> f64 {
-    crate::numeric::rb_num2dbl(send(generator, id!("rand"), &[]))
+    from_c(|vm| Source::new(vm, Some(generator))?.fraction(vm, true))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_random_ulong_limited(generator: Value, max: c_ulong) -> c_ulong {
-    crate::numeric::rb_num2ulong(send(generator, id!("rand"), &[(dashu_int::IBig::from(max) + 1u8).into()]))
+    from_c(|vm| Source::new(vm, Some(generator))?.up_to(vm, max))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_random_int32(generator: Value) -> c_uint {
-    rb_random_ulong_limited(generator, u32::MAX.into()) as c_uint
+    from_c(|vm| Source::new(vm, Some(generator))?.word(vm))
 }
 
 #[unsafe(no_mangle)]

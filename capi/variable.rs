@@ -1,5 +1,6 @@
 //! Instance variables and class variables.
 
+use balas_core::language::class_variables;
 use balas_vm::class::builtin::{Kernel, Module};
 use balas_vm::ivar;
 
@@ -82,31 +83,19 @@ pub extern "C" fn rb_obj_remove_instance_variable(object: Value, name: Value) ->
     forward(&Kernel, id!("remove_instance_variable"), object, &[name])
 }
 
-/// The module that holds the variable. C may use names that Ruby's own methods refuse.
-fn holder(module: RClass, name: Id) -> Option<RClass> {
-    let start = module.attached().and_then(Value::cast).unwrap_or(module);
-    std::iter::once(module).chain(start.ancestors()).filter(|holder| holder.own_class_variable(name).is_some()).last()
-}
-
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_cvar_defined(module: RClass, name: CId) -> Value {
-    holder(module, name.get()).is_some().into()
+    class_variables::holders(module, name.get()).next().is_some().into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_cvar_get(module: RClass, name: CId) -> Value {
-    let (name, shown) = (name.get(), name.get().symbol());
-    let found = holder(module, name).and_then(|holder| holder.own_class_variable(name));
-    from_c(|_| {
-        found.ok_or_else(|| err!(NameError, "uninitialized class variable {shown} in {module}").about(module, name))
-    })
+    from_c(|_| class_variables::get(module, name.get()))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_cvar_set(module: RClass, name: CId, value: Value) {
-    let holder = holder(module, name.get()).unwrap_or(module);
-    crate::object::rb_check_frozen(holder.value());
-    holder.insert_class_variable(name.get(), value);
+    from_c(|vm| class_variables::set(vm, module, name.get(), value))
 }
 
 fn class_variable_name(module: RClass, name: Text) -> CId {

@@ -49,7 +49,8 @@ impl Drop for HandlerStack {
 }
 
 /// Guards the calling thread.
-pub(crate) fn guard_thread() {
+#[primitive]
+pub(crate) fn guard_c_stack() {
     thread_local!(static STACK: Option<HandlerStack> = HandlerStack::install());
     STACK.with(|_| ());
     PREVIOUS.get_or_init(|| {

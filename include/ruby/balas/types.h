@@ -60,6 +60,7 @@ typedef VALUE (*balas_body_func_t)(VALUE data);
 typedef VALUE (*balas_rescue_func_t)(VALUE data, VALUE exception);
 typedef VALUE (*balas_recursive_func_t)(VALUE object, VALUE data, int is_recursive);
 typedef void (*balas_exit_func_t)(ruby_vm_t *vm);
+typedef void *(*balas_pointer_func_t)(void *data);
 typedef uint32_t rb_event_flag_t;
 
 typedef enum {

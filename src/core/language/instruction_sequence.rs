@@ -29,7 +29,7 @@ fn forbid_allocation(_: &mut Vm) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn wrap(code: RCode) -> Data<Sequence> {
+pub fn wrap(code: RCode) -> Data<Sequence> {
     Data::new(classes::InstructionSequence.get(), Sequence { code, recipe: None })
 }
 
@@ -90,7 +90,9 @@ fn compile_file(vm: &mut Vm, class: Value, path: Value, options: Option<Value>) 
 
 #[method(RubyVM::InstructionSequence, singleton)]
 fn compile_option(vm: &mut Vm, _: Value) -> Result<RHash> {
-    DEFAULTS.get().map_or_else(|| RHash::from_flat_pairs(vm, &[sym!("frozen_string_literal"), Value::NIL]), |set| Ok(set.dup()))
+    DEFAULTS
+        .get()
+        .map_or_else(|| RHash::from_flat_pairs(vm, &[sym!("frozen_string_literal"), Value::NIL]), |set| Ok(set.dup()))
 }
 
 #[method(RubyVM::InstructionSequence, "compile_option=", singleton)]

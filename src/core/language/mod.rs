@@ -4,7 +4,7 @@ pub mod class_variables;
 mod defined;
 mod eval;
 mod expressions;
-mod instruction_sequence;
+pub mod instruction_sequence;
 pub mod methods;
 mod modules;
 mod patterns;

@@ -90,6 +90,7 @@ fn handle_interrupts(vm: &mut Vm) -> Result<()> {
         super::pass(vm);
     }
     crate::gc::finalizers::run_due(vm);
+    vm.primitive(id!("run_postponed_jobs"), &[])?;
     check_interrupts(vm, false)
 }
 

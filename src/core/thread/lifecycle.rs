@@ -65,7 +65,9 @@ impl Launch {
         unlocked::take_over(thread);
         let arguments = thread.value.take().cast::<RArray>().unwrap_or_default().to_values();
         let args = Args::new(&arguments).with_keywords(self.has_keywords);
-        let result = trace::fire(vm, event::THREAD_BEGIN, thread.value())
+        let result = vm
+            .primitive(id!("guard_c_stack"), &[])
+            .and_then(|_| trace::fire(vm, event::THREAD_BEGIN, thread.value()))
             .and_then(|()| thread.body.get().map_or(Ok(Value::NIL), |body| fiber::run_body(vm, body, &args)))
             .and_then(|value| trace::fire(vm, event::THREAD_END, thread.value()).map(|()| value));
         let result = fiber::scheduler::close(vm).and(result);
