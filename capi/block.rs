@@ -1,7 +1,9 @@
 //! Blocks, Procs and enumerators: yielding to Ruby's, and making ones out of C functions.
 
+use std::cell::Cell;
+
 use balas_vm::call::main_object;
-use balas_vm::class::builtin::{Builtin, Kernel};
+use balas_vm::class::builtin::Builtin;
 use balas_vm::class::constant::Cref;
 use balas_vm::error::{Jump, local_jump_error};
 use balas_vm::object::proc::NativeBlock;
@@ -120,7 +122,10 @@ pub type OptionalBlockFunction = Option<BlockFunction>;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_each(receiver: Value) -> Value {
-    from_c(|vm| vm.call_with(receiver, id!("each"), &Args::new(&[]).with_block(current(vm))))
+    from_c(|vm| {
+        let block = Some(take_passed()).filter(|passed| passed.is_given()).unwrap_or_else(|| current(vm));
+        vm.call_with(receiver, id!("each"), &Args::new(&[]).with_block(block))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -357,9 +362,34 @@ pub extern "C" fn rb_enumeratorize_with_size_kw(
         })
     });
     from_c(|vm| {
-        let values = Values::joined(&[&[name], argv.first(argc)]);
-        let args = Args::new(&values).with_keywords(has_keywords != 0).with_block(sizer);
-        let enumerator = call_builtin_with(vm, &Kernel, id!("enum_for"), receiver, &args)?;
+        let args = Args::new(argv.first(argc)).with_keywords(has_keywords != 0);
+        let enumerator = balas_core::enumerator::new(receiver, name.to(vm)?, &args, sizer.value());
         state.builder().push(enumerator).map(|()| enumerator)
+    })
+}
+
+/// The block of `rb_iterate`, for the next method that C calls. The frame of `rb_iterate` keeps it alive.
+static PASSED: Locked<Cell<Block>> = Locked::new(Cell::new(Block::NONE));
+
+#[inline(always)]
+pub(crate) fn take_passed() -> Block {
+    PASSED.replace(Block::NONE)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_iterate(
+    body: crate::control::BodyFunction,
+    data: Opaque,
+    function: OptionalBlockFunction,
+    block_data: Opaque,
+) -> Value {
+    from_c(|vm| {
+        with_c_block(vm, function, block_data, |vm, block| {
+            PASSED.set(block);
+            let result = body.run(vm, (data,));
+            PASSED.set(Block::NONE);
+            std::hint::black_box(block);
+            result
+        })
     })
 }

@@ -18,7 +18,7 @@ pub(crate) fn arguments<'a>(vm: &mut Vm, values: &'a [Value], has_keywords: c_in
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_funcallv(receiver: Value, name: CId, argc: c_int, argv: Items<Value>) -> Value {
-    send(receiver, name.get(), argv.first(argc))
+    call(receiver, name, argv.first(argc))
 }
 
 #[unsafe(naked)]
@@ -28,7 +28,7 @@ pub extern "C" fn rb_funcall(receiver: Value, name: CId, argc: c_int, rest: Elli
 }
 
 extern "C" fn call_with_list(receiver: Value, name: CId, argc: c_int, rest: &mut VaList) -> Value {
-    rest.with_values(argc, |values| send(receiver, name.get(), values))
+    rest.with_values(argc, |values| call(receiver, name, values))
 }
 
 #[unsafe(no_mangle)]
@@ -329,4 +329,9 @@ pub extern "C" fn rb_opts_exception_p(options: Value, default: c_int) -> c_int {
         [Some(flag @ (Value::TRUE | Value::FALSE))] => Ok(flag.is_truthy().into()),
         [Some(other)] => raise!(ArgumentError, "expected true or false as exception: {}", vm.inspect(other)?),
     })
+}
+
+#[inline(always)]
+fn call(receiver: Value, name: CId, values: &[Value]) -> Value {
+    from_c(|vm| vm.call_with(receiver, name.get(), &Args::new(values).with_block(block::take_passed())))
 }

@@ -1,6 +1,7 @@
 //! `rb_encoding`: the C record of each encoding, finding one, and reading characters in it.
 
-use std::sync::LazyLock;
+use std::ffi::CString;
+use std::sync::OnceLock;
 
 use balas_core::encoding as registry;
 use balas_encoding::{CType, CharLen};
@@ -37,7 +38,7 @@ pub struct EncodingRecord {
 
 const _: () = assert!(std::mem::offset_of!(EncodingRecord, encoding) == 136);
 
-static RECORDS: LazyLock<Vec<EncodingRecord>> = LazyLock::new(|| Encoding::all().map(record).collect());
+static RECORDS: [OnceLock<EncodingRecord>; Encoding::LIMIT] = [const { OnceLock::new() }; _];
 
 fn record(encoding: Encoding) -> EncodingRecord {
     EncodingRecord {
@@ -80,7 +81,7 @@ impl CEncoding {
 impl From<Encoding> for CEncoding {
     #[inline]
     fn from(encoding: Encoding) -> Self {
-        Self(&RECORDS[usize::from(encoding.index())])
+        Self(RECORDS[usize::from(encoding.index())].get_or_init(|| record(encoding)))
     }
 }
 
@@ -439,4 +440,33 @@ pub extern "C" fn rb_filesystem_encoding() -> CEncoding {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_filesystem_encindex() -> c_int {
     registry::default_external().index().into()
+}
+
+fn unused_name(name: Text) -> Result<CString> {
+    match name.optional().and_then(|name| CString::new(name).ok()) {
+        Some(name) if registry::named(name.to_bytes()).is_some() => {
+            raise!(ArgumentError, "encoding {} is already registered", name.to_string_lossy())
+        }
+        Some(name) if (1..=63).contains(&name.count_bytes()) && name.to_bytes().is_ascii() => Ok(name),
+        _ => raise!(ArgumentError, "invalid encoding name: {}", name.lossy()),
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_define_dummy_encoding(name: Text) -> c_int {
+    let too_many = || err!(EncodingError, "too many encoding (> {})", Encoding::LIMIT);
+    let encoding = from_c(|_| Encoding::define_dummy(&unused_name(name)?).ok_or_else(too_many));
+    registry::publish(encoding);
+    encoding.index().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_alias(alias: Text, original: Text) -> c_int {
+    from_c(|_| unused_name(alias));
+    let encoding = registry::named(original.bytes());
+    if let Some(encoding) = encoding {
+        encoding.add_alias(alias.bytes());
+        registry::define_constants(&alias.lossy(), registry::object(encoding));
+    }
+    index_of(encoding)
 }

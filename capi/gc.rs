@@ -54,11 +54,6 @@ pub extern "C" fn rb_gc_mark_movable(object: Value) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_gc_mark_and_move(object: &Value) {
-    object.trace()
-}
-
-#[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_mark_maybe(word: Opaque) {
     word.trace()
 }

@@ -32,6 +32,7 @@ mod object;
 mod onig;
 mod pointers;
 mod printf;
+mod process;
 mod ractor;
 mod range;
 mod regexp;

@@ -4,7 +4,6 @@ use std::cell::Cell;
 
 use balas_vm::class::builtin::Ractor;
 use balas_vm::global;
-use balas_vm::value::flags::SHAREABLE;
 
 use crate::prelude::*;
 
@@ -104,12 +103,6 @@ pub extern "C" fn rb_ractor_make_shareable_copy(object: Value) -> Value {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ractor_shareable_p_continue(object: Value) -> bool {
     send(Ractor.get(), id!("shareable?"), &[object]).is_truthy()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_obj_set_shareable(object: Value) -> Value {
-    object.set_flag(SHAREABLE, true);
-    object
 }
 
 #[unsafe(no_mangle)]

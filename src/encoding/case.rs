@@ -105,7 +105,7 @@ impl Encoding {
             Table::RegexpFold => 9,
             Table::Variants => 10,
         };
-        Rows(TABLES.at(usize::from(self.index()) * TABLES_PER_ENCODING + index).as_chunks().0)
+        Rows(TABLES.at(self.table_row() * TABLES_PER_ENCODING + index).as_chunks().0)
     }
 
     /// What `code` stands for under `/i`: `ß` gives `ss`.

@@ -93,7 +93,7 @@ impl Encoding {
     }
 
     pub fn ctype_set(self, ctype: CType) -> CodeSet {
-        CodeSet::new(CTYPES.at(usize::from(self.index()) * CType::ALL.len() + ctype as usize))
+        CodeSet::new(CTYPES.at(self.table_row() * CType::ALL.len() + ctype as usize))
     }
 
     /// What `\p{name}` matches. Case is ignored, and in Unicode so are spaces, hyphens and underscores.

@@ -1,11 +1,13 @@
 //! The identity of an encoding: its index, its names and its fixed traits.
 
 use std::ffi::CStr;
+use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use crate::registry::ENTRIES;
 use crate::scheme::Scheme;
 
-/// One of Ruby's built-in encodings. Its index is its position in `Encoding.list`.
+/// One of Ruby's built-in encodings, or a dummy one that an extension defined. Its index is its position in `Encoding.list`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[repr(transparent)]
 pub struct Encoding(u8);
@@ -28,6 +30,11 @@ pub(crate) const fn dummy(c_name: &'static CStr, scheme: Scheme, aliases: &'stat
 }
 
 static NAMES: [Entry; Encoding::COUNT] = ENTRIES;
+
+/// The encodings that extensions have defined, which follow the built-in ones.
+static ADDED: [OnceLock<Entry>; Encoding::LIMIT - Encoding::COUNT] = [const { OnceLock::new() }; _];
+static ADDED_ALIASES: RwLock<Vec<(Box<[u8]>, Encoding)>> = RwLock::new(Vec::new());
+static TOTAL: AtomicU8 = AtomicU8::new(Encoding::COUNT as u8);
 
 #[derive(Clone, Copy)]
 struct Traits {
@@ -64,7 +71,30 @@ impl Encoding {
     pub const EUC_JP: Self = Self(10);
     pub const WINDOWS_31J: Self = Self(11);
 
+    /// How many are built in.
     pub const COUNT: usize = ENTRIES.len();
+    /// How many there can be: an index must fit the flags of a String.
+    pub const LIMIT: usize = 127;
+
+    /// Defines a dummy encoding. `None` when there is no room, or the name is not ASCII.
+    pub fn define_dummy(name: &CStr) -> Option<Self> {
+        let index = TOTAL.load(Ordering::Acquire);
+        let slot = ADDED.get(usize::from(index) - Self::COUNT).filter(|_| name.to_bytes().is_ascii())?;
+        slot.set(dummy(Box::leak(name.into()), Scheme::Byte, &[])).ok()?;
+        TOTAL.store(index + 1, Ordering::Release);
+        Some(Self(index))
+    }
+
+    /// Makes [`find`](Self::find) know it by one more name.
+    pub fn add_alias(self, name: &[u8]) {
+        ADDED_ALIASES.write().unwrap_or_else(PoisonError::into_inner).push((name.into(), self));
+    }
+
+    /// Its row in the tables of characters. An added encoding has those of binary.
+    #[inline]
+    pub(crate) fn table_row(self) -> usize {
+        Some(usize::from(self.0)).filter(|row| *row < Self::COUNT).unwrap_or(0)
+    }
 
     #[inline]
     pub const fn index(self) -> u8 {
@@ -72,18 +102,23 @@ impl Encoding {
     }
 
     #[inline]
-    pub const fn from_index(index: u8) -> Option<Self> {
-        if (index as usize) < Self::COUNT { Some(Self(index)) } else { None }
+    pub fn from_index(index: u8) -> Option<Self> {
+        if index < TOTAL.load(Ordering::Relaxed) { Some(Self(index)) } else { None }
     }
 
     pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
-        (0..Self::COUNT as u8).map(Self)
+        (0..TOTAL.load(Ordering::Acquire)).map(Self)
     }
 
     /// Looks up a name or an alias, ignoring case. "locale", "external" and the like are the VM's to resolve.
     pub fn find(name: &[u8]) -> Option<Self> {
         let matches = |candidate: &str| candidate.as_bytes().eq_ignore_ascii_case(name);
-        Self::all().find(|encoding| matches(encoding.name()) || encoding.aliases().iter().any(|alias| matches(alias)))
+        let is_named =
+            |encoding: &Self| matches(encoding.name()) || encoding.aliases().iter().any(|alias| matches(alias));
+        Self::all().find(is_named).or_else(|| {
+            let added = ADDED_ALIASES.read().unwrap_or_else(PoisonError::into_inner);
+            added.iter().rfind(|(alias, _)| alias.eq_ignore_ascii_case(name)).map(|(_, encoding)| *encoding)
+        })
     }
 
     pub fn name(self) -> &'static str {
@@ -146,6 +181,7 @@ impl Encoding {
     }
 
     fn entry(self) -> &'static Entry {
-        &NAMES[usize::from(self.0)]
+        let added = || ADDED[usize::from(self.0) - Self::COUNT].wait();
+        NAMES.get(usize::from(self.0)).unwrap_or_else(added)
     }
 }

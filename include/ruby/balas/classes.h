@@ -5,7 +5,6 @@
 extern VALUE rb_cArray;
 extern VALUE rb_cBasicObject;
 extern VALUE rb_cBinding;
-extern VALUE rb_cBox;
 extern VALUE rb_cClass;
 extern VALUE rb_cComplex;
 extern VALUE rb_cDir;
@@ -21,7 +20,6 @@ extern VALUE rb_cInteger;
 extern VALUE rb_cMatch;
 extern VALUE rb_cMethod;
 extern VALUE rb_cModule;
-extern VALUE rb_cNameErrorMesg;
 extern VALUE rb_cNilClass;
 extern VALUE rb_cNumeric;
 extern VALUE rb_cObject;

@@ -18,7 +18,7 @@ pub struct Described {
 
 data_type!(Described, "encoding");
 
-static OBJECTS: Root<[Value; Encoding::COUNT]> = Root::new([Value::NIL; Encoding::COUNT]);
+static OBJECTS: Root<[Value; Encoding::LIMIT]> = Root::new([Value::NIL; Encoding::LIMIT]);
 static EXTERNAL: Locked<Cell<Option<Encoding>>> = Locked::new(Cell::new(None));
 static INTERNAL: Locked<Cell<Option<Encoding>>> = Locked::new(Cell::new(None));
 static LOCALE: Locked<Cell<Option<Encoding>>> = Locked::new(Cell::new(None));
@@ -29,18 +29,21 @@ fn define_encodings(_: &mut Vm) -> Result<()> {
     class.set_allocator(Allocator::None);
     class.singleton_class()?.undefine(id!("new"));
     class.undefine(id!("clone"));
-    for encoding in Encoding::all() {
-        let name = RString::interned(encoding.name().as_bytes(), Encoding::US_ASCII);
-        let object = Data::new(class, Described { index: encoding.index(), name }).value().freeze();
-        object.set_flag(balas_vm::value::flags::SHAREABLE, true);
-        OBJECTS.with(|objects| objects[usize::from(encoding.index())] = object);
-        fixed_names(encoding).for_each(|name| define_constants(name, object));
-    }
+    Encoding::all().for_each(publish);
     Ok(())
 }
 
+/// Makes the Encoding object and its constants.
+pub fn publish(encoding: Encoding) {
+    let name = RString::interned(encoding.name().as_bytes(), Encoding::US_ASCII);
+    let object = Data::new(classes::Encoding.get(), Described { index: encoding.index(), name }).value().freeze();
+    object.set_flag(balas_vm::value::flags::SHAREABLE, true);
+    OBJECTS.with(|objects| objects[usize::from(encoding.index())] = object);
+    fixed_names(encoding).for_each(|name| define_constants(name, object));
+}
+
 /// A name gives a capitalized constant and one in upper case, unless it starts with a digit.
-fn define_constants(name: &str, object: Value) {
+pub fn define_constants(name: &str, object: Value) {
     if name.starts_with(|first: char| first.is_ascii_digit()) {
         return;
     }

@@ -35,7 +35,7 @@ fn shortest_chain(from: Encoding, to: Encoding) -> Option<Vec<Step>> {
     if CONVERSIONS.find(&[from.index(), to.index()]).is_some() {
         return Some(vec![Step::Convert(from, to)]);
     }
-    let mut reached_from = [None; Encoding::COUNT];
+    let mut reached_from = [None; Encoding::LIMIT];
     let mut queue = vec![from];
     let mut visited = 0;
     while reached_from[usize::from(to.index())].is_none() {
