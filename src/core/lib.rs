@@ -39,3 +39,7 @@ pub mod symbol;
 pub mod thread;
 pub mod time;
 pub mod trace_point;
+pub mod dir;
+pub mod env;
+pub mod process;
+pub mod signal;

@@ -40,9 +40,13 @@ pub fn run(vm: &mut Vm, program: Program) -> i32 {
 /// Ends the program after `outcome`: runs exit handlers, reports an error and flushes. Returns the exit status, unless
 /// a signal ended the program, which then kills the process.
 pub fn cleanup(vm: &mut Vm, outcome: Result<()>) -> i32 {
+    outcome.err().into_iter().for_each(|error| crate::load::gems::prepare_to_report(vm, error));
     let status = crate::kernel::exit::finish(vm, outcome);
     crate::io::stream::flush_all();
     balas_jit::report();
+    if status < 0 && !outcome.is_err_and(|error| error.is_a(classes::SystemExit.get())) {
+        crate::signal::die_by(-status);
+    }
     status
 }
 

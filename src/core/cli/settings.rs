@@ -37,7 +37,7 @@ fn define(_: &mut Vm) -> Result<()> {
 
 fn assign_program_name(vm: &mut Vm, global: Global, _: Id, name: Value) -> Result<()> {
     let name: RString = name.to(vm)?;
-    vm.call(classes::Process.get(), id!("setproctitle"), &[name.value()])?;
+    crate::process::title::setproctitle(vm, Value::NIL, name.value())?;
     global.stored.set(name.dup().freeze());
     Ok(())
 }
@@ -150,6 +150,10 @@ pub fn apply(vm: &mut Vm, options: &Options, script: &[u8], mut arguments: &[Vec
     name_program(script);
     if options.debug {
         global::set(vm, id!("$DEBUG"), Value::TRUE)?;
+    }
+    if options.is_enabled(Feature::Gems) && std::env::var_os("BALAS_GEMS").is_some() {
+        let wanted = [Feature::ErrorHighlight, Feature::DidYouMean, Feature::SyntaxSuggest];
+        load::gems::defer(vm, wanted.map(|feature| options.is_enabled(feature)))?;
     }
     for library in &options.libraries {
         vm.call(main_object(), id!("require"), &[crate::file::system_string(library).value()])?;

@@ -1,11 +1,21 @@
 //! IO: streams over file descriptors, buffered as the reference buffers them.
 
+pub mod access;
 mod buffer;
+pub mod control;
+pub mod direct;
 pub mod globals;
+pub mod lines;
+pub mod open;
+mod popen;
 pub mod print;
+pub mod read;
+pub mod select;
 pub mod stream;
 pub mod sys;
+pub mod text;
 pub mod wait;
+mod whole;
 pub mod write;
 
 use balas_vm::prelude::*;
@@ -20,6 +30,7 @@ macro_rules! libc_constants {
         $($module.insert_constant(balas_vm::symbol::intern(stringify!($name)), libc::$name);)*
     };
 }
+pub(crate) use libc_constants;
 
 #[init]
 fn define(_: &mut Vm) -> Result<()> {
@@ -31,4 +42,25 @@ fn define(_: &mut Vm) -> Result<()> {
         class.insert_constant(intern(name), i32::from(event));
     }
     Ok(())
+}
+
+/// An Enumerator over the running method.
+pub fn enumerator(vm: &mut Vm, receiver: Value, args: Args) -> Result<Value> {
+    let name = vm.frame().and_then(|frame| frame.method()).map_or(id!("each"), |method| method.original_name);
+    Ok(crate::enumerator::new(receiver, name, &args, Value::NIL))
+}
+
+#[primitive]
+fn io_warn(vm: &mut Vm, message: RString) -> Result<()> {
+    vm.warn(&message.to_string())
+}
+
+#[primitive]
+fn io_to_int(number: i64) -> i64 {
+    number
+}
+
+#[primitive]
+fn io_to_hash(hash: RHash) -> RHash {
+    hash
 }

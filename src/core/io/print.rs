@@ -4,6 +4,7 @@ use balas_vm::env::Special;
 use balas_vm::prelude::*;
 
 use super::{RIo, globals, stdout};
+use crate::proc::signature::Signature;
 
 /// `target` as an IO, if its `write` is the built-in one.
 #[inline]
@@ -49,7 +50,7 @@ fn write_line(vm: &mut Vm, target: Value, line: RString) -> Result<()> {
 }
 
 fn takes_one_argument(target: Value) -> bool {
-    target.dispatch_class().lookup(id!("write")).is_some_and(|_| false)
+    target.dispatch_class().lookup(id!("write")).is_some_and(|found| Signature::of_method(found.method()).arity(true) == 1)
 }
 
 fn ends_with_newline(line: RString) -> bool {

@@ -81,7 +81,7 @@ pub struct Stream {
     /// Whether the descriptor is a regular file, once that has been asked.
     pub is_regular: Cell<Option<bool>>,
     /// The thread that is in the middle of a write.
-    pub writer: Cell<Option<std::thread::ThreadId>>,
+    pub writer: Cell<Option<crate::thread::RThread>>,
 }
 
 const _: () = assert!(offset_of!(Stream, read_buffer) == 68 && offset_of!(Stream, tied_for_writing) == 88);
@@ -118,6 +118,7 @@ pub(super) fn register_layout() {
 
 fn trace(object: Value) {
     if let Some(stream) = object.cast::<RIo>().map(RIo::state) {
+        stream.writer.trace();
         (stream.path.get(), stream.timeout.get()).trace();
         (stream.tied_for_writing.get(), stream.encodings.get()).trace();
     }

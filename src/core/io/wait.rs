@@ -7,32 +7,32 @@ use balas_vm::prelude::*;
 
 use super::sys::{self, OrRaise};
 use super::{RIo, Stream};
-use crate::thread;
+use crate::thread::{self, RThread};
 
 pub const READABLE: i16 = libc::POLLIN;
 pub const PRIORITY: i16 = libc::POLLPRI;
 pub const WRITABLE: i16 = libc::POLLOUT;
 
 /// Each IO that a thread is waiting for, with that thread.
-static WAITERS: Root<Vec<(RIo, Value)>> = Root::new(Vec::new());
+static WAITERS: Root<Vec<(RIo, RThread)>> = Root::new(Vec::new());
 
 fn closed_elsewhere() -> Error {
     err!(IOError, "stream closed in another thread")
 }
 
 /// Makes the threads that wait for `io` raise, because it is about to close.
-pub fn interrupt_waiters(vm: &mut Vm, io: RIo) -> Result<()> {
-    let next = |waiters: &mut Vec<(RIo, Value)>| waiters.iter().position(|(it, _)| *it == io).map(|at| waiters.remove(at));
-    while let Some((_, thread)) = WAITERS.with(next) {
-        if thread != current_thread(vm)? {
-            vm.call(thread, id!("raise"), &[closed_elsewhere().value()])?;
+pub fn interrupt_waiters(io: RIo) {
+    let next = |waiters: &mut Vec<(RIo, RThread)>| waiters.iter().position(|(it, _)| *it == io).map(|at| waiters.remove(at));
+    while let Some((_, waiter)) = WAITERS.with(next) {
+        if waiter != thread::current() {
+            thread::send(waiter, closed_elsewhere());
         }
     }
-    Ok(())
 }
 
-fn current_thread(vm: &mut Vm) -> Result<Value> {
-    vm.call(classes::Thread.get(), id!("current"), &[])
+/// The other threads are gone in the child of a fork.
+pub fn forget_waiters() {
+    WAITERS.with(Vec::clear);
 }
 
 /// Polls without the lock. False if the time ran out.
@@ -51,14 +51,19 @@ pub fn ready_events(polled: &libc::pollfd) -> i16 {
 
 /// A timeout argument in seconds, where nil is no limit.
 pub fn interval(vm: &mut Vm, timeout: Value) -> Result<Option<Duration>> {
-    timeout.non_nil().map(|timeout| Ok(Duration::from_secs_f64(timeout.to(vm)?))).transpose()
+    timeout.non_nil().map(|timeout| crate::time::to_interval(vm, timeout)).transpose()
 }
 
 impl Stream {
     /// Waits for any of `events`, and returns those that came: none if `timeout` ran out. Nil means the IO's own.
     pub fn wait(&self, vm: &mut Vm, events: i16, timeout: Value) -> Result<i16> {
-        let timeout = interval(vm, timeout.non_nil().unwrap_or(self.timeout.get()))?;
-        let entry = (self.io(), current_thread(vm)?);
+        let timeout = timeout.non_nil().unwrap_or(self.timeout.get());
+        if let Some(scheduler) = crate::fiber::scheduler::current(vm) {
+            let ready = vm.call(scheduler, id!("io_wait"), &[self.object.get(), i32::from(events).into(), timeout])?;
+            return Ok(ready.as_fixnum().map_or(if ready.is_truthy() { events } else { 0 }, |ready| ready as i16));
+        }
+        let timeout = interval(vm, timeout)?;
+        let entry = (self.io(), thread::current());
         let mut watched = [libc::pollfd { fd: self.descriptor()?, events, revents: 0 }];
         WAITERS.with(|waiters| waiters.push(entry));
         let polled = poll(vm, &mut watched, timeout).and_then(|_| vm.poll());
@@ -86,9 +91,10 @@ impl Stream {
         known
     }
 
-    /// Whether a read or a write might hold the lock for a long time.
-    fn may_block(&self) -> bool {
-        !self.is_regular_file() && sys::fcntl(self.fd.get(), libc::F_GETFL, 0).is_ok_and(|flags| flags & libc::O_NONBLOCK == 0)
+    /// Whether a read or a write might block while something else needs the lock.
+    fn may_block(&self, vm: &Vm) -> bool {
+        let is_undisturbed = thread::is_alone() && self.timeout.get().is_nil() && crate::fiber::scheduler::current(vm).is_none();
+        !is_undisturbed && !self.is_regular_file() && sys::fcntl(self.fd.get(), libc::F_GETFL, 0).is_ok_and(|flags| flags & libc::O_NONBLOCK == 0)
     }
 
     /// Runs `call`, which moves bytes through the descriptor, once it will not block. It gets the descriptor and the
@@ -101,14 +107,14 @@ impl Stream {
     ) -> Result<io::Result<T>> {
         loop {
             let mut watched = [libc::pollfd { fd: self.descriptor()?, events: event, revents: 0 }];
-            let may_block = self.may_block();
+            let may_block = self.may_block(vm);
             if may_block && !sys::poll(&mut watched, Some(Duration::ZERO)).is_ok_and(|count| count > 0) {
                 self.wait_until_ready(vm, event)?;
                 continue;
             }
             match call(self.fd.get(), if may_block { libc::PIPE_BUF } else { usize::MAX }) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.wait_until_ready(vm, event)?,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => vm.poll()?,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => thread::check_interrupts(vm, true)?,
                 result => return Ok(result),
             }
         }

@@ -59,10 +59,10 @@ impl Stream {
 
     /// Writes past the buffer, after any other thread that is doing so has finished.
     fn write_through(&self, vm: &mut Vm, mut bytes: &[u8]) -> Result<()> {
-        let me = Some(std::thread::current().id());
-        while self.writer.get().is_some() && self.writer.get() != me {
+        let me = Some(crate::thread::current());
+        while self.writer.get().is_some_and(|writer| Some(writer) != me && writer.is_alive()) {
             self.wait_until_ready(vm, WRITABLE)?;
-            vm.call(classes::Thread.get(), id!("pass"), &[])?;
+            crate::thread::pass(vm);
         }
         let outer = self.writer.replace(me);
         let mut result = self.flush(vm);
@@ -93,10 +93,6 @@ impl Stream {
         // Another thread may change the string while this one waits.
         let text = if self.is_regular_file() { text } else { text.frozen_copy() };
         self.write_through(vm, text.bytes()).map(|()| text.len())
-    }
-
-    pub fn encode_for_writing(&self, _: &mut Vm, text: RString) -> Result<RString> {
-        Ok(text)
     }
 }
 

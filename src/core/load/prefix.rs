@@ -5,6 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use balas_vm::prelude::*;
+
 use crate::boot::identity::{LIBRARY_VERSION, PLATFORM};
 
 fn has_standard_library(prefix: &Path) -> bool {
@@ -47,4 +49,33 @@ pub fn library_folders() -> Vec<PathBuf> {
     let versioned = |base: &Path| [base.join(LIBRARY_VERSION), base.join(LIBRARY_VERSION).join(PLATFORM)];
     let added = ["site_ruby", "vendor_ruby"].map(|name| root.join(name));
     added.iter().flat_map(|base| versioned(base).into_iter().chain([base.clone()])).chain(versioned(&root)).collect()
+}
+
+/// The name of a file within the standard library's folder of extensions.
+pub fn name_among_extensions(real_path: &[u8]) -> Option<&[u8]> {
+    let within = real_path.strip_prefix(find()?.as_os_str().as_bytes())?;
+    within.strip_prefix(format!("/lib/ruby/{LIBRARY_VERSION}/{PLATFORM}/").as_bytes())
+}
+
+/// A program that runs Ruby's command line on Balas: this one, or in an embedding program the `balas` by the library.
+fn interpreter() -> Option<PathBuf> {
+    let (running, library) = (std::env::current_exe().ok()?, own_file().filter(|file| file.to_string_lossy().contains(".so")));
+    let Some(library) = library.filter(|_| !running.file_name().is_some_and(|name| name.as_bytes().starts_with(b"ruby"))) else {
+        return Some(running);
+    };
+    ["balas", "../bin/balas"].iter().find_map(|name| library.with_file_name(name).canonicalize().ok())
+}
+
+/// Makes `RbConfig.ruby`, and the tools that put the same path together themselves, start Balas.
+pub fn point_configuration_at_balas(vm: &mut Vm) -> Result<()> {
+    let Some(program) = interpreter() else { return Ok(()) };
+    let module: RClass = classes::Object.get().constant(vm, id!("RbConfig"))?.to(vm)?;
+    let settings = [("bindir", program.parent().map(Path::as_os_str)), ("ruby_install_name", program.file_name())];
+    for table in [id!("CONFIG"), id!("MAKEFILE_CONFIG")] {
+        let table: RHash = module.constant(vm, table)?.to(vm)?;
+        for (key, value) in settings {
+            table.insert(vm, key.into(), crate::file::system_string(value.unwrap_or_default().as_bytes()).value())?;
+        }
+    }
+    Ok(())
 }

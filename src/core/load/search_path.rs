@@ -1,13 +1,20 @@
-//! `$LOAD_PATH`.
+//! `$LOAD_PATH`, and the absolute folders that it stands for.
 
+use std::cell::RefCell;
 use std::os::unix::ffi::OsStrExt;
+use std::rc::Rc;
 
+use balas_vm::heap::{Map, new_map};
 use balas_vm::prelude::*;
 
-use crate::file::system_string;
+use crate::file::expand::{expand, resolve};
+use crate::file::{FilePath, system_string};
 use crate::io::globals::define_stored;
 
 static LOAD_PATH: Root<Option<RArray>> = Root::new(None);
+
+/// The real paths of absolute folders that have been seen to exist.
+static RESOLVED: Locked<RefCell<Map<Vec<u8>, Rc<[u8]>>>> = Locked::new(RefCell::new(new_map()));
 
 pub fn load_path() -> RArray {
     LOAD_PATH.get_or_init(RArray::new)
@@ -23,7 +30,7 @@ fn define(_: &mut Vm) -> Result<()> {
 pub fn initialize(vm: &mut Vm, first: &[Vec<u8>]) -> Result<()> {
     let path = load_path().modify(vm)?;
     for folder in first {
-        path.push(system_string(folder))?;
+        path.push(expand(vm, FilePath::new(system_string(folder))?, Value::NIL, true)?)?;
     }
     for folder in std::env::var_os("RUBYLIB").iter().flat_map(std::env::split_paths) {
         if !folder.as_os_str().is_empty() {
@@ -37,4 +44,23 @@ pub fn initialize(vm: &mut Vm, first: &[Vec<u8>]) -> Result<()> {
         path.push(folder.freeze())?;
     }
     Ok(())
+}
+
+fn folder_of(vm: &mut Vm, entry: Value) -> Result<Rc<[u8]>> {
+    let known = |path: RString| RESOLVED.borrow().get(path.bytes()).cloned();
+    if let Some(folder) = entry.cast().and_then(known) {
+        return Ok(folder);
+    }
+    let path = entry.to::<FilePath>(vm)?;
+    let expanded = expand(vm, path, Value::NIL, true)?;
+    let Ok(real) = resolve(expanded.bytes()).map(Rc::<[u8]>::from) else { return Ok(expanded.bytes().into()) };
+    if path.bytes().starts_with(b"/") {
+        RESOLVED.borrow_mut().insert(path.bytes().to_vec(), real.clone());
+    }
+    Ok(real)
+}
+
+/// The folders to search, in order.
+pub fn folders(vm: &mut Vm) -> Result<Vec<Rc<[u8]>>> {
+    load_path().iter().map(|entry| folder_of(vm, entry)).collect()
 }

@@ -93,7 +93,8 @@ pub fn const_get(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>
 
 #[method(Module, "const_defined?")]
 pub fn is_const_defined(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>) -> Result<bool> {
-    Ok(walk(vm, module, path, inherit, loaded_value, entry)?.is_some())
+    let constant = walk(vm, module, path, inherit, loaded_value, entry)?;
+    constant.map_or(Ok(false), |constant| crate::load::autoload::is_defined(vm, constant))
 }
 
 #[method(Module)]

@@ -275,6 +275,9 @@ impl RClass {
         }
         let (location, autoload) = (vm.source_position().filter(|_| !vm.is_booting()), Value::NIL);
         self.store_constant(name, Constant { value, location, autoload, ..previous.unwrap_or(Constant::new(value)) });
-        Ok(())
+        match previous.and_then(|previous| previous.autoload.non_nil()) {
+            Some(record) => vm.primitive(id!("autoload_assigned"), &[self.value(), name.into(), record]).map(drop),
+            None => Ok(()),
+        }
     }
 }

@@ -1,0 +1,186 @@
+//! `Dir.glob`. One walk serves a whole pattern: each directory is read at most once, for every position in the pattern
+//! that can have been reached there.
+
+use std::os::unix::ffi::OsStringExt;
+
+use balas_vm::convert::Nilable;
+use balas_vm::prelude::*;
+
+use super::Directory;
+use crate::file::pattern::{CASE_FOLD, DOT_MATCH, Matcher};
+use crate::file::{FilePath, os_path};
+
+enum Step {
+    /// A name to append without listing the directory.
+    Plain(Vec<u8>),
+    /// Any of these patterns.
+    Pattern(Vec<Vec<u8>>),
+    /// `**/`.
+    Descend,
+    /// The end of a pattern that matches any file.
+    Accept,
+    /// The end of a pattern that ends in a slash.
+    AcceptDirectory,
+}
+
+struct Walk {
+    matcher: Matcher,
+    is_sorted: bool,
+    /// Empty, or a folder and a slash. It is left out of the results.
+    base: Vec<u8>,
+    steps: Vec<Step>,
+    found: RArray,
+}
+
+fn is_balanced(pattern: &[u8]) -> bool {
+    memchr::memchr_iter(b'{', pattern).count() == memchr::memchr_iter(b'}', pattern).count()
+}
+
+impl Walk {
+    fn step(&self, vm: &mut Vm, component: &[u8]) -> Result<Step> {
+        let (mut rest, mut name) = (component, Vec::new());
+        while let Some(first) = rest.first() {
+            if b"*?[{".contains(first) {
+                let mut choices = Vec::new();
+                self.matcher.expand_braces(vm, component, &mut |_, choice| {
+                    choices.push(choice.to_vec());
+                    Ok(false)
+                })?;
+                return Ok(Step::Pattern(choices));
+            }
+            name.extend(self.matcher.next_literal(&mut rest).unwrap_or_default());
+        }
+        Ok(Step::Plain(name))
+    }
+
+    fn search(&mut self, vm: &mut Vm, pattern: &[u8]) -> Result<()> {
+        let root = pattern.iter().take_while(|byte| **byte == b'/').count();
+        let components = self.matcher.components(&pattern[root..]);
+        self.steps.clear();
+        for (index, component) in components.iter().enumerate() {
+            let (is_last, is_descending) = (index + 1 == components.len(), matches!(self.steps.last(), Some(Step::Descend)));
+            match *component {
+                b"" if is_last => self.steps.push(Step::AcceptDirectory),
+                b"**" | b"" if is_descending && !is_last => {}
+                b"**" if !is_last => self.steps.push(Step::Descend),
+                _ => self.steps.push(self.step(vm, component)?),
+            }
+        }
+        self.steps.push(Step::Accept);
+        let base = if root > 0 { std::mem::take(&mut self.base) } else { self.base.clone() };
+        let walked = self.visit(vm, &[&self.base, &pattern[..root]].concat(), false, &[0], None, true);
+        self.base = base;
+        walked
+    }
+
+    /// Braces give separate walks, in their order, except below `**/`, where one walk tries each choice.
+    fn add(&mut self, vm: &mut Vm, pattern: &[u8]) -> Result<()> {
+        let matcher = self.matcher;
+        let is_local = |at: &usize| is_balanced(&pattern[..*at]) && matcher.components(&pattern[*at..]).into_iter().all(is_balanced);
+        let (head, tail) = pattern.split_at(memchr::memmem::find(pattern, b"**/").filter(is_local).unwrap_or(pattern.len()));
+        matcher.expand_braces(vm, head, &mut |vm, head| match [head, tail].concat() {
+            whole if whole.is_empty() => Ok(false),
+            whole => self.search(vm, &whole).map(|()| false),
+        })
+        .map(drop)
+    }
+
+    fn accept(&self, path: &[u8]) -> Result<()> {
+        self.found.builder().push(crate::file::path::string_in(&path[self.base.len()..], self.matcher.encoding))
+    }
+
+    /// Each name in a folder, and whether it is itself a folder and no link.
+    fn entries(&self, folder: &[u8], includes_dot: bool) -> Vec<(Vec<u8>, bool)> {
+        let Ok(listing) = os_path(if folder.is_empty() { b"." } else { folder }).read_dir() else { return Vec::new() };
+        let describe = |entry: std::fs::DirEntry| (entry.file_name().into_vec(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        let mut entries: Vec<_> = includes_dot.then(|| (b".".to_vec(), true)).into_iter().chain(listing.flatten().map(describe)).collect();
+        if self.is_sorted {
+            entries.sort_unstable();
+        }
+        entries
+    }
+
+    /// `path` needs a slash before another name if `is_open`. `listed` says whether a listing showed it as a folder.
+    fn visit(&self, vm: &mut Vm, path: &[u8], is_open: bool, positions: &[usize], listed: Option<bool>, includes_dot: bool) -> Result<()> {
+        vm.poll()?;
+        let is_descending = |at: usize| matches!(self.steps[at], Step::Descend);
+        let next = || positions.iter().map(|&at| at + usize::from(is_descending(at)));
+        let folder = [path, if is_open { b"/" } else { b"" }].concat();
+        if !path.is_empty() {
+            if next().any(|at| matches!(self.steps[at], Step::Accept)) && (listed.is_some() || os_path(path).symlink_metadata().is_ok()) {
+                self.accept(path)?;
+            }
+            if next().any(|at| matches!(self.steps[at], Step::AcceptDirectory)) && (listed == Some(true) || os_path(path).is_dir()) {
+                self.accept(&if folder == self.base { [&folder[..], b"/"].concat() } else { folder.clone() })?;
+            }
+        }
+        if !positions.iter().any(|&at| matches!(self.steps[at], Step::Descend | Step::Pattern(_))) {
+            for &at in positions {
+                if let Step::Plain(name) = &self.steps[at] {
+                    self.visit(vm, &[&folder[..], name].concat(), true, &[at + 1], None, includes_dot)?;
+                }
+            }
+            return Ok(());
+        }
+        for (name, is_folder) in self.entries(&folder, includes_dot) {
+            let is_entered = is_folder && name != b"." && (name[0] != b'.' || self.matcher.flags & DOT_MATCH != 0);
+            let matches = |at: &usize| match &self.steps[*at] {
+                Step::Plain(wanted) => *wanted == name,
+                Step::Pattern(choices) => choices.iter().any(|choice| self.matcher.matches_name(choice, &name)),
+                _ => false,
+            };
+            let deeper = positions.iter().copied().filter(|at| is_entered && is_descending(*at));
+            let mut reached: Vec<usize> = deeper.chain(next().filter(matches).map(|at| at + 1)).collect();
+            reached.sort_unstable();
+            reached.dedup();
+            if !reached.is_empty() {
+                self.visit(vm, &[&folder[..], &name].concat(), true, &reached, Some(is_folder), false)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn base_folder(vm: &mut Vm, base: Value) -> Result<Vec<u8>> {
+    let path = base.cast::<Data<Directory>>().map_or(base, |directory| directory.path.get().into());
+    Ok(match path.to::<Nilable<FilePath>>(vm)?.0.map_or(&[][..], FilePath::bytes) {
+        [] => Vec::new(),
+        folder => [folder, b"/"].concat(),
+    })
+}
+
+fn find_all(vm: &mut Vm, patterns: Value, flags: i32, base: Option<Value>, sort: Option<Value>) -> Result<RArray> {
+    let is_sorted = match sort.unwrap_or(Value::TRUE) {
+        sort @ (Value::TRUE | Value::FALSE) => sort.is_truthy(),
+        other => raise!(ArgumentError, "expected true or false as sort: {}", vm.inspect(other)?),
+    };
+    let (base, matcher) = (base_folder(vm, base.unwrap_or_default())?, Matcher { flags: flags & !CASE_FOLD, encoding: Encoding::BINARY });
+    let mut walk = Walk { matcher, is_sorted, base, steps: Vec::new(), found: RArray::new() };
+    if patterns.cast::<RString>().is_some_and(|text| text.encoding().is_ascii_compatible() && text.bytes().contains(&0)) {
+        raise!(ArgumentError, "nul-separated glob pattern is deprecated");
+    }
+    for pattern in patterns.try_array(vm)?.unwrap_or_else(|| RArray::from_slice(&[patterns])).iter() {
+        let pattern: FilePath = pattern.to(vm)?;
+        let encoding = pattern.string().encoding();
+        walk.matcher.encoding = if encoding == Encoding::US_ASCII { crate::encoding::default_external() } else { encoding };
+        walk.add(vm, pattern.bytes())?;
+    }
+    Ok(walk.found)
+}
+
+#[method(Dir, singleton)]
+pub fn glob(vm: &mut Vm, _: Value, patterns: Value, flags: Option<i32>, keywords: Keywords, block: Block) -> Result<Option<RArray>> {
+    let [named_flags, base, sort] = keywords.only(vm, [id!("flags"), id!("base"), id!("sort")])?;
+    let flags = named_flags.map_or(Ok(flags.unwrap_or(0)), |flags| flags.to(vm))?;
+    let found = find_all(vm, patterns, flags, base, sort)?;
+    match block.proc() {
+        Some(block) => found.iter().try_for_each(|path| block.call(vm, &[path]).map(drop)).map(|()| None),
+        None => Ok(Some(found)),
+    }
+}
+
+#[method(Dir, "[]", singleton)]
+fn glob_each(vm: &mut Vm, _: Value, patterns: &[Value], keywords: Keywords) -> Result<RArray> {
+    let [base, sort] = keywords.only(vm, [id!("base"), id!("sort")])?;
+    find_all(vm, if let [only] = patterns { *only } else { RArray::from_slice(patterns).value() }, 0, base, sort)
+}

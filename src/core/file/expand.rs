@@ -1,0 +1,121 @@
+//! Making paths absolute.
+
+use std::io;
+use std::os::unix::ffi::OsStringExt;
+
+use balas_vm::convert::Nilable;
+use balas_vm::prelude::*;
+
+use super::path::{last_component, os_path, parent};
+use super::{FilePath, system_string};
+use crate::io::sys::{self, OrRaise};
+use crate::process::users;
+
+pub fn current_directory(vm: &mut Vm) -> Result<RString> {
+    Ok(system_string(&std::env::current_dir().or_raise_about(vm, "getcwd")?.into_os_string().into_vec()))
+}
+
+/// The home of the named user, or of the current one if the name is empty.
+pub fn home_directory(user: &[u8]) -> Result<RString> {
+    let home = match user {
+        [] => std::env::var_os("HOME").map(OsStringExt::into_vec).or_else(users::own_home),
+        name => users::find_user(name).map(|user| user.home),
+    };
+    match home {
+        Some(home) => Ok(system_string(&home)),
+        None if user.is_empty() => raise!(ArgumentError, "couldn't find HOME environment -- expanding '~'"),
+        None => raise!(ArgumentError, "user {} doesn't exist", String::from_utf8_lossy(user)),
+    }
+}
+
+/// Appends the components of `relative` to the absolute path `base`, resolving `.` and `..` as text.
+pub fn append_components(base: &mut Vec<u8>, relative: &[u8]) {
+    for component in relative.split(|byte| *byte == b'/') {
+        match component {
+            b"" | b"." => {}
+            b".." => {
+                let root = base.iter().take_while(|byte| **byte == b'/').count();
+                base.truncate(memchr::memrchr(b'/', base).unwrap_or(0).max(root));
+            }
+            name if base.ends_with(b"/") => base.extend(name),
+            name => base.extend(b"/".iter().chain(name)),
+        }
+    }
+}
+
+/// `path` from `folder`, or from the current directory. A leading `~` is a home only if `expands_home`.
+pub fn expand(vm: &mut Vm, path: FilePath, folder: Value, expands_home: bool) -> Result<RString> {
+    let (base, rest) = match path.bytes() {
+        [b'~', rest @ ..] if expands_home => {
+            let (user, rest) = rest.split_at(memchr::memchr(b'/', rest).unwrap_or(rest.len()));
+            match home_directory(user)? {
+                home if home.bytes().starts_with(b"/") => (home, rest),
+                _ if user.is_empty() => raise!(ArgumentError, "non-absolute home"),
+                _ => raise!(ArgumentError, "non-absolute home of {}", String::from_utf8_lossy(user)),
+            }
+        }
+        whole @ [b'/', ..] => (path.like(&whole[..whole.iter().take_while(|byte| **byte == b'/').count()]), whole),
+        whole if folder.is_nil() => (current_directory(vm)?, whole),
+        whole => {
+            let folder = folder.to(vm)?;
+            (expand(vm, folder, Value::NIL, expands_home)?, whole)
+        }
+    };
+    let mut bytes = base.bytes()[..base.bytes().iter().take_while(|byte| **byte == b'/').count()].to_vec();
+    append_components(&mut bytes, base.bytes());
+    append_components(&mut bytes, rest);
+    let encoding = if path.bytes().is_empty() && base.is_ascii_only() { path.string().encoding() } else { path.string().check_encoding(base)? };
+    Ok(RString::new(&bytes, encoding))
+}
+
+#[method(File, singleton)]
+pub fn expand_path(vm: &mut Vm, _: Value, path: FilePath, folder: Option<Value>) -> Result<RString> {
+    expand(vm, path, folder.unwrap_or_default(), true)
+}
+
+#[method(File, singleton)]
+pub fn absolute_path(vm: &mut Vm, _: Value, path: FilePath, folder: Option<Value>) -> Result<RString> {
+    expand(vm, path, folder.unwrap_or_default(), false)
+}
+
+pub fn resolve(path: &[u8]) -> io::Result<Vec<u8>> {
+    os_path(path).canonicalize().map(|real| real.into_os_string().into_vec())
+}
+
+/// As [`resolve`], but the last component need not exist.
+fn resolve_folder(path: &[u8]) -> io::Result<Vec<u8>> {
+    match resolve(path) {
+        Err(error) if sys::errno_of(&error) == libc::ENOENT && !path.is_empty() => {
+            let folder = os_path(parent(path)).canonicalize()?;
+            match os_path(path).read_link() {
+                Ok(target) => resolve_folder(&folder.join(target).into_os_string().into_vec()),
+                Err(_) => Ok(folder.join(os_path(last_component(path))).into_os_string().into_vec()),
+            }
+        }
+        resolved => resolved,
+    }
+}
+
+fn real(vm: &mut Vm, path: FilePath, folder: Option<FilePath>, find: fn(&[u8]) -> io::Result<Vec<u8>>) -> Result<RString> {
+    let whole = match folder.filter(|_| !path.bytes().starts_with(b"/")) {
+        Some(folder) => super::path::join(vm, Value::NIL, &[folder.into(), path.into()])?,
+        None => path.string(),
+    };
+    let found = find(whole.bytes()).or_raise_in(vm, "rb_realpath_internal", whole)?;
+    let real = path.like(&found);
+    Ok(match real.code_range() {
+        CodeRange::Broken if system_string(&found).code_range() == CodeRange::Broken => RString::binary(found),
+        CodeRange::Broken => system_string(&found),
+        _ => real,
+    })
+}
+
+#[method(File, singleton)]
+pub fn realpath(vm: &mut Vm, _: Value, path: FilePath, folder: Option<Nilable<FilePath>>) -> Result<RString> {
+    real(vm, path, folder.and_then(|folder| folder.0), resolve)
+}
+
+#[method(File, singleton)]
+fn realdirpath(vm: &mut Vm, _: Value, path: FilePath, folder: Option<Nilable<FilePath>>) -> Result<RString> {
+    real(vm, path, folder.and_then(|folder| folder.0), resolve_folder)
+}

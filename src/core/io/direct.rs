@@ -1,0 +1,132 @@
+//! Reads and writes that are one system call each.
+
+use std::io::ErrorKind;
+
+use balas_vm::convert::Nilable;
+use balas_vm::prelude::*;
+use balas_vm::symbol::intern;
+
+use super::read::{checked_length, end_of_file, output_buffer, read_into};
+use super::wait::{READABLE, WRITABLE};
+use super::{RIo, Stream, sys};
+
+#[init]
+fn define(vm: &mut Vm) -> Result<()> {
+    let (io, errno) = (classes::IO.get(), classes::Errno.get());
+    for (direction, module) in [("Readable", &classes::WaitReadable), ("Writable", &classes::WaitWritable)] {
+        for name in ["EAGAIN", "EINPROGRESS"] {
+            let parent = errno.constant(vm, intern(name))?.to(vm)?;
+            let class = io.define_class(&format!("{name}Wait{direction}"), parent);
+            class.add_to_ancestry(module.get(), false);
+            if name == "EAGAIN" {
+                io.insert_constant(intern(&format!("EWOULDBLOCKWait{direction}")), class);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// IO::EAGAINWaitReadable or one of its kin.
+pub fn would_block(vm: &mut Vm, class: Id, message: &str) -> Error {
+    let made = classes::IO.get().constant(vm, class).and_then(|class| vm.call(class, id!("new"), &[message.into()]));
+    made.map_or_else(|error| error, Error::raised)
+}
+
+fn wants_exception(vm: &mut Vm, keywords: Keywords) -> Result<bool> {
+    match keywords.only(vm, [id!("exception")])? {
+        [None | Some(Value::TRUE)] => Ok(true),
+        [Some(Value::FALSE)] => Ok(false),
+        [Some(other)] => raise!(ArgumentError, "expected true or false as exception: {}", vm.inspect(other)?),
+    }
+}
+
+fn read_once(vm: &mut Vm, stream: &Stream, length: usize, offset: Option<i64>, buffer: Option<Nilable<RString>>) -> Result<RString> {
+    let into = output_buffer(vm, buffer)?;
+    let read = stream.transfer(vm, READABLE, |fd, _| read_into(fd, into, length, offset))?;
+    if stream.checked(vm, read, "rb_io_sysread")? == 0 { Err(end_of_file()) } else { Ok(into) }
+}
+
+#[method(IO)]
+fn sysread(vm: &mut Vm, io: RIo, length: i64, buffer: Option<Nilable<RString>>) -> Result<RString> {
+    if length <= 0 {
+        checked_length(length).map_err(|_| err!(ArgumentError, "negative length"))?;
+        return Ok(buffer.and_then(|buffer| buffer.0).unwrap_or_else(|| RString::binary("")));
+    }
+    let stream = io.byte_readable(vm)?;
+    if !stream.read_buffer.is_empty() {
+        raise!(IOError, "sysread for buffered IO");
+    }
+    read_once(vm, stream, length as usize, None, buffer)
+}
+
+#[method(IO)]
+fn pread(vm: &mut Vm, io: RIo, length: i64, offset: i64, buffer: Option<Value>) -> Result<Value> {
+    let length = checked_length(length).map_err(|_| err!(ArgumentError, "negative string size (or size too big)"))?;
+    let buffer = buffer.unwrap_or_default().to::<Nilable<RString>>(vm)?.0;
+    if length == 0 {
+        return Ok(buffer.unwrap_or_else(|| RString::binary("")).value());
+    }
+    let stream = io.byte_readable(vm)?;
+    let read = read_once(vm, stream, length, Some(offset), None)?;
+    let Some(buffer) = buffer else { return Ok(read.value()) };
+    buffer.modify(vm)?.splice(0, buffer.len(), read.bytes()).map(|()| buffer.value())
+}
+
+#[method(IO)]
+fn read_nonblock(vm: &mut Vm, io: RIo, length: i64, buffer: Option<Nilable<RString>>, keywords: Keywords) -> Result<Value> {
+    let (raises, length) = (wants_exception(vm, keywords)?, checked_length(length)?);
+    let (into, stream) = (output_buffer(vm, buffer)?, io.byte_readable(vm)?);
+    if length == 0 || stream.take_buffered(into, length)? > 0 {
+        return Ok(into.value());
+    }
+    let fd = stream.descriptor()?;
+    match sys::set_nonblocking(fd, true).and_then(|()| read_into(fd, into, length, None)) {
+        Err(error) if error.kind() == ErrorKind::WouldBlock => match raises {
+            true => Err(would_block(vm, id!("EAGAINWaitReadable"), "read would block")),
+            false => Ok(sym!("wait_readable")),
+        },
+        Ok(0) if raises => Err(end_of_file()),
+        read => stream.checked(vm, read, "io_read_nonblock").map(|count| (count > 0).then_some(into).into()),
+    }
+}
+
+fn writable<'a>(vm: &mut Vm, io: RIo) -> Result<&'a Stream> {
+    let stream = io.for_writing().open(vm)?;
+    stream.check_writable().map(|()| stream)
+}
+
+fn write_once(vm: &mut Vm, stream: &Stream, text: RString, offset: Option<i64>) -> Result<usize> {
+    let text = text.frozen_copy();
+    let written = stream.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &text.bytes()[..most.min(text.len())], offset))?;
+    stream.checked(vm, written, "rb_io_syswrite")
+}
+
+#[method(IO)]
+fn syswrite(vm: &mut Vm, io: RIo, value: Value) -> Result<usize> {
+    let (text, stream) = (vm.to_s(value)?, writable(vm, io)?);
+    let text = stream.encode_for_writing(vm, text)?;
+    if !stream.write_buffer.is_empty() {
+        vm.warn("syswrite for buffered IO")?;
+    }
+    write_once(vm, stream, text, None)
+}
+
+#[method(IO)]
+fn pwrite(vm: &mut Vm, io: RIo, value: Value, offset: i64) -> Result<usize> {
+    let (text, stream) = (vm.to_s(value)?, writable(vm, io)?);
+    write_once(vm, stream, text, Some(offset))
+}
+
+#[method(IO)]
+fn write_nonblock(vm: &mut Vm, io: RIo, value: Value, keywords: Keywords) -> Result<Value> {
+    let (raises, text, stream) = (wants_exception(vm, keywords)?, vm.to_s(value)?, writable(vm, io)?);
+    stream.flush(vm)?;
+    let fd = stream.descriptor()?;
+    match sys::set_nonblocking(fd, true).and_then(|()| sys::write(fd, text.bytes(), None)) {
+        Err(error) if error.kind() == ErrorKind::WouldBlock => match raises {
+            true => Err(would_block(vm, id!("EAGAINWaitWritable"), "write would block")),
+            false => Ok(sym!("wait_writable")),
+        },
+        written => stream.checked(vm, written, "io_write_nonblock").map(Value::from),
+    }
+}

@@ -1,0 +1,125 @@
+//! Process: this process, and making others.
+
+mod clock;
+pub mod command;
+pub mod launch;
+mod limits;
+pub mod status;
+pub mod title;
+pub mod users;
+
+use balas_vm::convert::Nilable;
+use balas_vm::prelude::*;
+
+use crate::io::libc_constants;
+use crate::io::sys::{self, OrRaise};
+
+#[init]
+fn define(_: &mut Vm) -> Result<()> {
+    libc_constants!(classes::Process.get(); WNOHANG WUNTRACED);
+    balas_vm::global::define("$$", |_, _| Ok(std::process::id().into()), None);
+    Ok(())
+}
+
+#[method(Process, module_function)]
+fn pid(_: Value) -> u32 {
+    std::process::id()
+}
+
+#[method(Process, module_function)]
+fn ppid(vm: &mut Vm, _: Value) -> Result<i32> {
+    sys::getppid().or_raise(vm)
+}
+
+#[method(Process, module_function)]
+fn getpgid(vm: &mut Vm, _: Value, pid: i32) -> Result<i32> {
+    sys::getpgid(pid).or_raise(vm)
+}
+
+#[method(Process, module_function)]
+fn getpgrp(vm: &mut Vm, _: Value) -> Result<i32> {
+    sys::getpgid(0).or_raise(vm)
+}
+
+#[method(Process, module_function)]
+fn setpgid(vm: &mut Vm, _: Value, pid: i32, group: i32) -> Result<i32> {
+    sys::setpgid(pid, group).or_raise(vm)
+}
+
+#[method(Process, module_function)]
+fn setpgrp(vm: &mut Vm, _: Value) -> Result<i32> {
+    sys::setpgid(0, 0).or_raise(vm)
+}
+
+#[method(Process, module_function)]
+fn getsid(vm: &mut Vm, _: Value, pid: Option<Nilable<i32>>) -> Result<i32> {
+    sys::getsid(pid.and_then(|pid| pid.0).unwrap_or(0)).or_raise(vm)
+}
+
+#[method(Process, module_function)]
+fn setsid(vm: &mut Vm, _: Value) -> Result<i32> {
+    sys::setsid().or_raise(vm)
+}
+
+#[method(Process, module_function)]
+fn argv0(_: Value) -> RString {
+    crate::cli::original_script_name()
+}
+
+#[method(Process, module_function)]
+fn warmup(_: Value) -> bool {
+    balas_gc::collect(balas_gc::Collection::Major);
+    true
+}
+
+/// Returns the child's id, or zero in the child.
+#[method(Process, "_fork", singleton)]
+pub fn fork_process(vm: &mut Vm, _: Value) -> Result<i32> {
+    crate::io::write::flush_standard_streams(vm)?;
+    // SAFETY: this thread holds the global lock, so the VM's state is whole, and the child forgets the other threads.
+    let pid = sys::check(unsafe { libc::fork() }).or_raise_about(vm, "fork(2)")?;
+    if pid == 0 {
+        crate::signal::forget_pending();
+        crate::io::wait::forget_waiters();
+        crate::thread::after_fork(vm);
+    }
+    Ok(pid)
+}
+
+/// Forks through `Process._fork`, which libraries override to learn of it.
+pub fn call_fork(vm: &mut Vm) -> Result<i32> {
+    vm.call(classes::Process.get(), id!("_fork"), &[])?.to(vm)
+}
+
+#[method(Kernel, module_function)]
+#[method(Process, singleton)]
+fn fork(vm: &mut Vm, _: Value, block: Block) -> Result<Option<i32>> {
+    match (call_fork(vm)?, block.proc()) {
+        (0, Some(block)) => {
+            let outcome = block.call(vm, &[]).map(drop);
+            std::process::exit(crate::cli::cleanup(vm, outcome))
+        }
+        (pid, _) => Ok(Some(pid).filter(|pid| *pid != 0)),
+    }
+}
+
+#[method(Process, module_function)]
+fn daemon(vm: &mut Vm, receiver: Value, keeps_directory: Option<bool>, keeps_streams: Option<bool>) -> Result<i32> {
+    let leave_parent = |vm: &mut Vm| match fork_process(vm, receiver)? {
+        0 => Ok(()),
+        // SAFETY: it takes any status, and does not return.
+        _ => unsafe { libc::_exit(0) },
+    };
+    leave_parent(vm)?;
+    sys::setsid().or_raise_about(vm, "daemon")?;
+    // The leader of a session could still come by a terminal.
+    leave_parent(vm)?;
+    if keeps_directory != Some(true) {
+        sys::chdir(c"/").or_raise_about(vm, "daemon")?;
+    }
+    if keeps_streams != Some(true) {
+        let null = sys::open(c"/dev/null", libc::O_RDWR, 0).or_raise_about(vm, "daemon")?;
+        (0..3).try_for_each(|fd| sys::dup2(null, fd).map(drop)).and_then(|()| sys::close(null)).or_raise_about(vm, "daemon")?;
+    }
+    Ok(0)
+}
