@@ -265,3 +265,28 @@ pub extern "C" fn rb_enum_values_pack(argc: c_int, argv: Items<Value>) -> Value 
         several => RArray::from_slice(several).value(),
     }
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_get_values_at(
+    object: Value,
+    length: c_long,
+    argc: c_int,
+    argv: Items<Value>,
+    fetch: extern "C" fn(Value, c_long) -> Value,
+) -> RArray {
+    let values = RArray::new();
+    let append = |index| from_c(|vm| values.builder().push(fetch.run(vm, (object, index))?));
+    for &selector in argv.first(argc) {
+        let (mut start, mut count) = (0, 0);
+        if selector.is_fixnum()
+            || !crate::range::rb_range_beg_len(selector, &mut start, &mut count, length, 1).is_truthy()
+        {
+            append(crate::numeric::rb_num2long(selector));
+            continue;
+        }
+        let end = (values.len() as c_long).saturating_add(count);
+        (start..length.min(start.saturating_add(count))).for_each(append);
+        rb_ary_resize(values, end);
+    }
+    values
+}

@@ -232,10 +232,93 @@ fn run_postponed_jobs(vm: &mut Vm) {
     let triggered = TRIGGERED.swap(0, SeqCst);
     for (_, [function, data]) in JOBS.iter().enumerate().filter(|(handle, _)| triggered >> handle & 1 != 0) {
         // SAFETY: a slot holds null or a job's function.
-        if let Some(function) =
-            unsafe { std::mem::transmute::<*mut c_void, Option<JobFunction>>(function.load(SeqCst)) }
-        {
-            let _ = function.run(vm, (data.load(SeqCst),));
-        }
+        let function = unsafe { std::mem::transmute::<*mut c_void, Option<JobFunction>>(function.load(SeqCst)) };
+        _ = function.map(|function| function.run(vm, (data.load(SeqCst),)));
     }
+}
+
+pub type EventHook = extern "C" fn(u32, Value, Value, CId, Value);
+
+#[derive(Trace)]
+struct Hook {
+    function: usize,
+    data: Value,
+    /// Nil for all threads.
+    thread: Value,
+    points: RArray,
+}
+
+static HOOKS: Root<Vec<Hook>> = Root::new(Vec::new());
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_add_event_hook(hook: EventHook, events: u32, data: Value) {
+    rb_thread_add_event_hook(Value::NIL, hook, events, data)
+}
+
+/// Each event has a TracePoint of its own, which so knows the flag to pass.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_thread_add_event_hook(thread: Value, hook: EventHook, events: u32, data: Value) {
+    let points = RArray::new();
+    for event in (0..15).map(|bit| 1 << bit).filter(|event| events & event != 0) {
+        let handler = thunk(data, move |vm, args| {
+            let mut detail = |name| vm.call(args.values().first().copied(), name, &[]);
+            let (receiver, name, class) =
+                (detail(id!("self"))?, detail(id!("method_id"))?, detail(id!("defined_class"))?);
+            let name = CId::from(name.cast::<Symbol>().map(Symbol::id));
+            hook.run(vm, (event, data, receiver, name, class.non_nil().unwrap_or(Value::FALSE))).map(Value::from)
+        });
+        let point = trace_point::create(trace_point::class(), event, from_c(|_| handler.required()));
+        from_c(|_| points.builder().push(point));
+        trace_point::set_enabled(point, true, thread.non_nil());
+    }
+    HOOKS.with(|hooks| hooks.push(Hook { function: hook as usize, data, thread, points }));
+}
+
+/// Undefined `data` matches any. Returns how many hooks it removed.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_thread_remove_event_hook_with_data(thread: Value, hook: EventHook, data: Value) -> c_int {
+    let is_it = |known: &Hook| {
+        known.function == hook as usize && known.thread == thread && (data.is_undef() || known.data == data)
+    };
+    let next = || HOOKS.with(|hooks| hooks.iter().position(is_it).map(|at| hooks.remove(at).points));
+    std::iter::from_fn(next).inspect(|points| points.iter().for_each(|point| _ = set_enabled(point, false))).count()
+        as c_int
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_thread_remove_event_hook(thread: Value, hook: EventHook) -> c_int {
+    rb_thread_remove_event_hook_with_data(thread, hook, Value::UNDEF)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_remove_event_hook_with_data(hook: EventHook, data: Value) -> c_int {
+    rb_thread_remove_event_hook_with_data(Value::NIL, hook, data)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_remove_event_hook(hook: EventHook) -> c_int {
+    rb_remove_event_hook_with_data(hook, Value::UNDEF)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_tracearg_event_flag(event: TraceArgument) -> u32 {
+    const NAMES: [&str; 15] = [
+        "line",
+        "class",
+        "end",
+        "call",
+        "return",
+        "c_call",
+        "c_return",
+        "raise",
+        "b_call",
+        "b_return",
+        "thread_begin",
+        "thread_end",
+        "fiber_switch",
+        "script_compiled",
+        "rescue",
+    ];
+    let name = rb_tracearg_event(event).cast::<Symbol>().map(Symbol::bytes);
+    NAMES.iter().position(|known| name == Some(known.as_bytes())).map_or(0, |bit| 1 << bit)
 }

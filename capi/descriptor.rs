@@ -141,12 +141,11 @@ fn word_count(limit: c_int) -> usize {
 
 impl DescriptorSet {
     fn words(&mut self) -> &mut [u64] {
-        // SAFETY: the type's invariant; the pointer is null only after `rb_fd_term`.
         if self.words.is_null() {
-            &mut []
-        } else {
-            unsafe { std::slice::from_raw_parts_mut(self.words, word_count(self.limit)) }
+            return &mut [];
         }
+        // SAFETY: the type's invariant; the pointer is null only after `rb_fd_term`.
+        unsafe { std::slice::from_raw_parts_mut(self.words, word_count(self.limit)) }
     }
 
     fn contains(&self, fd: c_int) -> bool {

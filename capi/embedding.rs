@@ -195,3 +195,29 @@ pub extern "C" fn ruby_process_options(argc: c_int, argv: Arguments) -> Node {
 fn words(argc: c_int, argv: Arguments) -> Vec<Vec<u8>> {
     argv.first(argc).iter().map(|word| word.bytes().to_vec()).collect()
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_show_version() {
+    from_c(|vm| {
+        classes::Object
+            .get()
+            .constant(vm, id!("RUBY_DESCRIPTION"))
+            .and_then(|text| call_kernel(vm, id!("puts"), &[text]))
+    });
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_show_copyright() {
+    from_c(|vm| {
+        classes::Object.get().constant(vm, id!("RUBY_COPYRIGHT")).and_then(|text| call_kernel(vm, id!("puts"), &[text]))
+    });
+}
+
+/// Runs the script without ending the program, and returns a state for `ruby_cleanup`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_exec_node(node: Node) -> c_int {
+    let Some(cli::Program(code)) = PROGRAM.take().filter(|_| node.0 & 1 == 0) else { return 0 };
+    from_c(|vm| {
+        Ok(balas_core::language::run_main(vm, code).err().map_or(0, |error| crate::control::suspend(vm, error)))
+    })
+}

@@ -157,3 +157,8 @@ pub extern "C" fn rb_define_finalizer(object: Value, finalizer: Value) -> Value 
 pub extern "C" fn rb_undefine_finalizer(object: Value) -> Value {
     send(ObjectSpace.get(), id!("undefine_finalizer"), &[object])
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gc_copy_finalizer(copy: Value, original: Value) {
+    balas_core::gc::finalizers::copy(original, copy)
+}

@@ -42,8 +42,10 @@ static MIRRORED: [(&str, &Mirror); 7] = [
     ("$,", &rb_output_fs),
 ];
 
-/// Each of those, with the setter that the core gave it.
-static ORIGINALS: Locked<Cell<[Option<(Global, Setter)>; 7]>> = Locked::new(Cell::new([None; 7]));
+/// One of those, with the setter that the core gave it.
+type Original = Option<(Global, Setter)>;
+
+static ORIGINALS: Locked<Cell<[Original; 7]>> = Locked::new(Cell::new([None; 7]));
 
 /// Copies the globals to C's variables, now and after every assignment.
 pub(crate) fn mirror_globals(vm: &mut Vm) -> Result<()> {

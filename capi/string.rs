@@ -489,3 +489,14 @@ pub extern "C" fn rb_memsearch(
     };
     found.map_or(-1, |at| at as c_long)
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_ellipsize(string: RString, length: c_long) -> RString {
+    let length = from_c(|_| usize::try_from(length).map_err(|_| err!(IndexError, "negative length {length}")));
+    if string::char_len(string) <= length {
+        return string;
+    }
+    let shortened = rb_str_subseq(string, 0, rb_str_offset(string, length.saturating_sub(3) as c_long));
+    // SAFETY: a tail of a C literal.
+    rb_str_buf_cat_ascii(shortened, unsafe { Text::from_address(c"...".as_ptr() as usize + 3 - length.min(3)) })
+}

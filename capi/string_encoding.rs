@@ -247,3 +247,27 @@ pub extern "C" fn rb_locale_str_new(bytes: Chars<c_char>, length: c_long) -> RSt
 pub extern "C" fn rb_locale_str_new_cstr(text: Text) -> RString {
     external(text.bytes(), registry::locale())
 }
+
+/// Scans on from a code range that `range` holds for the bytes before, and returns how many bytes were whole characters.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_coderange_scan_restartable(
+    start: Chars<c_char>,
+    end: Chars<c_char>,
+    encoding: CEncoding,
+    range: &mut c_int,
+) -> c_long {
+    let (bytes, encoding, bits) =
+        (start.until(end), encoding.get(), |range: CodeRange| (range as c_int) << CODE_RANGE_SHIFT);
+    if *range == bits(CodeRange::Broken) {
+        return bytes.len() as c_long;
+    }
+    let valid = encoding.valid_prefix_len(bytes);
+    *range = match encoding.scan(bytes) {
+        CodeRange::Broken if encoding.precise_len(&bytes[valid..]) != balas_encoding::CharLen::Invalid => {
+            bits(CodeRange::Unknown)
+        }
+        CodeRange::SevenBit if *range == bits(CodeRange::Valid) => *range,
+        found => bits(found),
+    };
+    valid as c_long
+}

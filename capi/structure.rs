@@ -2,6 +2,7 @@
 
 use balas_vm::class::builtin::{Data as DataClass, Struct};
 
+use crate::method::AllocFunction;
 use crate::module::to_class;
 use crate::prelude::*;
 
@@ -127,4 +128,51 @@ pub extern "C" fn rb_struct_getmember(object: RStruct, name: CId) -> Value {
     let index = rb_struct_members(object.value()).iter().position(|member| member == name.value());
     let missing = || err!(NameError, "'{}' is not a struct member", name.get().symbol()).about(object, name.get());
     from_c(|_| index.and_then(|index| object.get(index)).ok_or_else(missing))
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_struct_define_without_accessor(
+    name: Text,
+    superclass: Value,
+    allocate: AllocFunction,
+    rest: Ellipsis,
+) -> RClass {
+    variadic!(3, define_bare)
+}
+
+extern "C" fn define_bare(name: Text, superclass: Value, allocate: AllocFunction, members: &mut VaList) -> RClass {
+    define_bare_under(classes::Object.get(), name, superclass, allocate, members)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_struct_define_without_accessor_under(
+    outer: RClass,
+    name: Text,
+    superclass: Value,
+    allocate: AllocFunction,
+    rest: Ellipsis,
+) -> RClass {
+    variadic!(4, define_bare_under)
+}
+
+/// A class whose instances are rows of these members, which only C can reach.
+extern "C" fn define_bare_under(
+    outer: RClass,
+    name: Text,
+    superclass: Value,
+    allocate: AllocFunction,
+    members: &mut VaList,
+) -> RClass {
+    let class = if name.optional().is_some() {
+        crate::module::rb_define_class_under(outer, name, superclass)
+    } else {
+        crate::module::rb_class_new(superclass)
+    };
+    from_c(|vm| balas_core::structure::set_layout(vm, class, &member_names(members), Value::NIL));
+    if allocate.is_some() {
+        crate::method::rb_define_alloc_func(class, allocate);
+    }
+    class
 }

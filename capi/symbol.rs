@@ -165,3 +165,23 @@ pub extern "C" fn rb_is_attrset_id(id: CId) -> c_int {
         .is_some_and(|stem| stem == b"[]" || is_identifier(name.byte_slice(0, stem.len())))
         .into()
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_symname2_p(name: Chars<c_char>, length: c_long, encoding: CEncoding) -> c_int {
+    is_plain(name.first(length), encoding.get())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_symname_p(name: Text, encoding: CEncoding) -> c_int {
+    is_plain(name.bytes(), encoding.get())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_symname_p(name: Text) -> c_int {
+    is_plain(name.bytes(), Encoding::BINARY)
+}
+
+/// Whether a Symbol of this name is written without quotes.
+fn is_plain(name: &[u8], encoding: Encoding) -> c_int {
+    (encoding.scan(name) != CodeRange::Broken && balas_core::symbol::is_plain(Symbol::new(name, encoding))).into()
+}

@@ -129,3 +129,10 @@ pub extern "C" fn rb_mod_class_variables(argc: c_int, argv: Items<Value>, module
 pub extern "C" fn rb_mod_remove_cvar(module: RClass, name: Value) -> Value {
     forward(&Module, id!("remove_class_variable"), module, &[name])
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_cvar_find(module: RClass, name: CId, nearest: Out<Value>) -> Value {
+    let value = rb_cvar_get(module, name);
+    nearest.set(class_variables::holders(module, name.get()).next().into());
+    value
+}

@@ -62,6 +62,7 @@ typedef VALUE (*balas_recursive_func_t)(VALUE object, VALUE data, int is_recursi
 typedef void (*balas_exit_func_t)(ruby_vm_t *vm);
 typedef void *(*balas_pointer_func_t)(void *data);
 typedef uint32_t rb_event_flag_t;
+typedef void (*rb_event_hook_func_t)(rb_event_flag_t event, VALUE data, VALUE self, ID name, VALUE klass);
 
 typedef enum {
     RB_WARN_CATEGORY_NONE,

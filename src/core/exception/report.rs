@@ -110,7 +110,7 @@ impl Report {
         let class_name = || styled(self.highlight, UNDERLINED, exception.class().to_string().as_bytes());
         let mut head = lines.first().cloned().map_or_else(|| current_place(vm), Ok)?;
         head.extend(b": ".iter().copied().chain(message.map_or_else(class_name, |message| message.bytes().to_vec())));
-        head.extend((head.last() != Some(&b'\n')).then_some(b'\n'));
+        head.push(b'\n');
         let callers = self.callers(&lines, exception.class() == classes::SystemStackError.get());
         let text = if self.is_reversed { [callers, head] } else { [head, callers] }.concat();
         Ok((text, message.map_or(Encoding::UTF_8, RString::encoding)))

@@ -52,8 +52,8 @@ pub fn members(class: RClass) -> Result<RArray> {
     Layout::of(class).map(|layout| layout.members)
 }
 
-/// Gives a new subclass of Struct or Data its members, their accessors and its singleton methods.
-pub fn set_up(vm: &mut Vm, class: RClass, names: &[Value], keyword_init: Value) -> Result<()> {
+/// Makes the instances of a new class rows of these members.
+pub fn set_layout(vm: &mut Vm, class: RClass, names: &[Value], keyword_init: Value) -> Result<()> {
     let is_data = class.inherits_from(classes::Data.get());
     if names.len() > MAX_MEMBERS {
         raise!(ArgumentError, "too many members (at most {MAX_MEMBERS})");
@@ -69,6 +69,20 @@ pub fn set_up(vm: &mut Vm, class: RClass, names: &[Value], keyword_init: Value) 
             raise!(ArgumentError, "duplicate member: {name}");
         }
         members.builder().push(name)?;
+    }
+    members.freeze();
+    ivar::store(class.value(), id!("%layout"), Gc::new(Layout { members, positions, keyword_init }).value());
+    class.set_allocator(Allocator::Native(|_, class| {
+        RStruct::new(class, Layout::of(class)?.members.len()).map(Value::from)
+    }));
+    Ok(())
+}
+
+/// Gives a new subclass of Struct or Data its members, their accessors and its singleton methods.
+pub fn set_up(vm: &mut Vm, class: RClass, names: &[Value], keyword_init: Value) -> Result<()> {
+    let is_data = class.inherits_from(classes::Data.get());
+    set_layout(vm, class, names, keyword_init)?;
+    for (index, name) in Layout::of(class)?.members.iter().filter_map(Value::cast::<Symbol>).enumerate() {
         let define =
             |name: Symbol, body| class.insert_method(Method::create(class, name.id(), body, Visibility::Public, false));
         define(name, Body::MemberReader(index));
@@ -76,12 +90,6 @@ pub fn set_up(vm: &mut Vm, class: RClass, names: &[Value], keyword_init: Value) 
             define(Symbol::new(&[name.bytes(), b"="].concat(), name.name().encoding()), Body::MemberWriter(index));
         }
     }
-    members.freeze();
-    ivar::store(class.value(), id!("%layout"), Gc::new(Layout { members, positions, keyword_init }).value());
-    class.set_allocator(Allocator::Native(|_, class| {
-        RStruct::new(class, Layout::of(class)?.members.len()).map(Value::from)
-    }));
-
     let singleton = class.singleton_class()?;
     let holder = classes::Balas.get().constant(vm, if is_data { id!("DataClass") } else { id!("StructClass") })?;
     for method in holder.to::<RClass>(vm)?.own_methods() {
