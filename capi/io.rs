@@ -133,10 +133,7 @@ pub extern "C" fn rb_io_check_writable(stream: StreamPointer) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_check_readable(stream: StreamPointer) {
-    rb_io_check_closed(stream);
-    if !initialized(stream).is(mode::READABLE) {
-        fail(|_| Ok(err!(IOError, "not opened for reading")));
-    }
+    from_c(|vm| initialized(stream).io().readable(vm));
 }
 
 #[unsafe(no_mangle)]
@@ -146,10 +143,7 @@ pub extern "C" fn rb_io_check_char_readable(stream: StreamPointer) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_check_byte_readable(stream: StreamPointer) {
-    rb_io_check_readable(stream);
-    if !initialized(stream).converted.is_empty() {
-        fail(|_| Ok(err!(IOError, "byte oriented read for character buffered IO")));
-    }
+    from_c(|vm| initialized(stream).io().byte_readable(vm));
 }
 
 #[unsafe(no_mangle)]

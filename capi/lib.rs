@@ -21,6 +21,7 @@ mod gc;
 mod global;
 mod hash;
 mod io;
+mod io_mode;
 mod load;
 mod memory;
 mod memory_view;

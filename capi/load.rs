@@ -2,7 +2,7 @@
 
 use balas_core::binding::Binding;
 use balas_core::language::eval_string;
-use balas_core::load::extension;
+use balas_core::load::{self, extension};
 
 use crate::control::protect;
 use crate::prelude::*;
@@ -36,7 +36,7 @@ pub extern "C" fn rb_require(feature: Text) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_require_string(feature: Value) -> Value {
-    from_c(|vm| call_kernel(vm, id!("require"), &[feature]))
+    value_from_c(|vm| load::require(vm, feature))
 }
 
 #[unsafe(no_mangle)]
@@ -54,13 +54,9 @@ pub extern "C" fn rb_load_protect(path: Value, wrap: c_int, state: Out<c_int>) {
     protect(state, |vm| call_kernel(vm, id!("load"), &[path, (wrap != 0).into()]));
 }
 
-fn loaded_features() -> RArray {
-    from_c(|vm| balas_vm::global::get(vm, id!("$\""))?.to(vm))
-}
-
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_provide(feature: Text) {
-    crate::array::rb_ary_push(loaded_features(), RString::utf8(feature.bytes()).freeze());
+    from_c(|vm| load::features::provide(vm, RString::utf8(feature.bytes()), None))
 }
 
 /// The address of `symbol` in an extension that is loaded already, or null.
@@ -72,3 +68,14 @@ pub extern "C" fn rb_ext_resolve_symbol(feature: Text, symbol: Text) -> *mut c_v
 /// Ractors share the one lock, so any extension is as safe in them as in threads.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ext_ractor_safe(_is_safe: bool) {}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_provided(feature: Text) -> c_int {
+    from_c(|vm| RString::utf8(feature.bytes()).to(vm).and_then(|name| load::is_provided(vm, name))).into()
+}
+
+/// False if the load path has no such file.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_find_file(name: Value) -> Value {
+    from_c(|vm| name.to(vm).and_then(|name| load::find_file(vm, name, &[""]))).map_or(Value::FALSE, RString::value)
+}
