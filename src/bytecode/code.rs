@@ -238,6 +238,8 @@ pub enum Literal {
         exclusive: bool,
     },
     Encoding(u8),
+    /// A Hash from each literal of a `case` to the number of the first clause that has it.
+    CaseTable(Box<[(Literal, i16)]>),
 }
 
 #[derive(Clone, PartialEq, Eq, Debug)]

@@ -121,6 +121,9 @@ primitives! {
     RescuesAny = "rescue_matches_any",
     /// `(array, subject)`: `when *array`. Without `subject`, whether any element is truthy.
     WhenAny = "when_matches_any",
+    /// `(subject, table)`: the clause that a [`CaseTable`](crate::Literal::CaseTable) gives, -1 for none, or nil when
+    /// only calling `===` can tell.
+    WhenIndex = "when_index",
     /// `(arguments)`: what a `for` with several variables spreads: the only argument, or else all.
     ForValues = "for_values",
 

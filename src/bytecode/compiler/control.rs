@@ -1,12 +1,12 @@
 //! Branches, loops and the jumps out of them.
 
-use ruby_prism::{ArgumentsNode, CaseNode, ForNode, Node, StatementsNode};
+use ruby_prism::{ArgumentsNode, ForNode, Node, StatementsNode};
 
 use super::arguments::Arguments;
 use super::body::{Label, Nesting};
 use super::emit::Operand;
 use super::{Compiler, Dest};
-use crate::{BlockArgument, CodeKind, Op, Operator, Primitive, Reg, Target};
+use crate::{BlockArgument, CodeKind, Op, Primitive, Reg, Target};
 
 impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn try_control(&mut self, node: &Node<'pr>, dst: Dest) -> bool {
@@ -64,42 +64,6 @@ impl<'pr> Compiler<'_, 'pr> {
         self.expression(right, Some(result));
         self.bind(done);
         self.copy(dst, result);
-    }
-
-    fn case(&mut self, node: &CaseNode<'pr>, dst: Dest) {
-        let subject = node.predicate().map(|predicate| self.fresh(&predicate));
-        let clauses: Vec<_> =
-            node.conditions().iter().filter_map(|clause| Some((clause.as_when_node()?, self.label()))).collect();
-        for (clause, matched) in &clauses {
-            for condition in &clause.conditions() {
-                self.scoped(|this| this.when_test(&condition, subject, *matched));
-            }
-        }
-        let done = self.label();
-        self.body.last_started_line = None;
-        self.statements(node.else_clause().and_then(|clause| clause.statements()), dst);
-        for (clause, matched) in clauses {
-            self.jump(done);
-            self.bind(matched);
-            self.statements(clause.statements(), dst);
-        }
-        self.bind(done);
-    }
-
-    fn when_test(&mut self, condition: &Node<'pr>, subject: Option<Reg>, matched: Label) {
-        self.at(&condition.location());
-        let result = self.temporary();
-        if let Some(splat) = condition.as_splat_node() {
-            self.splat(&splat, result);
-            let operands: Vec<_> = [result].into_iter().chain(subject).map(Operand::Reg).collect();
-            self.primitive(Some(result), Primitive::WhenAny, &operands);
-        } else if let Some(subject) = subject {
-            let pattern = self.shared_operand(condition, result);
-            self.binary(Some(result), Operator::CaseEq, pattern, subject, true);
-        } else {
-            return self.branch(condition, true, matched);
-        }
-        self.jump_when(result, true, matched);
     }
 
     fn repeat(

@@ -100,6 +100,9 @@ let kind = if is_nested { CodeKind::Eval } else { CodeKind::Script };
             let prologue = this.declare_parameters(node.parameters().map(|list| list.as_node()));
             this.declare_locals(&node.locals());
             this.prologue(prologue);
+ if node.equal_loc().is_some() {
+// The body of an endless method is not a statement.
+ this.body.last_started_line = node.body().map(|body| body.location().start_line()); }
             this.tail(node.body());
         }));
         match receiver {

@@ -18,7 +18,7 @@ fn integer(value: &Integer<'_>) -> IntegerLiteral {
     IntegerLiteral { negative, digits: digits.into() }
 }
 
-fn number(node: &Node<'_>) -> Option<Literal> {
+pub(super) fn number(node: &Node<'_>) -> Option<Literal> {
     Some(match_node!(node, {
         as_integer_node(node) => Literal::Integer(integer(&node.value())),
         as_float_node(node) => Literal::Float(node.value()),
@@ -53,7 +53,7 @@ impl<'pr> Compiler<'_, 'pr> {
                 self.load_literal(dst, Literal::Symbol(name))
             },
             as_string_node(node) => {
-                self.string(dst, text(node.unescaped(), self.string_encoding(&node)), node.is_frozen(), node.is_mutable())
+                self.string(dst, self.string_literal(&node), node.is_frozen(), node.is_mutable())
             },
             as_source_file_node(node) => {
                 self.string(dst, text(&self.options.path, self.options.path_encoding), node.is_frozen(), node.is_mutable())
@@ -115,6 +115,8 @@ impl<'pr> Compiler<'_, 'pr> {
         self.forced(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding() || high_bytes)
     }
 
+pub(super) fn string_literal(&self, node: &StringNode<'pr>) -> Literal { text(node.unescaped(), self.string_encoding(node)) }
+
     pub(super) fn symbol_name(&mut self, node: &SymbolNode<'pr>) -> Name {
         let encoding = self.forced(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding());
         self.host.intern(node.unescaped(), if node.unescaped().is_ascii() { Encoding::US_ASCII } else { encoding })
@@ -133,7 +135,7 @@ impl<'pr> Compiler<'_, 'pr> {
     /// Evaluates `node` where a String literal need not be a copy.
     pub(super) fn shared_operand(&mut self, node: &Node<'pr>, spare: Reg) -> Reg {
         let Some(string) = node.as_string_node() else { return self.operand(node, true, Some(spare)) };
-        self.load_literal(Some(spare), text(string.unescaped(), self.string_encoding(&string)));
+        self.load_literal(Some(spare), self.string_literal(&string));
         spare
     }
 

@@ -17,6 +17,7 @@ mod arguments;
 mod assignment;
 mod body;
 mod calls;
+mod case;
 mod conditions;
 mod control;
 mod defined;
