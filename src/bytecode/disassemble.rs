@@ -72,7 +72,8 @@ impl Listing<'_> {
         match &site.keywords {
             Keywords::None => {}
             Keywords::Named(names) => {
-                arguments.extend(names.iter().zip(registers).map(|(&name, reg)| format!("{}: {reg}", (self.spell)(name))));
+                arguments
+                    .extend(names.iter().zip(registers).map(|(&name, reg)| format!("{}: {reg}", (self.spell)(name))));
             }
             Keywords::Hash => arguments.extend(registers.next().map(|reg| format!("**{reg}"))),
         }
@@ -118,17 +119,22 @@ impl Listing<'_> {
             Op::OwnBlock { dst } => (dst, "own_block".into()),
             Op::HomeBlock { dst } => (dst, "home_block".into()),
             Op::Call { dst, site } => (dst, self.call(&code.call_sites[site as usize])),
-            Op::Binary { operator, dst, lhs, rhs, .. } => (dst, format!("{} {} {}", reg(lhs), symbol(operator), reg(rhs))),
-            Op::BinaryInt { operator, dst, lhs, rhs, .. } => (dst, format!("{} {} {rhs}", reg(lhs), symbol(operator))),
-            Op::Primitive { dst, first, count, site } => {
-                (dst, format!("Primitive.{}({})", (self.spell)(code.primitives[site as usize]), self.list(first, count)))
+            Op::Binary { operator, dst, lhs, rhs, .. } => {
+                (dst, format!("{} {} {}", reg(lhs), symbol(operator), reg(rhs)))
             }
+            Op::BinaryInt { operator, dst, lhs, rhs, .. } => (dst, format!("{} {} {rhs}", reg(lhs), symbol(operator))),
+            Op::Primitive { dst, first, count, site } => (
+                dst,
+                format!("Primitive.{}({})", (self.spell)(code.primitives[site as usize]), self.list(first, count)),
+            ),
             Op::Destructure { src, first, before, rest, after } => {
                 let count = usize::from(before) + usize::from(rest) + usize::from(after);
                 return format!("{} = destructure {}", self.list(first, count), reg(src));
             }
             Op::SetOuter { src, depth, slot } => return format!("outer {depth}:{slot} = {}", reg(src)),
-            Op::SetIvar { src, site } => return format!("{} = {}", (self.spell)(code.ivar_sites[site as usize]), reg(src)),
+            Op::SetIvar { src, site } => {
+                return format!("{} = {}", (self.spell)(code.ivar_sites[site as usize]), reg(src));
+            }
             Op::SetIndex { receiver, index, value, .. } => {
                 return format!("{}[{}] = {}", reg(receiver), reg(index), reg(value));
             }

@@ -315,10 +315,14 @@ fn build(vm: &mut Vm, literal: &Literal) -> Result<Value> {
         Literal::Range { first, last, exclusive } => {
             RRange::new(vm, (*first).into(), (*last).into(), *exclusive)?.value()
         }
-Literal::CaseTable(entries) => {
- let table = crate::RHash::with_capacity(entries.len())?;
- for (key, clause) in entries.iter().rev() { let key = build(vm, key)?; table.insert(vm, key, Value::fixnum((*clause).into()))?; }
- table.value() }
+        Literal::CaseTable(entries) => {
+            let table = crate::RHash::with_capacity(entries.len())?;
+            for (key, clause) in entries.iter().rev() {
+                let key = build(vm, key)?;
+                table.insert(vm, key, Value::fixnum((*clause).into()))?;
+            }
+            table.value()
+        }
         Literal::Encoding(index) => vm.primitive(id!("encoding_object"), &[(*index).into()])?,
     })
 }

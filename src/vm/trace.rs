@@ -49,7 +49,8 @@ pub fn want(events: u32) {
 /// Reports an event of the innermost frame. `value` is what is returned, raised or compiled.
 #[inline]
 pub fn fire(vm: &mut Vm, event: u32, value: Value) -> Result<()> {
-if WANTED.get() & event == 0 { Ok(()) } else { deliver(vm, event, value) } }
+    if WANTED.get() & event == 0 { Ok(()) } else { deliver(vm, event, value) }
+}
 
 #[cold]
 #[inline(never)]
@@ -61,7 +62,9 @@ fn deliver(vm: &mut Vm, event: u32, value: Value) -> Result<()> {
 #[cold]
 pub(crate) fn fire_exit(vm: &mut Vm, event: u32, result: Result<Value>) -> Result<Value> {
     let value = match result.map_err(|error| error.as_jump()) {
-        Ok(value) | Err(Some(crate::error::Jump::Return { value, .. } | crate::error::Jump::Break { value, .. })) => value,
+        Ok(value) | Err(Some(crate::error::Jump::Return { value, .. } | crate::error::Jump::Break { value, .. })) => {
+            value
+        }
         Err(_) => Value::NIL,
     };
     fire(vm, event, value).and(result)
@@ -82,7 +85,9 @@ impl Interpreted<'_> {
         match (self.code.bytecode.kind, self.code.source.is_builtin) {
             (CodeKind::Method, true) => (event::C_CALL, event::C_RETURN),
             (CodeKind::Method, false) => (event::CALL, event::RETURN),
-            (CodeKind::Block, false) if self.activation.context.found.is_some_and(|found| is_method(found.method.body)) => {
+            (CodeKind::Block, false)
+                if self.activation.context.found.is_some_and(|found| is_method(found.method.body)) =>
+            {
                 (event::CALL | event::B_CALL, event::RETURN | event::B_RETURN)
             }
             (CodeKind::Block, false) => (event::B_CALL, event::B_RETURN),

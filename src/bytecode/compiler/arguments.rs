@@ -54,7 +54,7 @@ impl<'pr> Compiler<'_, 'pr> {
             [positional @ .., last @ Node::KeywordHashNode { .. }] => {
                 let shared = leaves_splat_alone(last) && block.as_ref().is_none_or(leaves_splat_alone);
                 let positional = self.positional(positional, shared);
- Arguments { keywords: self.keywords(last), ..positional }
+                Arguments { keywords: self.keywords(last), ..positional }
             }
             _ => self.positional(nodes, block.as_ref().is_none_or(leaves_splat_alone)),
         };

@@ -202,7 +202,9 @@ impl<'pr> Compiler<'_, 'pr> {
         let dst = Some(dst);
         match *place {
             Place::Global(name) => self.primitive(dst, Primitive::GlobalDefined, &[Operand::Symbol(name)]),
-            Place::ClassVariable(name) => self.primitive(dst, Primitive::ClassVariableDefined, &[Operand::Symbol(name)]),
+            Place::ClassVariable(name) => {
+                self.primitive(dst, Primitive::ClassVariableDefined, &[Operand::Symbol(name)])
+            }
             Place::Constant { scope: None, name } => {
                 self.primitive(dst, Primitive::ConstantDefined, &[Operand::Symbol(name)]);
             }

@@ -38,10 +38,22 @@ pub(super) struct Instruction {
 /// A construct that a jump may target or has to leave properly.
 #[derive(Clone)]
 pub(super) enum Nesting<'pr> {
-    Loop { next: Label, redo: Label, exit: Label, dst: Dest },
-    Ensure { statements: Rc<Node<'pr>>, outside: RegionId },
+    Loop {
+        next: Label,
+        redo: Label,
+        exit: Label,
+        dst: Dest,
+    },
+    Ensure {
+        statements: Rc<Node<'pr>>,
+        outside: RegionId,
+    },
     /// Code that runs while `$!` is replaced.
-    Handling { previous: Reg, retry: Option<Label>, outside: RegionId },
+    Handling {
+        previous: Reg,
+        retry: Option<Label>,
+        outside: RegionId,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -207,9 +219,8 @@ impl<'pr> Compiler<'_, 'pr> {
     }
 
     pub(super) fn variable(&mut self, name: Name) -> Variable {
-        let found = self
-            .visible_bodies()
-            .find_map(|(depth, body)| body.slots.get(&name).map(|&slot| Variable { depth, slot }));
+        let found =
+            self.visible_bodies().find_map(|(depth, body)| body.slots.get(&name).map(|&slot| Variable { depth, slot }));
         found.unwrap_or_else(|| {
             self.fail("reference to a local variable that is out of scope");
             Variable { depth: 0, slot: 0 }

@@ -6,7 +6,9 @@ use super::arguments::{Arguments, argument_nodes, is_single};
 use super::body::Variable;
 use super::emit::{Operand, append};
 use super::{Compiler, Dest};
-use crate::{BlockArgument, CallSite, CodeKind, Keywords, Name, Op, Operator, Parameters, Primitive, Reg, SELF, Target};
+use crate::{
+    BlockArgument, CallSite, CodeKind, Keywords, Name, Op, Operator, Parameters, Primitive, Reg, SELF, Target,
+};
 
 /// Methods that can give access to their caller's locals.
 pub(super) fn reaches_locals(name: &[u8]) -> bool {
@@ -31,7 +33,8 @@ pub(super) fn small_integer<T: TryFrom<i64>>(node: &Node<'_>) -> Option<T> {
 impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn site(&mut self, target: Target, receiver: Reg, arguments: Arguments, private: bool) -> u32 {
         let Arguments { first, positional, splat, keywords, block } = arguments;
-        let site = CallSite { target, receiver, first, positional, splat, keywords, block, private, variable_like: false };
+        let site =
+            CallSite { target, receiver, first, positional, splat, keywords, block, private, variable_like: false };
         append(&mut self.body.code.call_sites, site)
     }
 
@@ -87,14 +90,15 @@ impl<'pr> Compiler<'_, 'pr> {
             }
         }
         let bare = node.arguments().is_none() && node.block().is_none();
-        let receiver = if bare && receiver.as_string_node().is_some() && matches!(node.name().as_slice(), b"freeze" | b"-@") {
-            let spare = self.scratch(dst);
-            self.shared_operand(&receiver, spare)
-        } else {
-            let stable = node.arguments().is_none_or(|arguments| self.keeps_locals(&arguments.as_node()))
-                && node.block().is_none_or(|block| block.as_block_node().is_some());
-            self.operand(&receiver, stable, dst)
-        };
+        let receiver =
+            if bare && receiver.as_string_node().is_some() && matches!(node.name().as_slice(), b"freeze" | b"-@") {
+                let spare = self.scratch(dst);
+                self.shared_operand(&receiver, spare)
+            } else {
+                let stable = node.arguments().is_none_or(|arguments| self.keeps_locals(&arguments.as_node()))
+                    && node.block().is_none_or(|block| block.as_block_node().is_some());
+                self.operand(&receiver, stable, dst)
+            };
         self.unless_nil(node.is_safe_navigation().then_some(receiver), dst, |this| this.call_on(receiver, node, dst));
     }
 
@@ -205,7 +209,8 @@ impl<'pr> Compiler<'_, 'pr> {
             self.primitive(Some(hash), Primitive::DoubleSplat, &[Operand::Reg(hash), Operand::Reg(rest)]);
             if !names.is_empty() {
                 let pairs = names.iter().zip(values..=Reg::MAX);
-                let pairs: Vec<_> = pairs.flat_map(|(&name, value)| [Operand::Symbol(name), Operand::Reg(value)]).collect();
+                let pairs: Vec<_> =
+                    pairs.flat_map(|(&name, value)| [Operand::Symbol(name), Operand::Reg(value)]).collect();
                 let first = self.window(&pairs);
                 self.emit(Op::NewHash { dst: rest, first, count: pairs.len() as u16 });
                 self.primitive(Some(hash), Primitive::DoubleSplat, &[Operand::Reg(hash), Operand::Reg(rest)]);

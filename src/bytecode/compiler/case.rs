@@ -16,14 +16,16 @@ impl<'pr> Compiler<'_, 'pr> {
         let subject = node.predicate().map(|predicate| self.fresh(&predicate));
         let clauses: Vec<_> =
             node.conditions().iter().filter_map(|clause| Some((clause.as_when_node()?, self.label()))).collect();
-let (otherwise, done) = (self.label(), self.label());
- if let Some(subject) = subject { self.dispatch_by_table(subject, &clauses, otherwise); }
+        let (otherwise, done) = (self.label(), self.label());
+        if let Some(subject) = subject {
+            self.dispatch_by_table(subject, &clauses, otherwise);
+        }
         for (clause, matched) in &clauses {
             for condition in &clause.conditions() {
                 self.scoped(|this| this.when_test(&condition, subject, *matched));
             }
         }
-self.bind(otherwise);
+        self.bind(otherwise);
         self.body.last_started_line = None;
         self.statements(node.else_clause().and_then(|clause| clause.statements()), dst);
         for (clause, matched) in clauses {
@@ -49,7 +51,6 @@ self.bind(otherwise);
         }
         self.jump_when(result, true, matched);
     }
-
 
     /// Where every condition is a literal and there are many, tries a table before the tests one by one.
     fn dispatch_by_table(&mut self, subject: Reg, clauses: &[(WhenNode<'pr>, Label)], otherwise: Label) -> Option<()> {

@@ -120,7 +120,13 @@ impl<'pr> Compiler<'_, 'pr> {
             this.block_statements(node.statements().map(|statements| statements.as_node()));
         });
         let each = Target::Method(self.known_name("each"));
-        self.emit_call(dst, each, collection, Arguments { block: BlockArgument::Literal(child), ..Arguments::NONE }, false);
+        self.emit_call(
+            dst,
+            each,
+            collection,
+            Arguments { block: BlockArgument::Literal(child), ..Arguments::NONE },
+            false,
+        );
     }
 
     /// Evaluates what a jump carries, which has to survive the `ensure` clauses down to `depth`.

@@ -9,7 +9,7 @@ use crate::{Code, CodeKind, Name, Op, Primitive, Reg, SourceKind};
 impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn program(&mut self, node: &ProgramNode<'pr>, name: Name, block_depth: u16) -> Code {
         let is_nested = self.options.kind == SourceKind::Eval || !self.options.outer_scopes.is_empty();
-let kind = if is_nested { CodeKind::Eval } else { CodeKind::Script };
+        let kind = if is_nested { CodeKind::Eval } else { CodeKind::Script };
         self.nested_body(kind, name, &node.location(), |this| {
             this.body.code.block_depth = block_depth;
             this.declare_locals(&node.locals());
@@ -100,13 +100,16 @@ let kind = if is_nested { CodeKind::Eval } else { CodeKind::Script };
             let prologue = this.declare_parameters(node.parameters().map(|list| list.as_node()));
             this.declare_locals(&node.locals());
             this.prologue(prologue);
- if node.equal_loc().is_some() {
-// The body of an endless method is not a statement.
- this.body.last_started_line = node.body().map(|body| body.location().start_line()); }
+            if node.equal_loc().is_some() {
+                // The body of an endless method is not a statement.
+                this.body.last_started_line = node.body().map(|body| body.location().start_line());
+            }
             this.tail(node.body());
         }));
         match receiver {
-            Some(object) => self.primitive(dst, Primitive::DefSingleton, &[Operand::Reg(object), Operand::Symbol(name), code]),
+            Some(object) => {
+                self.primitive(dst, Primitive::DefSingleton, &[Operand::Reg(object), Operand::Symbol(name), code])
+            }
             None => self.primitive(dst, Primitive::Def, &[Operand::Symbol(name), code]),
         }
     }
@@ -115,9 +118,10 @@ let kind = if is_nested { CodeKind::Eval } else { CodeKind::Script };
     fn module_path(&mut self, path: &Node<'pr>) -> Vec<Operand> {
         let (scope, name) = match path.as_constant_path_node() {
             Some(path) => (self.constant_scope(path.parent()), path.name()),
-            None => {
-                (self.primitive_value(Primitive::LexicalModule, &[]), path.as_constant_read_node().map(|node| node.name()))
-            }
+            None => (
+                self.primitive_value(Primitive::LexicalModule, &[]),
+                path.as_constant_read_node().map(|node| node.name()),
+            ),
         };
         let scoped = path.as_constant_path_node().is_some();
         vec![Operand::Reg(scope), Operand::Symbol(self.constant_name(name)), Operand::Bool(scoped)]

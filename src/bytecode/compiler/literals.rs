@@ -115,7 +115,9 @@ impl<'pr> Compiler<'_, 'pr> {
         self.forced(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding() || high_bytes)
     }
 
-pub(super) fn string_literal(&self, node: &StringNode<'pr>) -> Literal { text(node.unescaped(), self.string_encoding(node)) }
+    pub(super) fn string_literal(&self, node: &StringNode<'pr>) -> Literal {
+        text(node.unescaped(), self.string_encoding(node))
+    }
 
     pub(super) fn symbol_name(&mut self, node: &SymbolNode<'pr>) -> Name {
         let encoding = self.forced(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding());
@@ -203,7 +205,9 @@ pub(super) fn string_literal(&self, node: &StringNode<'pr>) -> Literal { text(no
 
     fn interpolated_string(&mut self, node: &InterpolatedStringNode<'pr>, dst: Dest) {
         match &self.parts(&node.parts())[..] {
-            [Part::Text(bytes, encoding)] => self.string(dst, text(bytes, *encoding), node.is_frozen(), node.is_mutable()),
+            [Part::Text(bytes, encoding)] => {
+                self.string(dst, text(bytes, *encoding), node.is_frozen(), node.is_mutable())
+            }
             parts => self.join(parts, dst),
         }
     }

@@ -246,7 +246,13 @@ impl<'pr> Compiler<'_, 'pr> {
         self.binary(Some(test), Operator::Le, test, length, false);
         self.demand(test, attempt, Some("%p does not match to find pattern"), &[Operand::Reg(array)]);
         for (offset, element) in (0..).zip(&node.requireds()) {
-            self.element_pattern(&element, array, Some(start), offset, Attempt { mismatch: advance, reason: None, ..attempt });
+            self.element_pattern(
+                &element,
+                array,
+                Some(start),
+                offset,
+                Attempt { mismatch: advance, reason: None, ..attempt },
+            );
         }
         self.jump(found);
         self.bind(advance);

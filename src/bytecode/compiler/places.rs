@@ -16,11 +16,23 @@ pub(super) enum Place {
     Global(Name),
     ClassVariable(Name),
     /// Without a `scope`, a constant is lexical.
-    Constant { scope: Option<Reg>, name: Name },
-    Attribute { receiver: Reg, reader: Name, writer: Name, private: bool },
+    Constant {
+        scope: Option<Reg>,
+        name: Name,
+    },
+    Attribute {
+        receiver: Reg,
+        reader: Name,
+        writer: Name,
+        private: bool,
+    },
     /// The target `receiver&.name`.
     UnlessNil(Reg, Box<Place>),
-    Element { receiver: Reg, index: Arguments, private: bool },
+    Element {
+        receiver: Reg,
+        index: Arguments,
+        private: bool,
+    },
     Several(Box<Targets>),
 }
 
@@ -147,7 +159,12 @@ impl<'pr> Compiler<'_, 'pr> {
         })
     }
 
-    pub(super) fn targets(&mut self, before: &NodeList<'pr>, rest: Option<Node<'pr>>, after: &NodeList<'pr>) -> Targets {
+    pub(super) fn targets(
+        &mut self,
+        before: &NodeList<'pr>,
+        rest: Option<Node<'pr>>,
+        after: &NodeList<'pr>,
+    ) -> Targets {
         if self.must_stop() {
             return Targets { before: Vec::new(), rest: None, after: Vec::new() };
         }
@@ -215,7 +232,9 @@ impl<'pr> Compiler<'_, 'pr> {
             Place::Attribute { receiver, writer, private, .. } => {
                 this.emit_call(None, Target::Method(writer), receiver, Arguments::plain(src, 1), private);
             }
-            Place::UnlessNil(receiver, ref place) => this.unless_nil(Some(receiver), None, |this| this.store(place, src)),
+            Place::UnlessNil(receiver, ref place) => {
+                this.unless_nil(Some(receiver), None, |this| this.store(place, src))
+            }
             Place::Element { receiver, ref index, private } => this.store_element(receiver, index, src, private),
             Place::Several(ref targets) => this.spread(targets, src),
         });

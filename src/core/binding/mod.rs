@@ -56,8 +56,12 @@ fn is_numbered_parameter(name: Id) -> bool {
 
 /// The names that a program can use as locals in `code` and the bodies around it, innermost first.
 fn visible_names(codes: impl Iterator<Item = RCode>) -> Values {
-    let names: indexmap::IndexSet<Id> = codes.flat_map(|code| code.payload().bytecode.locals.iter().flatten().copied()).collect();
-    names.into_iter().filter(|name| !matches!(name.bytes(), b"*" | b"**" | b"&" | b"...") && !is_numbered_parameter(*name)).collect()
+    let names: indexmap::IndexSet<Id> =
+        codes.flat_map(|code| code.payload().bytecode.locals.iter().flatten().copied()).collect();
+    names
+        .into_iter()
+        .filter(|name| !matches!(name.bytes(), b"*" | b"**" | b"&" | b"...") && !is_numbered_parameter(*name))
+        .collect()
 }
 
 impl Binding {
@@ -68,7 +72,8 @@ impl Binding {
     /// An empty scope at the top level.
     fn blank() -> Self {
         let (path, main) = (RString::ascii("main").frozen_copy(), balas_vm::call::main_object());
-        let code = bare_scope(CodeKind::Script, id!("<main>"), &[], Source { path, real_path: None, is_builtin: false });
+        let code =
+            bare_scope(CodeKind::Script, id!("<main>"), &[], Source { path, real_path: None, is_builtin: false });
         let context = Context::create(Cref::top_level(), None);
         Self::new(Env::new(code, None, context, main, Block::NONE), main, context, (path, 0))
     }
@@ -233,7 +238,8 @@ fn implicit_parameter_get(vm: &mut Vm, binding: Binding, name: Value) -> Result<
     let name: Symbol = name.to(vm)?;
     match binding.implicit_parameter(vm, name.into())? {
         Some(value) => Ok(value),
-        None => Err(err!(NameError, "implicit parameter '{name}' is not defined for {}", vm.inspect(binding)?).about(binding, name)),
+        None => Err(err!(NameError, "implicit parameter '{name}' is not defined for {}", vm.inspect(binding)?)
+            .about(binding, name)),
     }
 }
 

@@ -37,7 +37,8 @@ pub fn set(vm: &mut Vm, module: RClass, name: Id, value: Value) -> Result<()> {
 
 /// The nearest enclosing `class` or `module`, not counting singleton classes.
 fn module_here(vm: &Vm) -> Option<RClass> {
-    let scopes = context_here(vm).cref.lexical().filter(|scope| scope.parent.is_some() && !scope.is_singleton_of_subject);
+    let scopes =
+        context_here(vm).cref.lexical().filter(|scope| scope.parent.is_some() && !scope.is_singleton_of_subject);
     scopes.map(|scope| scope.module()).find(|module| !module.is_singleton())
 }
 

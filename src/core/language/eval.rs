@@ -73,7 +73,7 @@ fn run(
     let code = super::compile(vm, snapshot.bytes(), &options, None)?.code;
     code.parent.set(Some(around));
     code.attachment.set(real_path.into());
-super::instruction_sequence::announce(vm, Some(snapshot), code)?;
+    super::instruction_sequence::announce(vm, Some(snapshot), code)?;
     let activation = Activation { outer, ..activation };
     if code.bytecode.locals.is_empty() {
         return interpreter::run_body(vm, code, &activation);

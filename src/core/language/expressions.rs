@@ -66,8 +66,10 @@ fn rescue_matches(vm: &mut Vm, error: Value, module: Value) -> Result<bool> {
         Some(method) if method.is_builtin && method.owner == classes::Module.get() => error.is_a(module),
         _ => vm.call(module, id!("==="), &[error])?.is_truthy(),
     };
- if matches { trace::fire(vm, trace::event::RESCUE, error)?; }
- Ok(matches)
+    if matches {
+        trace::fire(vm, trace::event::RESCUE, error)?;
+    }
+    Ok(matches)
 }
 
 fn any_element(array: RArray, mut test: impl FnMut(Value) -> Result<bool>) -> Result<bool> {

@@ -32,5 +32,8 @@ fn stats(vm: &mut Vm, _: Value) -> Result<RHash> {
         (id!("code_bytes"), now.code_bytes),
         (id!("compile_time_ns"), now.compile_time.as_nanos() as u64),
     ];
-    RHash::from_flat_pairs(vm, &counters.iter().flat_map(|&(name, count)| [name.value(), count.into()]).collect::<Values>())
+    RHash::from_flat_pairs(
+        vm,
+        &counters.iter().flat_map(|&(name, count)| [name.value(), count.into()]).collect::<Values>(),
+    )
 }

@@ -13,7 +13,8 @@ pub fn is_in_method_body(context: Context) -> bool {
 fn def_method(vm: &mut Vm, name: Id, code: Value) -> Result<Id> {
     let (code, context) = (code_operand(code)?, context_here(vm));
     let (cref, owner) = (context.cref, context.cref.definee()?);
-    let method = |owner, visibility| Method::create(owner, name, Body::Bytecode(code, cref), visibility, code.source.is_builtin);
+    let method =
+        |owner, visibility| Method::create(owner, name, Body::Bytecode(code, cref), visibility, code.source.is_builtin);
     if is_in_method_body(context) {
         owner.add_method(vm, method(owner, Visibility::Public))?;
     } else if cref.is_module_function.get() {
@@ -36,7 +37,8 @@ fn def_singleton_method(vm: &mut Vm, object: Value, name: Id, code: Value) -> Re
 
 /// The method that `alias` or `undef` refers to. A module also sees Object's, and a refinement those it refines.
 fn existing_method(module: RClass, name: Id, sees_object: bool) -> Result<Method> {
-    let fallback = super::refinements::target(module).or((sees_object && !module.is_class()).then(|| classes::Object.get()));
+    let fallback =
+        super::refinements::target(module).or((sees_object && !module.is_class()).then(|| classes::Object.get()));
     match module.lookup(name).or_else(|| fallback?.lookup(name)) {
         Some(found) => Ok(found.method()),
         None => {

@@ -5,7 +5,6 @@ mod defined;
 mod eval;
 mod expressions;
 pub mod instruction_sequence;
-mod instruction_sequence;
 mod jit;
 pub mod methods;
 mod modules;

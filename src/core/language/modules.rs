@@ -20,7 +20,9 @@ fn existing(vm: &mut Vm, scope: RClass, name: Id, scoped: bool) -> Result<Option
 fn wrong_kind(name: Id, kind: &str, previous: Constant) -> Error {
     let name = name.symbol();
     match previous.location {
-        Some((path, line)) => err!(TypeError, "{name} is not a {kind}\n{path}:{line}: previous definition of {name} was here"),
+        Some((path, line)) => {
+            err!(TypeError, "{name} is not a {kind}\n{path}:{line}: previous definition of {name} was here")
+        }
         None => err!(TypeError, "{name} is not a {kind}"),
     }
 }
@@ -104,7 +106,11 @@ fn share_constant(vm: &mut Vm, value: Value, mode: Id, name: Id) -> Result<Value
     let ractor = classes::Ractor.get();
     if mode != id!("check") {
         let options = RHash::from_flat_pairs(vm, &[sym!("copy"), (mode == id!("copy")).into()])?;
-        return vm.call_with(ractor.value(), id!("make_shareable"), &Args::new(&[value, options.value()]).with_keywords(true));
+        return vm.call_with(
+            ractor.value(),
+            id!("make_shareable"),
+            &Args::new(&[value, options.value()]).with_keywords(true),
+        );
     }
     if vm.call(ractor, id!("shareable?"), &[value])?.is_truthy() {
         return Ok(value);

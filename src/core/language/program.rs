@@ -103,7 +103,7 @@ pub fn run_file(
     wrap: Option<RClass>,
 ) -> Result<Value> {
     let code = compile(vm, source, options, real_path)?.code;
-super::instruction_sequence::announce(vm, None, code)?;
+    super::instruction_sequence::announce(vm, None, code)?;
     run_program(vm, code, wrap)
 }
 
@@ -114,7 +114,8 @@ pub fn main_options(path: &[u8]) -> Options {
     if !binding.variable_names().is_empty() {
         options.outer_scopes = binding.outer_scopes();
     }
-    options.highlight = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+    options.highlight =
+        std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
     options
 }
 

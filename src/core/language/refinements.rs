@@ -50,12 +50,15 @@ fn active_in(frame: FrameRef) -> Values {
     };
     let activations = frame.context().cref.refinements.get().cast::<Gc<Activation>>();
     let activations = std::iter::successors(activations, |activation| activation.previous).filter(holds);
-    activations.flat_map(|activation| (1..=activation.refinements.len() as i64).map(move |at| activation.refinements.at(-at))).collect()
+    activations
+        .flat_map(|activation| (1..=activation.refinements.len() as i64).map(move |at| activation.refinements.at(-at)))
+        .collect()
 }
 
 fn search(active: &[Value], class: RClass, name: Id) -> Option<Context> {
     let refined = |host: RClass, module: RClass| {
-        let mut candidates = active.iter().filter_map(|value| value.cast()).filter(|refinement| target(*refinement) == Some(module));
+        let mut candidates =
+            active.iter().filter_map(|value| value.cast()).filter(|refinement| target(*refinement) == Some(module));
         let method = candidates.find_map(|refinement: RClass| refinement.lookup(name))?.method();
         Some(Context::of(Found { method, host, is_prepended: false }))
     };
@@ -76,7 +79,9 @@ fn search(active: &[Value], class: RClass, name: Id) -> Option<Context> {
 
 /// The refined method that the program's innermost frame would call, if there is one.
 pub fn find_for_caller(vm: &Vm, class: RClass, name: Id) -> Option<Context> {
-if !USES_REFINEMENTS.get() { return None; }
+    if !USES_REFINEMENTS.get() {
+        return None;
+    }
     let frame = vm.caller_frame().filter(|frame| !frame.context().cref.refinements.get().is_nil())?;
     search(&active_in(frame), class, name)
 }
@@ -120,7 +125,11 @@ impl NativeBlock for RefinedSymbol {
 #[primitive]
 fn refined_symbol_proc(vm: &mut Vm, name: Id) -> Value {
     let active = vm.frame().map(active_in).unwrap_or_default();
-    if active.iter().filter_map(|refinement| refinement.cast::<RClass>()).all(|refinement| refinement.lookup(name).is_none()) {
+    if active
+        .iter()
+        .filter_map(|refinement| refinement.cast::<RClass>())
+        .all(|refinement| refinement.lookup(name).is_none())
+    {
         return name.into();
     }
     RProc::from_native(RefinedSymbol { name, active }).marked_lambda(true).value()
@@ -131,13 +140,14 @@ fn announce(refinement: RClass) {
     for name in refinement.own_methods().iter().map(|method| method.name) {
         method::changed(name);
         let operator = Operator::ALL.iter().find(|(_, text)| text.as_bytes() == name.bytes());
-        let bit = operator.map_or(if name == id!("[]=") { SET_INDEX } else { 0 }, |(operator, _)| 1 << *operator as u32);
+        let bit =
+            operator.map_or(if name == id!("[]=") { SET_INDEX } else { 0 }, |(operator, _)| 1 << *operator as u32);
         REDEFINED_OPERATORS.set(REDEFINED_OPERATORS.get() | bit);
     }
 }
 
 fn activate(cref: Cref, refinements: RArray, since: Option<(RString, i32)>) {
-USES_REFINEMENTS.set(true);
+    USES_REFINEMENTS.set(true);
     let previous = cref.refinements.get().cast();
     cref.refinements.set(Gc::new(Activation { refinements, since, previous }).value());
     refinements.iter().filter_map(Value::cast).for_each(announce);
@@ -147,7 +157,8 @@ USES_REFINEMENTS.set(true);
 fn refine(vm: &mut Vm, module: RClass, refined: Value, block: Block) -> Result<RClass> {
     let Some(body) = block.proc() else { raise!(ArgumentError, "no block given") };
     let is_literal = vm.caller_frame().and_then(FrameRef::call_site).map(|site| site.block);
-    let Some(context) = body.context.filter(|_| !matches!(is_literal, Some(balas_bytecode::BlockArgument::Pass(_)))) else {
+    let Some(context) = body.context.filter(|_| !matches!(is_literal, Some(balas_bytecode::BlockArgument::Pass(_))))
+    else {
         raise!(ArgumentError, "can't pass a Proc as a block to Module#refine");
     };
     let refined: RClass = refined.cast().ok_or_else(|| balas_vm::error::wrong_type(refined, "Class or Module"))?;
@@ -171,7 +182,10 @@ fn refine(vm: &mut Vm, module: RClass, refined: Value, block: Block) -> Result<R
 }
 
 fn use_module(vm: &mut Vm, frame: FrameRef, module: Value) -> Result<()> {
-    let module = module.cast::<RClass>().filter(|module| !module.is_class()).ok_or_else(|| balas_vm::error::wrong_type(module, "Module"))?;
+    let module = module
+        .cast::<RClass>()
+        .filter(|module| !module.is_class())
+        .ok_or_else(|| balas_vm::error::wrong_type(module, "Module"))?;
     if target(module).is_some() {
         raise!(ArgumentError, "refinement module is not allowed");
     }
@@ -201,7 +215,8 @@ fn using(vm: &mut Vm, this: Value, module: Value) -> Result<Value> {
 #[primitive]
 fn use_at_top_level(vm: &mut Vm, module: Value) -> Result<()> {
     let is_top = |frame: &FrameRef| {
-        frame.method().is_none() && frame.code().is_some_and(|code| matches!(code.bytecode.kind, CodeKind::Script | CodeKind::Eval))
+        frame.method().is_none()
+            && frame.code().is_some_and(|code| matches!(code.bytecode.kind, CodeKind::Script | CodeKind::Eval))
     };
     match vm.caller_frame().filter(is_top) {
         Some(frame) => use_module(vm, frame, module),
@@ -233,7 +248,10 @@ fn used_modules(vm: &mut Vm, this: Value) -> Values {
 #[method(Refinement, private)]
 fn import_methods(vm: &mut Vm, refinement: RClass, modules: &[Value]) -> Result<RClass> {
     for &module in modules {
-        let module = module.cast::<RClass>().filter(|module| !module.is_class()).ok_or_else(|| balas_vm::error::wrong_type(module, "Module"))?;
+        let module = module
+            .cast::<RClass>()
+            .filter(|module| !module.is_class())
+            .ok_or_else(|| balas_vm::error::wrong_type(module, "Module"))?;
         if module.segment().len() > 1 {
             vm.warn(&format!("{module} has ancestors, but Refinement#import_methods doesn't import their methods"))?;
         }
@@ -242,7 +260,11 @@ fn import_methods(vm: &mut Vm, refinement: RClass, modules: &[Value]) -> Result<
     for module in modules.iter().filter_map(|module| module.cast::<RClass>()) {
         for method in module.own_methods() {
             let (Body::Bytecode(code, cref), false) = (method.body, method.is_builtin) else {
-                raise!(ArgumentError, "Can't import method which is not defined with Ruby code: {module}#{}", method.name.symbol());
+                raise!(
+                    ArgumentError,
+                    "Can't import method which is not defined with Ruby code: {module}#{}",
+                    method.name.symbol()
+                );
             };
             let cref = cref.copy();
             cref.refinements.set(active);

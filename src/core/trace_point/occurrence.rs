@@ -157,7 +157,9 @@ fn instruction_sequence(vm: &mut Vm, _: Value) -> Result<Value> {
 fn parameters(vm: &mut Vm, _: Value) -> Result<Value> {
     let occurrence = one_of(CALLS | RETURNS)?;
     let callable = match (event_frame(vm, occurrence), occurrence.method()) {
-        (Some(FrameRef::Interpreted(frame)), _) if frame.activation.closure.is_some() => frame.activation.closure.into(),
+        (Some(FrameRef::Interpreted(frame)), _) if frame.activation.closure.is_some() => {
+            frame.activation.closure.into()
+        }
         (_, Some(method)) => vm.call(method.owner, id!("instance_method"), &[method.name.into()])?,
         _ => return Ok(RArray::new().value()),
     };
@@ -171,7 +173,9 @@ fn inspect(vm: &mut Vm, point: TracePoint) -> Result<String> {
     };
     let place = format!("{}:{}", occurrence.path.map_or_else(String::new, |path| path.to_string()), occurrence.line);
     let detail = match occurrence.method().map(|method| method.original_name.symbol()) {
-        _ if occurrence.event & (event::THREAD_BEGIN | event::THREAD_END) != 0 => vm.inspect(occurrence.receiver)?.to_string(),
+        _ if occurrence.event & (event::THREAD_BEGIN | event::THREAD_END) != 0 => {
+            vm.inspect(occurrence.receiver)?.to_string()
+        }
         Some(name) if occurrence.event == event::LINE => format!("{place} in '{name}'"),
         Some(name) if occurrence.event & (event::CALL | event::RETURN | NATIVE) != 0 => format!("'{name}' {place}"),
         _ => place,
