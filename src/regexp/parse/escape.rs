@@ -45,11 +45,7 @@ impl Parser<'_> {
                 self.at += 1;
                 return self.call(close);
             }
-            (b'k' | b'g', None) => {
-                let message = if letter == b'k' { "invalid back reference" } else { "invalid subexp call" };
-                self.warn(message.into(), false);
-                self.char(letter.into())
-            }
+            (b'k' | b'g', None) => self.char(letter.into()),
             _ => {
                 self.at = start;
                 match self.numbered_backref() {

@@ -316,7 +316,7 @@ impl Parser<'_> {
                 let operators = format!("'{inner_name}' and '{outer_name}' was replaced with '{merged}'");
                 format!("nested repeat operator {operators} in regular expression")
             };
-            self.warn(message, true);
+            self.warn(message, false);
             let quantifiers = merged.split(" and ").filter_map(|name| SIMPLE.iter().find(|simple| simple.0 == name));
             return quantifiers.fold(body, |body, simple| self.add(Node::Repeat(body, simple.1)));
         }
