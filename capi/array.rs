@@ -171,7 +171,7 @@ pub extern "C" fn rb_ary_freeze(array: RArray) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_each(array: RArray) -> RArray {
-    from_c(|vm| array.iter().try_for_each(|item| crate::block::current(vm).call(vm, &[item]).map(drop)));
+    from_c(|vm| array.iter().try_for_each(|item| crate::block::yielded_to(vm)?.call(vm, &[item]).map(drop)));
     array
 }
 

@@ -20,6 +20,11 @@ pub(crate) fn current(vm: &Vm) -> Block {
     c_frame(vm).map_or(Block::NONE, |frame| frame.args.block)
 }
 
+#[inline]
+pub(crate) fn yielded_to(vm: &Vm) -> Result<RProc> {
+    current(vm).proc().ok_or_else(|| local_jump_error("no block given", id!("noreason"), Value::NIL))
+}
+
 /// [`forward`], passing the C method's block along.
 pub(crate) fn forward_with_block(class: &Builtin, name: Id, receiver: Value, values: &[Value]) -> Value {
     from_c(|vm| call_builtin_with(vm, class, name, receiver, &Args::new(values).with_block(current(vm))))
@@ -160,12 +165,12 @@ pub extern "C" fn rb_need_block() {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_yield(value: Value) -> Value {
-    from_c(|vm| current(vm).call(vm, value.defined().as_slice()))
+    from_c(|vm| yielded_to(vm)?.call(vm, value.defined().as_slice()))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_yield_values2(argc: c_int, argv: Items<Value>) -> Value {
-    from_c(|vm| current(vm).call(vm, argv.first(argc)))
+    from_c(|vm| yielded_to(vm)?.call(vm, argv.first(argc)))
 }
 
 #[unsafe(naked)]
@@ -175,12 +180,12 @@ pub extern "C" fn rb_yield_values(argc: c_int, rest: Ellipsis) -> Value {
 }
 
 extern "C" fn yield_list(argc: c_int, rest: &mut VaList) -> Value {
-    from_c(|vm| rest.with_values(argc, |values| current(vm).call(vm, values)))
+    from_c(|vm| rest.with_values(argc, |values| yielded_to(vm)?.call(vm, values)))
 }
 
 fn yield_with(vm: &mut Vm, values: &[Value], has_keywords: c_int, block: Block) -> Result<Value> {
     let args = arguments(vm, values, has_keywords)?.with_block(block);
-    current(vm).required()?.call_with(vm, &args)
+    yielded_to(vm)?.call_with(vm, &args)
 }
 
 #[unsafe(no_mangle)]

@@ -38,6 +38,8 @@ pub(crate) fn fail(body: impl FnOnce(&mut Vm) -> Result<Error>) -> ! {
 #[cold]
 #[inline(never)]
 fn leave(error: Error) -> ! {
+    // SAFETY: C calls an export with the lock.
+    crate::control::set_stopped(unsafe { Vm::assume_locked() }, Value::NIL);
     // SAFETY: the module's invariant.
     unsafe { balas_vm::c::unwind(error) };
     // An embedder called us with no `rb_protect` around the call.

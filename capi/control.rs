@@ -1,10 +1,9 @@
 //! Catching, ensuring and resuming the ways in which control leaves C.
 
-use std::cell::RefCell;
-
+use balas_core::fiber;
 use balas_vm::error::Jump;
 use balas_vm::execution::CURRENT;
-use balas_vm::heap::{Map, add_root_marker, new_map};
+use balas_vm::ivar;
 
 use crate::block::{BlockFunction, thunk};
 use crate::prelude::*;
@@ -19,37 +18,37 @@ const TAG_RAISE: c_int = 6;
 const TAG_THROW: c_int = 7;
 const TAG_FATAL: c_int = 8;
 
-/// The jump that `rb_protect` last stopped on each stack. An exception waits in `$!` instead.
-static STOPPED_JUMPS: Locked<RefCell<Map<usize, Error>>> = Locked::new(RefCell::new(new_map()));
+/// C's `errinfo`: the error that C has stopped on this fiber and not yet dealt with, or nil. `$!` shows it only when
+/// no `rescue` of Ruby's is in progress.
+fn stopped() -> Value {
+    fiber::current().value().ivar(id!("%stopped"))
+}
 
-#[init]
-fn mark_stopped_jumps(_: &mut Vm) -> Result<()> {
-    add_root_marker(|| STOPPED_JUMPS.trace());
-    Ok(())
+pub(crate) fn set_stopped(vm: &mut Vm, error: Value) {
+    let previous = stopped();
+    if previous != error {
+        ivar::store(fiber::current().value(), id!("%stopped"), error);
+        if vm.errinfo().is_nil() || vm.errinfo() == previous {
+            vm.set_errinfo(Error::from_value(error).exception().into());
+        }
+    }
 }
 
 /// Keeps an error for `rb_jump_tag`, and returns the state that stands for it.
 pub(crate) fn suspend(vm: &mut Vm, error: Error) -> c_int {
-    let Some(jump) = error.as_jump() else {
-        vm.set_errinfo(error.value());
-        return TAG_RAISE;
-    };
-    STOPPED_JUMPS.borrow_mut().insert(CURRENT.stack_end.get(), error);
-    match jump {
-        Jump::Return { .. } => TAG_RETURN,
-        Jump::Break { .. } | Jump::Stop { .. } => TAG_BREAK,
-        Jump::Throw { .. } => TAG_THROW,
-        Jump::Kill => TAG_FATAL,
+    set_stopped(vm, error.value());
+    match error.as_jump() {
+        None => TAG_RAISE,
+        Some(Jump::Return { .. }) => TAG_RETURN,
+        Some(Jump::Break { .. } | Jump::Stop { .. }) => TAG_BREAK,
+        Some(Jump::Throw { .. }) => TAG_THROW,
+        Some(Jump::Kill) => TAG_FATAL,
     }
 }
 
 /// The error that [`suspend`] returned `state` for.
-pub(crate) fn resume(vm: &mut Vm, state: c_int) -> Error {
-    let stopped = match state {
-        TAG_RAISE => vm.errinfo().non_nil().map(Error::from_value),
-        _ => STOPPED_JUMPS.borrow_mut().remove(&CURRENT.stack_end.get()),
-    };
-    stopped.unwrap_or_else(|| err!(LocalJumpError, "unknown longjmp status {state}"))
+pub(crate) fn resume(state: c_int) -> Error {
+    stopped().non_nil().map_or_else(|| err!(LocalJumpError, "unknown longjmp status {state}"), Error::from_value)
 }
 
 /// Runs `body` as `rb_protect` does.
@@ -69,12 +68,12 @@ pub extern "C" fn rb_protect(body: BodyFunction, data: Opaque, state: Out<c_int>
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_jump_tag(state: c_int) -> ! {
-    fail(|vm| Ok(resume(vm, state)))
+    fail(|_| Ok(resume(state)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_errinfo() -> Value {
-    from_c(|vm| Ok(vm.errinfo()))
+    Error::from_value(stopped()).exception().into()
 }
 
 #[unsafe(no_mangle)]
@@ -83,16 +82,20 @@ pub extern "C" fn rb_set_errinfo(exception: Value) {
         if !exception.is_nil() && !exception.is_a(classes::Exception.get()) {
             raise!(TypeError, "assigning non-exception to $!");
         }
-        vm.set_errinfo(exception);
+        set_stopped(vm, exception);
         Ok(())
     })
 }
 
 /// Runs `handler` with `$!` set to the exception of `error`, if it is one.
 fn handling(vm: &mut Vm, error: Option<Error>, handler: impl FnOnce(&mut Vm) -> Result<Value>) -> Result<Value> {
-    let outer = vm.errinfo();
-    vm.set_errinfo(error.and_then(Error::exception).unwrap_or(outer));
+    let (outer, outer_stopped) = (vm.errinfo(), stopped());
+    if let Some(exception) = error.and_then(Error::exception) {
+        set_stopped(vm, exception);
+        vm.set_errinfo(exception);
+    }
     let result = handler(vm);
+    set_stopped(vm, outer_stopped);
     vm.set_errinfo(outer);
     result
 }
@@ -105,7 +108,6 @@ fn rescue(
     handled: impl Iterator<Item = Value>,
 ) -> Value {
     from_c(|vm| {
-        let outer = vm.errinfo();
         let error = match body.run(vm, (data,)) {
             Ok(result) => return Ok(result),
             Err(error) => error,
@@ -113,7 +115,6 @@ fn rescue(
         let exception = error.exception().ok_or(error)?;
         for class in handled {
             if exception.is_a(crate::module::to_module(class)?) {
-                vm.set_errinfo(outer);
                 let run =
                     |vm: &mut Vm| handler.map_or(Ok(Value::NIL), |handler| handler.run(vm, (handler_data, exception)));
                 return handling(vm, Some(error), run);

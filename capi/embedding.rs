@@ -135,7 +135,7 @@ pub(crate) fn finish(outcome: Result<()>) -> c_int {
 /// `state` is 0, or what `rb_protect` gave.
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_cleanup(state: c_int) -> c_int {
-    finish(if state == 0 { Ok(()) } else { Err(from_c(|vm| Ok(resume(vm, state)))) })
+    finish(if state == 0 { Ok(()) } else { Err(resume(state)) })
 }
 
 #[unsafe(no_mangle)]

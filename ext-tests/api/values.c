@@ -70,8 +70,8 @@ static VALUE extract_odd(VALUE self, VALUE hash) {
 static VALUE formats(VALUE self, VALUE value) {
     char cut[8];
     int wanted = snprintf(cut, sizeof cut, "%s-%05d", "abcd", -42);
-    return rb_sprintf("%s %d|%-6" PRIsVALUE "|%+" PRIsVALUE "|%#o %#X %.0d %hhd %lu|%8.3f %g %f|%*s", cut, wanted, value,
-                      value, 8, 255, 0, 257, ULONG_MAX, -1.5, 1e-9, HUGE_VAL, -3, "a");
+    return rb_sprintf("%s %d|%-6" PRIsVALUE "|%+" PRIsVALUE "|%#o %#X %.0d %hd %lu|%8.3f %g %f|%*s", cut, wanted, value,
+                      value, 8, 255, 0, 65537, ULONG_MAX, -1.5, 1e-9, HUGE_VAL, -3, "a");
 }
 
 static VALUE parse(VALUE self, VALUE text) {
