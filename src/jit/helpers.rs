@@ -85,6 +85,13 @@ pub extern "C" fn barrier(owner: Value, value: Value) {
     owner.wrote_element(value, owner.cast().map_or(0, RArray::len));
 }
 
+/// The method for a call with `count` arguments, if it may be called and is bytecode that takes them as they are.
+pub extern "C" fn direct_method(receiver: Value, name: Id, count: u32, allows_private: bool) -> Option<Context> {
+    let found = receiver.dispatch_class().lookup(name)?;
+    let is_allowed = allows_private || found.method().visibility == Visibility::Public;
+    (found.code?.direct_calls >> count & 1 != 0 && is_allowed).then_some(found)
+}
+
 pub extern "C" fn home_block(env: Env) -> Value {
     env.home().block().value()
 }
@@ -174,6 +181,15 @@ pub extern "C" fn hash_has_key(hash: RHash, key: Value) -> Value {
 pub extern "C" fn hash_store(hash: RHash, key: Value, value: Value) -> Value {
     let is_stored = !hash.is_frozen() && is_plain_key(hash, key) && hash.insert(frameless_vm(), key, value).is_ok();
     if is_stored { Value::NIL } else { Value::UNDEF }
+}
+
+pub extern "C" fn hash_next(hash: RHash, start: Value) -> Value {
+    let found = start.as_fixnum().and_then(|start| hash.pair_from(start as usize));
+    Value::fixnum(found.map_or(-1, |(position, ..)| position as i64))
+}
+
+pub extern "C" fn hash_count_iteration(hash: RHash, change: Value) {
+    hash.count_iteration(change.as_fixnum().unwrap_or(0) as i32);
 }
 
 macro_rules! float_functions {

@@ -11,6 +11,7 @@ use balas_machine::code_memory::CodeMemory;
 use balas_vm::code::{EntryPoint, RCode};
 use balas_vm::compiled::{self, Exit, ExitKind, Hooks};
 use balas_vm::frame::Interpreted;
+use balas_vm::global::{self, Global};
 use balas_vm::heap::{self, Map, new_map};
 use balas_vm::prelude::*;
 use balas_vm::symbol;
@@ -47,6 +48,11 @@ pub enum Assumption {
     /// No instance gets a singleton class.
     StableClass(RClass),
     PlainAllocator(RClass),
+    /// The name stands for this variable, which has no accessors.
+    PlainGlobal {
+        name: Id,
+        global: Global,
+    },
 }
 
 impl Assumption {
@@ -57,7 +63,7 @@ impl Assumption {
     /// The name under which the VM reports what may break this.
     fn name(self) -> Id {
         match self {
-            Self::Method { name, .. } | Self::Constant { name, .. } => name,
+            Self::Method { name, .. } | Self::Constant { name, .. } | Self::PlainGlobal { name, .. } => name,
             Self::Super { context, .. } => context.method().original_name,
             Self::StableClass(_) => id!("singleton_class"),
             Self::PlainAllocator(_) => id!("new"),
@@ -70,6 +76,9 @@ impl Assumption {
             Self::Super { context, target } => context.super_method() == Some(target),
             Self::Constant { name, .. } => Self::constant(name) == self,
             Self::StableClass(class) => !class.has_flag(balas_vm::class::UNSTABLE),
+            Self::PlainGlobal { name, global } => {
+                global::find(name) == Some(global) && global.accessors.get().is_none()
+            }
             Self::PlainAllocator(class) => matches!(class.allocator(), Allocator::Object),
         }
     }

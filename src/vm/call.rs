@@ -18,6 +18,7 @@ static IS_BOOTING: Locked<Cell<bool>> = Locked::new(Cell::new(true));
 
 /// Why a call found no method to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Miss {
     Undefined,
     /// Undefined, and called with an implicit receiver.
@@ -29,7 +30,7 @@ pub enum Miss {
 }
 
 /// The reason for the `method_missing` in progress, in case it calls `super`.
-pub(crate) static LAST_MISS: Locked<Cell<Miss>> = Locked::new(Cell::new(Miss::Undefined));
+pub static LAST_MISS: Locked<Cell<Miss>> = Locked::new(Cell::new(Miss::Undefined));
 
 /// One [`Vm::guard_recursion`] in progress.
 pub struct Recursion {
@@ -58,9 +59,9 @@ impl Vm {
             Body::Bytecode(code, _) => {
                 interpreter::run(self, code, &Activation::plain(context, receiver, args.block), &Arguments::from(args))
             }
-            Body::Native(native) => {
-                self.in_native_frame(context, receiver, args, |vm| { trace::around_native(vm, |_| (native.function)(receiver, args).result()) })
-            }
+            Body::Native(native) => self.in_native_frame(context, receiver, args, |vm| {
+                trace::around_native(vm, |_| (native.function)(receiver, args).result())
+            }),
             Body::IvarReader(name) => exact_arguments::<0>(args).map(|_| context.ivar_cache.read(&name, receiver)),
             _ => self.invoke_other(context, receiver, args),
         }
@@ -69,7 +70,9 @@ impl Vm {
     #[inline(never)]
     fn invoke_other(&mut self, context: Context, receiver: Value, args: &Args) -> Result<Value> {
         match context.method().body {
-            Body::C(function) => self.in_native_frame(context, receiver, args, |vm| { trace::around_native(vm, |vm| function.call(vm, receiver, args)) }),
+            Body::C(function) => self.in_native_frame(context, receiver, args, |vm| {
+                trace::around_native(vm, |vm| function.call(vm, receiver, args))
+            }),
             Body::Proc(proc) => proc.call_as(self, receiver, Some(context), args),
             Body::IvarWriter(name) => {
                 let [value] = exact_arguments(args)?;
@@ -90,10 +93,10 @@ impl Vm {
                 self.check_stack(0)?;
                 let Some(name) = args.values().first() else { raise!(ArgumentError, "no method name given") };
                 let name = name.to(self)?;
-match self.refined_method(receiver.dispatch_class(), name)? {
- Some(refined) => self.invoke(refined, receiver, &args.skip(1)),
- None => self.call_with(receiver, name, &args.skip(1)),
-}
+                match self.refined_method(receiver.dispatch_class(), name)? {
+                    Some(refined) => self.invoke(refined, receiver, &args.skip(1)),
+                    None => self.call_with(receiver, name, &args.skip(1)),
+                }
             }
             Body::CallProc => receiver.to::<RProc>(self)?.call_with(self, args),
             _ => self.call_missing(receiver, context.method().name, args, Miss::Undefined),

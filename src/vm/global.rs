@@ -45,6 +45,7 @@ pub fn find_or_create(name: Id) -> Global {
 pub fn bind(name: Id, global: Global) {
     retain(global);
     GLOBALS.borrow_mut().get_or_insert_default().insert(name, global);
+    crate::compiled::name_changed(name);
 }
 
 pub fn names() -> Vec<Id> {
@@ -53,8 +54,10 @@ pub fn names() -> Vec<Id> {
 
 /// Defines a special variable.
 pub fn define(name: &str, get: Getter, set: Option<Setter>) -> Global {
-    let global = find_or_create(crate::symbol::intern(name));
+    let name = crate::symbol::intern(name);
+    let global = find_or_create(name);
     global.accessors.set(Some((get, set)));
+    crate::compiled::name_changed(name);
     global
 }
 

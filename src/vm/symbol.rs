@@ -12,7 +12,7 @@ use hashbrown::HashTable;
 
 use crate::heap::{is_major_collection, retain};
 use crate::object::hash::hash_bytes;
-use crate::{Cast, Encoding, Locked, RString, Trace, Value};
+use crate::{Cast, Encoding, Locked, RClass, RString, Trace, Value};
 
 /// It keeps its tagged form, so that a stack scan recognises it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -30,6 +30,8 @@ pub struct Entry {
     pub method_epoch: Cell<u32>,
     /// Likewise for constants.
     pub constant_epoch: Cell<u32>,
+    /// The last classes whose instances were given to this Symbol as a block: a profile, which holds them weakly.
+    pub receivers: [Cell<Option<RClass>>; 2],
 }
 
 struct Table {
@@ -52,6 +54,16 @@ fn table<'a>() -> &'a mut Table {
 #[inline(always)]
 pub fn entry<'a>(id: Id) -> &'a Entry {
     &table().entries[id.0 as usize]
+}
+
+impl Entry {
+    #[inline]
+    pub(crate) fn record_receiver(&self, class: RClass) {
+        if self.receivers.iter().all(|seen| seen.get() != Some(class)) {
+            retain(class);
+            self.receivers[1].set(self.receivers[0].replace(Some(class)));
+        }
+    }
 }
 
 pub(crate) fn intern_ascii_characters() {
@@ -242,6 +254,7 @@ pub(crate) fn prune() {
     let Table { entries, index, free } = table();
     index.retain(|number| {
         let entry = &entries[*number as usize];
+        entry.receivers.iter().for_each(|class| class.set(class.get().filter(|class| class.is_marked())));
         let keep = entry.permanent.get() | entry.marked.replace(false);
         if keep {
             entry.name.get().trace();

@@ -40,17 +40,22 @@ impl Builder<'_> {
             self.word(size_of::<ArrayCell>()),
         ];
         let self_pointer = Some((offset_of!(ArrayCell, ptr) / 8) as u8);
-        self.emit(Op::Allocate { class, self_pointer }, &[&header[..], elements].concat(), ty)
+        self.allocate(class, self_pointer, &[&header[..], elements].concat(), ty)
     }
 
     /// As a Fixnum.
     pub(super) fn array_length(&mut self, array: Ref) -> Ref {
         let length = self.load(array, LENGTH, Ty::WORD);
-        self.emit(Op::Tag, &[length], Ty::FIXNUM)
+        self.pure(Op::Tag, &[length], Ty::FIXNUM)
     }
 
     /// `index` must be the alias that its bounds check returned.
     fn element(&mut self, array: Ref, index: Ref) -> Ref {
+        if let Some(known) =
+            self.graph.fixnum_of(index).and_then(|at| self.known_elements(array)?.get(at as usize).copied())
+        {
+            return known;
+        }
         let storage = self.load(array, STORAGE, Ty::WORD);
         self.emit(Op::Load(Access::ELEMENT), &[storage, index], Ty::ANY)
     }
@@ -59,7 +64,7 @@ impl Builder<'_> {
     fn counted_from_start(&mut self, index: Ref, length: Ref) -> Step {
         let index = self.require_fixnum(index)?;
         let is_negative = self.graph.fixnum_of(index).is_some_and(|index| index < 0);
-        Some(if is_negative { self.emit(Op::Int(IntOp::Add), &[length, index], Ty::FIXNUM) } else { index })
+        Some(if is_negative { self.pure(Op::Int(IntOp::Add), &[length, index], Ty::FIXNUM) } else { index })
     }
 
     /// `array[index]`. With `may_miss`, an index out of range is expected, and costs no exit.
@@ -101,7 +106,35 @@ impl Builder<'_> {
         })
     }
 
+    /// Appends to a fresh Array by allocating it longer.
+    pub(super) fn extend_fresh(&mut self, array: Ref, more: &[Ref]) -> Option<Ref> {
+        let elements = [&self.known_elements(array)?[..], more].concat();
+        let is_possible =
+            elements.len() <= MAX_INLINE && more.iter().all(|value| self.latest(*value) != self.latest(array));
+        is_possible.then(|| self.renew(array, |this| this.new_array(&elements)))?
+    }
+
+    /// `[a, b].min` or `max`.
+    fn extreme_of_two(&mut self, array: Ref, wants_least: bool) -> Option<Step> {
+        let [a, b] = self.known_elements(array)?[..] else { return None };
+        if !self.has_builtin(classes::Integer.get(), id!("<=>")) {
+            return None;
+        }
+        Some(self.require_fixnum(a).and_then(|a| {
+            let b = self.require_fixnum(b)?;
+            self.either(
+                Test::Words(Condition::Less),
+                &if wants_least { [b, a] } else { [a, b] },
+                |_, _| Some(b),
+                |_, _| Some(a),
+            )
+        }))
+    }
+
     pub(super) fn array_push(&mut self, array: Ref, value: Ref) -> Step {
+        if let Some(longer) = self.extend_fresh(array, &[value]) {
+            return Some(longer);
+        }
         self.require_writable(array)?;
         // It fails only when memory has run out, which the interpreter then reports.
         self.emit_with_exit(Op::ReserveElement, &[array], Ty::NOTHING, Some(balas_vm::compiled::ExitKind::Planned));
@@ -148,6 +181,8 @@ impl Builder<'_> {
             (b"[]=", &[index, value]) => self.array_store(array, index, value, false),
             (b"<<" | b"push" | b"append", &[value]) => self.array_push(array, value),
             (b"pop", []) => self.array_pop(array),
+            (b"min" | b"max", []) => self.extreme_of_two(array, name == b"min")?,
+            (b"deconstruct" | b"to_ary", []) => Some(array),
             (b"first", []) => self.array_at(array, zero, true),
             (b"last", []) => self.array_at(array, last, true),
             (b"length" | b"size", []) => Some(self.array_length(array)),
@@ -178,17 +213,7 @@ impl Builder<'_> {
         )
     }
 
-    pub(super) fn destructure(&mut self, src: Reg, first: Reg, count: u16) -> Step<()> {
-        self.destructure_with_rest(src, first, [count, 0], false)
-    }
-
-    pub(super) fn destructure_with_rest(
-        &mut self,
-        src: Reg,
-        first: Reg,
-        [before, after]: [u16; 2],
-        rest: bool,
-    ) -> Step<()> {
+    pub(super) fn destructure(&mut self, src: Reg, first: Reg, [before, after]: [u16; 2], rest: bool) -> Step<()> {
         let mut array = self.array_to_spread(src)?;
         if rest {
             let args = [array, self.word(before.into()), self.word(after.into())];
@@ -224,7 +249,7 @@ impl Builder<'_> {
             self.answer(Test::Is(Ty::FALSY), &[exclusive], false),
         ];
         let ty = self.fresh_type(classes::Range.get());
-        Some(self.emit(Op::Allocate { class: SizeClass::holding(8 * words.len()), self_pointer: None }, &words, ty))
+        Some(self.allocate(SizeClass::holding(8 * words.len()), None, &words, ty))
     }
 
     /// The first value, the last, or whether that is excluded. An initialized Range never changes.

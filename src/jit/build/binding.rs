@@ -7,8 +7,8 @@ use balas_vm::value::flags;
 
 use super::calls::Call;
 use super::{Builder, Step};
-use crate::helpers;
-use crate::ir::{Condition, Op, Ref, Test, Ty};
+
+use crate::ir::{Condition, Ref, Test};
 
 impl Builder<'_> {
     /// One value for each parameter of `code`.
@@ -18,6 +18,17 @@ impl Builder<'_> {
             (parameters.required.into(), parameters.optional.into(), parameters.post.into());
         let (min, has_keywords): (usize, _) = (required + post, !call.keyword_names.is_empty());
         let mut values = call.positional.to_vec();
+        if parameters.packs {
+            if call.splat || has_keywords {
+                return self.give_up();
+            }
+            let packed = match values[..] {
+                [] => self.constant(Value::NIL),
+                [only] => only,
+                _ => self.new_array(&values),
+            };
+            return Some([packed, self.constant(values.len())][..required].to_vec());
+        }
         if call.splat {
             let array = values.pop()?;
             if !code.is_simple || has_keywords || values.len() > required || (!is_strict && required < 2) {
@@ -32,7 +43,7 @@ impl Builder<'_> {
         }
         let (mut names, mut named) = (call.keyword_names, call.keyword_values);
         if has_keywords && !parameters.takes_keywords() {
-            if parameters.refuses_keywords || parameters.rest {
+            if parameters.refuses_keywords || code.is_ruby2_keywords.get() {
                 return self.give_up();
             }
             values.push(self.keyword_hash(names, named));
@@ -75,23 +86,12 @@ impl Builder<'_> {
         let (length, expected) = (self.array_length(array), self.constant(count));
         self.require(Test::Words(Condition::Equal), &[length, expected], "arity")?;
         let elements = self.leading_elements(array, count)?;
-        let collected = Test::Flags { mask: flags::TYPE | RUBY2_KEYWORDS, bits: Type::Hash as u64 | RUBY2_KEYWORDS };
-        elements.last().map_or(Some(array), |last| self.require_answer(collected, &[*last], false, "keywords"))?;
-        Some(elements)
+        self.require_no_keywords(&elements).map(|()| elements)
     }
 
-    /// A new Hash of keywords.
-    pub(super) fn keyword_hash(&mut self, names: &[Id], values: &[Ref]) -> Ref {
-        let count = self.word(names.len());
-        let hash = self.leaf(helpers::hash_with_capacity as _, None, &[count], Ty::OBJECT);
-        names.iter().zip(values).fold(hash, |hash, (name, value)| {
-            let key = self.constant(*name);
-            let add = crate::ir::Leaf {
-                function: helpers::add_keyword as *const () as usize,
-                reads: None,
-                writes: crate::ir::Regions::HASHES,
-            };
-            self.emit(Op::Leaf(add), &[hash, key, *value], Ty::OBJECT)
-        })
+    /// A splat whose last element is a Hash that `ruby2_keywords` collected passes it as keywords.
+    pub(super) fn require_no_keywords(&mut self, elements: &[Ref]) -> Step<()> {
+        let collected = Test::Flags { mask: flags::TYPE | RUBY2_KEYWORDS, bits: Type::Hash as u64 | RUBY2_KEYWORDS };
+        elements.last().map_or(Some(()), |last| self.require_answer(collected, &[*last], false, "keywords").map(drop))
     }
 }

@@ -82,8 +82,9 @@ impl Builder<'_> {
             return walk.behind.entry(target).or_default().push(edge);
         };
         for (index, phi) in &open.phis {
-            self.note_use(edge.frame.values[*index]);
-            self.graph[*phi].args.push(edge.frame.values[*index]);
+            let value = self.latest(edge.frame.values[*index]);
+            self.note_use(value);
+            self.graph[*phi].args.push(value);
         }
         self.place(edge.block);
         self.graph.close(edge.block, End::Jump(open.block));
@@ -128,6 +129,7 @@ impl Builder<'_> {
         walk.loops.push(OpenLoop { head, block, phis: changing.into_iter().map(phi_for).collect() });
         self.frame.state = None;
         self.frame.shapes.clear();
+        self.fresh.forget_all();
         self.emit_with_exit(Op::Poll, &[], Ty::NOTHING, Some(ExitKind::Poll));
     }
 
@@ -150,11 +152,17 @@ impl Builder<'_> {
                 let elements = self.row(first, count);
                 self.new_array(&elements)
             }
-            NewHash { first, count, .. } => self.call_on_row(helpers::new_hash as _, first, count),
+            NewHash { first, count, .. } => {
+                let values = self.row(first, count);
+                self.new_hash(&values)
+            }
             NewProc { child, lambda, .. } => self.literal_block(child, lambda),
             Stringify { src, site, .. } => self.stringify(src, site)?,
-            Interpolate { first, count, .. } => self.call_on_row(helpers::interpolate as _, first, count),
-            Destructure { src, first, before, rest: false, after: 0 } => return self.destructure(src, first, before),
+            Interpolate { first, count, .. } => {
+                let parts = self.row(first, count);
+                self.call_on_row(helpers::interpolate as _, &parts)
+            }
+
             GetOuter { depth, slot, .. } => self.get_variable(depth, slot),
             SetOuter { src, depth, slot } => {
                 let value = self.get(src);
@@ -162,7 +170,7 @@ impl Builder<'_> {
                 value
             }
             Destructure { src, first, before, rest, after } => {
-                return self.destructure_with_rest(src, first, [before, after], rest);
+                return self.destructure(src, first, [before, after], rest);
             }
             GetIvar { site, .. } => {
                 let object = self.get(0);
@@ -222,9 +230,10 @@ impl Builder<'_> {
         Some(())
     }
 
-    fn call_on_row(&mut self, helper: *const (), first: Reg, count: u16) -> Ref {
-        let (values, count) = (self.row(first, count), self.word(count.into()));
-        let result = self.call_runtime(helper, &[count], &values);
+    /// Calls a helper that makes an object from a row of values.
+    pub(super) fn call_on_row(&mut self, helper: *const (), values: &[Ref]) -> Ref {
+        let count = self.word(values.len());
+        let result = self.call_runtime(helper, &[count], values);
         self.graph[result].ty = Ty::OBJECT;
         result
     }

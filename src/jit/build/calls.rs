@@ -3,12 +3,15 @@
 use std::mem::offset_of;
 
 use balas_bytecode::{BlockArgument, CodeKind, Keywords, Target};
+use balas_vm::call::{LAST_MISS, Miss};
+use balas_vm::class::method::ContextData;
 use balas_vm::class::{ASSUMED_STABLE, UNSTABLE};
 use balas_vm::code::{CallCache, LoadedCode, RCode, operands};
 use balas_vm::compiled::MAX_PARAMETERS;
 use balas_vm::heap::GC_PAYLOAD;
-use balas_vm::object::proc::Closure;
+use balas_vm::object::proc::{Closure, LAMBDA};
 use balas_vm::prelude::*;
+use balas_vm::symbol;
 use smallvec::SmallVec;
 
 use super::flow::WRONG_CLASS;
@@ -76,14 +79,11 @@ impl Builder<'_> {
         };
         let (positional, keyword_values) = values.split_at(site.positional.into());
         let fast = |this: &mut Self| {
-            let keyword_names = match &site.keywords {
-                Keywords::None => &[][..],
-                Keywords::Named(names) => names,
-                Keywords::Hash => return this.give_up(),
-            };
+            let (keyword_names, keyword_values) = &this.spell_keywords(&site.keywords, keyword_values)?;
+            let (positional, splat) = &this.spell_splat(positional, site.splat, site.keywords == Keywords::None)?;
             let block = if matches!(site.block, BlockArgument::Pass(_)) { this.convert_block(block)? } else { block };
             let call =
-                Call { receiver, positional, splat: site.splat, keyword_names, keyword_values, block, operands: None };
+                Call { receiver, positional, splat: *splat, keyword_names, keyword_values, block, operands: None };
             match site.target {
                 Target::Method(name) => this.dispatch(index, name, call),
                 Target::Super { implicit } => this.call_super(index, implicit, call),
@@ -98,6 +98,32 @@ impl Builder<'_> {
         let mut edges = std::mem::take(&mut self.scope_mut().breaks);
         edges.splice(..0, self.leave(result));
         self.merge(edges)
+    }
+
+    /// A call's keywords by name, which those of a fresh Hash can be too.
+    fn spell_keywords(&mut self, keywords: &Keywords, values: &[Ref]) -> Step<(Vec<Id>, Vec<Ref>)> {
+        let named = |(key, value): (Value, Ref)| Some((key.cast::<Symbol>()?.id(), value));
+        match keywords {
+            Keywords::None => Some(Default::default()),
+            Keywords::Named(names) => Some((names.to_vec(), values.to_vec())),
+            Keywords::Hash => self
+                .known_pairs(values[0])
+                .and_then(|pairs| pairs.into_iter().map(named).collect())
+                .or_else(|| self.give_up()),
+        }
+    }
+
+    /// A call's positional arguments with a fresh Array spread, and whether the last is still a splat.
+    fn spell_splat(&mut self, positional: &[Ref], splat: bool, is_last: bool) -> Step<(Vec<Ref>, bool)> {
+        let known = positional
+            .split_last()
+            .filter(|_| splat)
+            .and_then(|(array, lead)| Some((lead, self.known_elements(*array)?)));
+        let Some((lead, elements)) = known else { return Some((positional.to_vec(), splat)) };
+        if is_last {
+            self.require_no_keywords(&elements)?;
+        }
+        Some(([lead, &elements].concat(), false))
     }
 
     /// `operands` starts with the receiver.
@@ -123,6 +149,7 @@ impl Builder<'_> {
     fn convert_block(&mut self, value: Ref) -> Step {
         let root = self.graph.root(value);
         let is_block = self.ty(value).is(Ty::NIL)
+            || self.graph.value_of(value).is_some_and(Value::is::<RProc>)
             || self.known_blocks.contains_key(&root)
             || self.scopes.iter().any(|scope| self.graph.root(scope.entry.block) == root);
         match self.graph.value_of(value).and_then(Value::cast::<Symbol>) {
@@ -177,7 +204,55 @@ impl Builder<'_> {
             classes.extend([classes::Integer.get(), classes::Float.get(), classes::Array.get()]);
         }
         self.fallback.is_cautious |= !has_run || cache.classes.overflowed.get();
+        if classes.is_empty() && call.is_plain() && call.positional.len() <= MAX_PARAMETERS {
+            return self.call_megamorphic(name, site.private, call);
+        }
         self.dispatch_among(&classes, name, site.private, call)
+    }
+
+    /// Looks the method up at run time, and calls it directly if it is bytecode that takes the arguments as they are.
+    fn call_megamorphic(&mut self, name: Id, allows_private: bool, call: Call) -> Step {
+        let args = [
+            call.receiver,
+            self.word(name.0 as usize),
+            self.word(call.positional.len()),
+            self.word(allows_private.into()),
+        ];
+        let (found, none) =
+            (self.leaf(helpers::direct_method as _, Some(Regions::HEADER), &args, Ty::WORD), self.word(0));
+        let context = self.require_answer(Test::Words(Condition::Equal), &[found, none], false, "not direct")?;
+        let code =
+            self.load(context, Access::word(GC_PAYLOAD + offset_of!(ContextData, code), Regions::NONE), Ty::WORD);
+        Some(
+            self.emit_call(
+                Callee::Body,
+                &[&[code, call.receiver, call.block, context, none], call.positional].concat(),
+            ),
+        )
+    }
+
+    fn call_method_missing(&mut self, class: RClass, name: Id, miss: Miss, call: Call) -> Step {
+        let handler =
+            self.lookup(class, id!("method_missing")).filter(|found| matches!(found.method().body, Body::Bytecode(..)));
+        let Some(handler) = handler.filter(|found| !found.method().is_builtin) else { return self.give_up() };
+        let operands = [self.word(LAST_MISS.as_ptr() as usize), self.word(miss as usize)];
+        self.emit(
+            Op::Store(Access { offset: 0, width: 1, scale: 0, region: Regions::GLOBALS }),
+            &operands,
+            Ty::NOTHING,
+        );
+        let positional = &[&[self.constant(name)], call.positional].concat();
+        self.call_body(handler, Call { positional, ..call })
+    }
+
+    /// `&:name`, for the classes that have been given to a block of that Symbol.
+    fn call_symbol(&mut self, name: Id, call: Call) -> Step {
+        let Some((receiver, positional)) = call.positional.split_first().filter(|_| !call.splat) else {
+            return self.give_up();
+        };
+        let seen = || symbol::entry(name).receivers.iter().filter_map(|class| class.get()).collect();
+        let classes: Vec<_> = self.known_class(*receiver).map_or_else(seen, |class| vec![class]);
+        self.dispatch_among(&classes, name, false, Call { receiver: *receiver, positional, ..call })
     }
 
     fn dispatch_among(&mut self, classes: &[RClass], name: Id, allows_private: bool, call: Call) -> Step {
@@ -195,6 +270,7 @@ impl Builder<'_> {
                 Some(found) if allows_private || found.method().visibility == Visibility::Public => {
                     this.call_method(*class, found, call)
                 }
+                None if !allows_private => this.call_method_missing(*class, name, Miss::Undefined, call),
                 _ => this.give_up(),
             }
         };
@@ -300,7 +376,9 @@ impl Builder<'_> {
         let recursion = self.scopes.iter().filter(|scope| scope.entry.code == entry.code).count();
         let is_worth_it = if entry.parent.is_some() {
             nodes < NODES_FOR_BLOCKS && recursion == 0
-        } else if self.known_block(entry.block).is_some() {
+        } else if self.known_block(entry.block).is_some()
+            || self.graph.value_of(entry.block).is_some_and(Value::is_truthy)
+        {
             size <= BODY_WITH_BLOCK && nodes < NODES_FOR_BLOCKS && (entry.code.source.is_builtin || recursion == 0)
         } else if size <= SMALL_BODY && recursion == 0 {
             nodes < NODES_FOR_BLOCKS
@@ -335,6 +413,23 @@ impl Builder<'_> {
             return self.call_bytecode(Entry { closure, parent, ..entry }, false, call);
         }
         let field = |this: &mut Self, proc, offset, ty| this.load(proc, closure_field(offset), ty);
+        if let Some(symbol) =
+            self.graph.value_of(proc).and_then(Value::cast::<RProc>).and_then(|known| known.captured.cast::<Symbol>())
+        {
+            // The profile is shared by every use of the Symbol, and the instruction by every caller of its method.
+            self.fallback.is_cautious |= symbol::entry(symbol.id()).receivers.iter().all(|class| class.get().is_some());
+            return self.call_symbol(symbol.id(), call);
+        }
+        if let Op::Allocate { .. } = self.graph[self.graph.root(proc)].op {
+            let code = field(self, proc, offset_of!(Closure, code), Ty::OBJECT);
+            let flags = self.graph.bits_of(self.graph[self.graph.root(proc)].args[0]);
+            if let (Some(code), Some(flags)) = (self.graph.value_of(code).and_then(Value::cast), flags) {
+                let receiver = field(self, proc, offset_of!(Closure, receiver), Ty::ANY);
+                let context = field(self, proc, offset_of!(Closure, context), Ty::OBJECT);
+                let entry = Entry { code, context, receiver, block: call.block, closure: Some(proc), parent: None };
+                return self.call_bytecode(entry, flags & LAMBDA != 0, call);
+            }
+        }
         if let Some(known) = self.graph.value_of(proc).and_then(Value::cast::<RProc>)
             && let (Some(code), Some(context)) = (known.code, known.context)
         {

@@ -63,7 +63,8 @@ impl Builder<'_> {
         Some(Edge { value: value?, block: self.block.take()?, frame: std::mem::take(&mut self.frame) })
     }
 
-    pub(super) fn end(&mut self, end: End) -> Step {
+    pub(super) fn end(&mut self, mut end: End) -> Step {
+        end.args_mut().iter_mut().for_each(|arg| *arg = self.latest(*arg));
         end.args().iter().for_each(|arg| self.note_use(*arg));
         self.graph.close(self.block.take()?, end);
         None
@@ -97,7 +98,8 @@ impl Builder<'_> {
         Some(self.enter(Edge { block, frame, value }))
     }
 
-    fn join(&mut self, block: BlockId, inputs: Operands) -> Ref {
+    fn join(&mut self, block: BlockId, mut inputs: Operands) -> Ref {
+        inputs.iter_mut().for_each(|input| *input = self.latest(*input));
         if inputs.contains(&Ref::NONE) {
             return Ref::NONE;
         }
@@ -108,8 +110,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn new_phi(&mut self, block: BlockId, inputs: &[Ref], ty: Ty) -> Ref {
+        let inputs: Operands = inputs.iter().map(|input| self.latest(*input)).collect();
         inputs.iter().for_each(|input| self.note_use(*input));
-        let phi = self.graph.new_node(Op::Phi, inputs, ty, None);
+        let phi = self.graph.new_node(Op::Phi, &inputs, ty, None);
         self.graph[block].phis.push(phi);
         phi
     }
@@ -125,7 +128,7 @@ impl Builder<'_> {
 
     /// Ends the path with a branch. Each edge's value is the first operand, narrowed by the answer.
     pub(super) fn fork(&mut self, test: Test, args: &[Ref]) -> [Option<Edge>; 2] {
-        if let Some(answer) = fold::decide(&self.graph, test, args) {
+        if let Some(answer) = self.decide(test, args) {
             let edge = self.leave(Some(args[0]));
             return if answer { [edge, None] } else { [None, edge] };
         }
@@ -139,7 +142,7 @@ impl Builder<'_> {
                 let alias = self.graph.append(
                     block,
                     Op::Refine(test, answer),
-                    &[node],
+                    &[self.latest(node)],
                     test.narrow(self.ty(node), answer),
                     None,
                 );
@@ -175,7 +178,7 @@ impl Builder<'_> {
 
     /// The answer to a test, as true or false.
     pub(super) fn answer(&mut self, test: Test, args: &[Ref], wanted: bool) -> Ref {
-        if let Some(answer) = fold::decide(&self.graph, test, args) {
+        if let Some(answer) = self.decide(test, args) {
             return self.constant(answer == wanted);
         }
         let (test, args, is_same) = fold::see_through(&self.graph, test, args);
@@ -216,7 +219,7 @@ impl Builder<'_> {
 
     /// Continues only if the test has the `wanted` answer, and returns the narrowed first operand.
     pub(super) fn require_answer(&mut self, test: Test, args: &[Ref], wanted: bool, reason: &'static str) -> Step {
-        match fold::decide(&self.graph, test, args) {
+        match self.decide(test, args) {
             Some(answer) if answer == wanted => Some(args[0]),
             Some(_) => self.give_up(),
             None if self.fallback.is_cautious => {

@@ -28,6 +28,7 @@ impl Builder<'_> {
         match name.bytes() {
             name if is(&classes::Integer) && is_number => self.integer_intrinsic(name, receiver, args),
             name if is(&classes::Float) && is_number => self.float_intrinsic(name, receiver, args),
+            b"min" | b"max" if !self.ty(call.block).is(Ty::NIL) => None,
             name if is(&classes::Array) => self.array_intrinsic(name, receiver, args, call.operands),
             name if is(&classes::String) => self.string_intrinsic(name, receiver, args),
             name if is(&classes::Hash) => self.hash_intrinsic(class, name, receiver, args),
@@ -133,7 +134,7 @@ impl Builder<'_> {
         })
     }
 
-    /// The primitives of `balas_vm`'s own `primitives` module.
+    /// The primitives that hot code uses.
     pub(super) fn primitive_intrinsic(&mut self, name: Id, args: &[Ref]) -> Option<Step> {
         let on_array = |this: &mut Self, array, then: &dyn Fn(&mut Self, Ref) -> Step| {
             this.require_type(array, Type::Array).and_then(|array| then(this, array))
@@ -157,7 +158,14 @@ impl Builder<'_> {
             (b"check_frozen", &[value]) => {
                 self.require(Test::Flags { mask: flags::FROZEN, bits: 0 }, &[value], "frozen").map(|_| value)
             }
-            (b"splat", &[value]) => self.require_type(value, Type::Array),
+            (b"splat" | b"pattern_check_array", &[value]) => self.require_type(value, Type::Array),
+            (b"array_concat", &[array, other]) => Some(self.extend_fresh(array, &self.known_elements(other)?)?),
+            (b"read_global", &[name]) => self.access_global(name, None)?,
+            (b"assign_global", &[name, value]) => self.access_global(name, Some(value))?,
+            (b"block_takes_several", &[block]) => {
+                let parameters = &self.known_block(block)?.code.payload().bytecode.parameters;
+                Some(self.constant(parameters.required > 1 && parameters.spreads))
+            }
             (b"array_length", &[array]) => on_array(self, array, &|this, array| Some(this.array_length(array))),
             (b"array_at", &[array, index]) => on_array(self, array, &|this, array| this.array_at(array, index, false)),
             (b"array_store", &[array, index, value]) => {
@@ -168,7 +176,7 @@ impl Builder<'_> {
             (b"range_first", &[range]) => self.range_member(range, 0),
             (b"range_last", &[range]) => self.range_member(range, 1),
             (b"range_is_exclusive", &[range]) => self.range_member(range, 2),
-            _ => return None,
+            (name, _) => self.hash_primitive(name, args)?,
         })
     }
 }

@@ -9,6 +9,8 @@ mod binding;
 mod body;
 mod calls;
 mod flow;
+mod fresh;
+mod hashes;
 mod intrinsics;
 mod numbers;
 mod objects;
@@ -25,7 +27,7 @@ use balas_vm::prelude::*;
 
 use self::flow::{Fallback, Frame};
 use self::scopes::Scope;
-use crate::ir::{Access, BlockId, Callee, Graph, Leaf, Op, Ref, Regions, Ty};
+use crate::ir::{Access, BlockId, Callee, Graph, Leaf, Op, Operands, Ref, Regions, Ty};
 use crate::units::Assumption;
 
 /// What to compile.
@@ -71,6 +73,7 @@ struct Builder<'a> {
     /// The id of the scope and the index of the child, for each literal block.
     known_blocks: Map<Ref, (u32, u32)>,
     fallback: Fallback,
+    fresh: fresh::Fresh,
     assumptions: Vec<Assumption>,
     replaced_frame: Option<Ref>,
 }
@@ -92,6 +95,7 @@ pub fn build(request: Request) -> Built {
             escaped: Vec::new(),
             known_blocks: Map::default(),
             fallback: Fallback::default(),
+            fresh: Default::default(),
             assumptions: Vec::new(),
             replaced_frame: None,
         };
@@ -119,14 +123,20 @@ impl Builder<'_> {
     }
 
     fn emit_with_exit(&mut self, op: Op, args: &[Ref], ty: Ty, kind: Option<ExitKind>) -> Ref {
+        let args: Operands = args.iter().map(|arg| self.latest(*arg)).collect();
         args.iter().for_each(|arg| self.note_use(*arg));
         let exit = kind.map(|kind| self.exit(kind));
         let block = self.block.expect("only reachable code is built");
-        self.graph.append(block, op, args, ty, exit)
+        self.graph.append(block, op, &args, ty, exit)
     }
 
     fn emit(&mut self, op: Op, args: &[Ref], ty: Ty) -> Ref {
         self.emit_with_exit(op, args, ty, None)
+    }
+
+    /// Emits an operation without effects, unless it can be folded.
+    fn pure(&mut self, op: Op, args: &[Ref], ty: Ty) -> Ref {
+        crate::passes::fold::simplify(&mut self.graph, op, args).unwrap_or_else(|| self.emit(op, args, ty))
     }
 
     /// Emits an operation that may fail, after which the interpreter redoes the instruction.
@@ -135,10 +145,18 @@ impl Builder<'_> {
     }
 
     fn load(&mut self, base: Ref, access: Access, ty: Ty) -> Ref {
+        let base = self.latest(base);
+        let index = access.offset as usize / 8;
+        // A pointer into the object itself is not known until the object exists.
+        let is_plain_word = access.width == 8
+            && !matches!(self.graph[base].op, Op::Allocate { self_pointer: Some(at), .. } if usize::from(at) == index);
+        if let Some(word) = self.fresh_words(base).and_then(|words| words.get(index)).filter(|_| is_plain_word) {
+            return *word;
+        }
         if access.region == Regions::NONE && access.width == 8 {
             let object = &self.graph[self.graph.root(base)];
             match object.op {
-                Op::Allocate { .. } => return object.args[access.offset as usize / 8],
+                Op::Allocate { .. } => return object.args[index],
                 Op::Constant(address) if address != 0 => {
                     // SAFETY: the constant is an object that has this field, which never changes.
                     let bits = unsafe { *((address + access.offset as u64) as *const u64) };
@@ -157,6 +175,9 @@ impl Builder<'_> {
 
     /// Stores a value in an object, with the write barrier.
     fn store(&mut self, owner: Ref, address: &[Ref], access: Access, value: Ref) {
+        if address == [owner] && self.store_in_fresh(owner, access, value).is_some() {
+            return;
+        }
         self.emit(Op::Store(access), &[address, &[value]].concat(), Ty::NOTHING);
         self.emit(Op::Barrier, &[owner, value], Ty::NOTHING);
     }

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use balas_gc::SizeClass;
 use balas_vm::class::method::ContextData;
 use balas_vm::code::{IvarAccess, IvarCache};
+use balas_vm::global;
 use balas_vm::heap::GC_PAYLOAD;
 use balas_vm::interpreter::variables::cached_constant;
 use balas_vm::ivar::Slot;
@@ -27,7 +28,7 @@ type Plan = fn(ShapeId, Id) -> Option<IvarAccess>;
 
 impl Builder<'_> {
     fn learn_shape(&mut self, object: Ref, shape: ShapeId) {
-        let root = self.graph.root(object);
+        let root = self.graph.root(self.latest(object));
         self.frame.shapes.retain(|(known, _)| *known != root);
         self.frame.shapes.push((root, shape));
     }
@@ -41,7 +42,11 @@ impl Builder<'_> {
         plan: Plan,
         access: &dyn Fn(&mut Self, Ref, IvarAccess) -> Step,
     ) -> Step {
-        let known = self.frame.shapes.iter().find(|(known, _)| *known == self.graph.root(object));
+        if let Some(flags) = self.fresh_words(object).and_then(|words| self.graph.bits_of(words[0])) {
+            let planned = plan(ShapeId((flags >> flags::SHAPE_SHIFT) as u32), name);
+            return planned.or_else(|| self.give_up()).and_then(|planned| access(self, object, planned));
+        }
+        let known = self.frame.shapes.iter().find(|(known, _)| *known == self.graph.root(self.latest(object)));
         if let Some(&(_, shape)) = known {
             // The load must still come after the check that established the shape, so it uses a pinned alias.
             let pinned = self.emit(Op::Refine(shape_test(shape), true), &[object], self.ty(object).meet(Ty::HEAP));
@@ -99,8 +104,9 @@ impl Builder<'_> {
             let (base, access) = this.slot_address(checked, slot?);
             this.store(object, &[base], access, value);
             if next != shape {
-                let id = this.word(next.0 as usize);
-                this.emit(Op::Store(Access::half(4, Regions::SHAPE)), &[object, id], Ty::NOTHING);
+                let (id, access) = (this.word(next.0 as usize), Access::half(4, Regions::SHAPE));
+                this.store_in_fresh(object, access, id)
+                    .unwrap_or_else(|| this.emit(Op::Store(access), &[object, id], Ty::NOTHING));
                 // Another name for the same object would be out of date.
                 this.frame.shapes.retain(|(_, known)| *known != shape);
                 this.learn_shape(object, next);
@@ -149,6 +155,23 @@ impl Builder<'_> {
         })
     }
 
+    /// Reads an ordinary global variable, or with `value` writes it.
+    pub(super) fn access_global(&mut self, name: Ref, value: Option<Ref>) -> Option<Step> {
+        let name = self.graph.value_of(name)?.cast::<Symbol>()?.id();
+        let global =
+            global::find(name).filter(|global| global.accessors.get().is_none() && global::is_defined(name))?;
+        self.assume(Assumption::PlainGlobal { name, global });
+        let (variable, none) = (self.constant(global), self.word(0));
+        let field = |offset| Access::word(GC_PAYLOAD + offset, Regions::GLOBALS);
+        let stored = field(offset_of!(global::Variable, stored));
+        let Some(value) = value else { return Some(Some(self.load(variable, stored, Ty::ANY))) };
+        let traces = self.load(variable, field(offset_of!(global::Variable, traces)), Ty::WORD);
+        Some(self.require(Test::Words(Condition::Equal), &[traces, none], "traced").map(|_| {
+            self.store(variable, &[variable], stored, value);
+            self.constant(Value::NIL)
+        }))
+    }
+
     pub(super) fn new_instance(&mut self, call: Call) -> Step {
         let by_metaclass = || self.ty(call.receiver).exact_class()?.attached();
         let class = self.graph.value_of(call.receiver).or_else(by_metaclass).and_then(Value::cast::<RClass>);
@@ -160,11 +183,7 @@ impl Builder<'_> {
                 self.assume(Assumption::PlainAllocator(class));
                 let (shape, ty) = (class.root_shape(), self.fresh_type(class));
                 let words = [self.word((Type::Object as u64 | shape.as_flags()) as usize), self.constant(class)];
-                let object = self.emit(
-                    Op::Allocate { class: SizeClass::holding(shape.object_size()), self_pointer: None },
-                    &words,
-                    ty,
-                );
+                let object = self.allocate(SizeClass::holding(shape.object_size()), None, &words, ty);
                 self.learn_shape(object, shape);
                 object
             }

@@ -192,13 +192,6 @@ impl Builder<'_> {
         })
     }
 
-    /// Notes that `value` must exist at run time.
-    pub(super) fn note_use(&mut self, value: Ref) {
-        if let Op::VirtualBlock { scope, .. } = self.graph[value].op {
-            self.escaped.push(self.keys[scope as usize]);
-        }
-    }
-
     /// A child block of the current scope.
     pub(super) fn literal_block(&mut self, child: u32, is_lambda: bool) -> Ref {
         let (id, entry) = (self.scope().id, self.scope().entry);
@@ -216,11 +209,7 @@ impl Builder<'_> {
                 self.get(0),
                 entry.context,
             ];
-            self.emit(
-                Op::Allocate { class: SizeClass::holding(8 * words.len()), self_pointer: None },
-                &words,
-                Ty::OBJECT,
-            )
+            self.allocate(SizeClass::holding(8 * words.len()), None, &words, Ty::OBJECT)
         };
         if !is_lambda {
             self.known_blocks.insert(block, (id, child));
@@ -286,7 +275,7 @@ impl Builder<'_> {
 
     pub(super) fn get_variable(&mut self, depth: u16, slot: Reg) -> Ref {
         match self.locate(depth, slot) {
-            Ok(index) => self.frame.values[index],
+            Ok(index) => self.latest(self.frame.values[index]),
             Err((_, base, access)) => self.load(base, access, Ty::ANY),
         }
     }
@@ -333,7 +322,11 @@ impl Builder<'_> {
     }
 
     fn capture_state(&mut self, is_after_call: bool) -> u32 {
-        let mut state = State { scopes: Vec::with_capacity(self.scopes.len()), values: Vec::with_capacity(32) };
+        let mut state = State {
+            scopes: Vec::with_capacity(self.scopes.len()),
+            values: Vec::with_capacity(32),
+            objects: Vec::new(),
+        };
         for (index, scope) in self.scopes.iter().enumerate() {
             let Scope { id, entry, notes, base, env, pc, constructing, .. } = *scope;
             let during_call;
@@ -369,6 +362,7 @@ impl Builder<'_> {
             state.scopes.push(layout);
         }
         state.values.extend(self.replaced_frame);
+        state.values.iter_mut().for_each(|value| *value = self.latest(*value));
         for value in &state.values {
             // A block that has outlived its scope cannot be rebuilt from it.
             if matches!(self.graph[*value].op, Op::VirtualBlock { scope, .. } if self.scopes.iter().all(|active| active.id != scope))

@@ -1,9 +1,9 @@
-//! Strings and Hashes, inline or through helpers that keep registers intact.
+//! Strings, inline or through helpers that keep registers intact.
 
 use std::mem::offset_of;
 
 use balas_bytecode::Reg;
-use balas_vm::object::hash::HashCell;
+
 use balas_vm::object::string::{CODE_RANGE, CODE_RANGE_SHIFT, NOT_WRITABLE, StringCell};
 use balas_vm::prelude::*;
 
@@ -13,11 +13,17 @@ use crate::ir::{Access, Condition, IntOp, Leaf, Op, Ref, Regions, Test, Ty};
 
 const LENGTH: Access = Access::word(offset_of!(StringCell, len), Regions::STRING_STORAGE);
 const STORAGE: Access = Access::word(offset_of!(StringCell, ptr), Regions::STRING_STORAGE);
-const CONTENT: Regions = Regions::STRING_STORAGE.with(Regions::BYTES).with(Regions::CODE_RANGE).with(Regions::HEADER);
+pub const CONTENT: Regions =
+    Regions::STRING_STORAGE.with(Regions::BYTES).with(Regions::CODE_RANGE).with(Regions::HEADER);
 const IS_SEVEN_BIT: Test = Test::Flags { mask: CODE_RANGE, bits: (CodeRange::SevenBit as u64) << CODE_RANGE_SHIFT };
 
 impl Builder<'_> {
     pub(super) fn new_string(&mut self, literal: Ref, chilled: bool) -> Ref {
+        if let Some(copy) =
+            self.graph.value_of(literal).and_then(Value::cast).and_then(|text| self.small_string(text, chilled))
+        {
+            return copy;
+        }
         let (ty, chilled) = (self.fresh_type(classes::String.get()), self.word(chilled.into()));
         self.leaf(helpers::new_string as _, None, &[literal, chilled], ty)
     }
@@ -46,7 +52,7 @@ impl Builder<'_> {
 
     fn byte_count(&mut self, string: Ref) -> Ref {
         let length = self.load(string, LENGTH, Ty::WORD);
-        self.emit(Op::Tag, &[length], Ty::FIXNUM)
+        self.pure(Op::Tag, &[length], Ty::FIXNUM)
     }
 
     /// The operands that address a byte.
@@ -85,13 +91,20 @@ impl Builder<'_> {
     }
 
     /// Calls a helper that returns undefined, having done nothing, when the call needs the slow path.
-    fn try_leaf(&mut self, function: *const (), reads: Option<Regions>, writes: Regions, args: &[Ref]) -> Step {
+    pub(super) fn try_leaf(
+        &mut self,
+        function: *const (),
+        reads: Option<Regions>,
+        writes: Regions,
+        args: &[Ref],
+    ) -> Step {
         let result = self.emit(Op::Leaf(Leaf { function: function as usize, reads, writes }), args, Ty::ANY);
         self.require_answer(Test::Is(Ty::UNDEF), &[result], false, "slow path")
     }
 
     pub(super) fn string_intrinsic(&mut self, name: &[u8], string: Ref, args: &[Ref]) -> Option<Step> {
         Some(match (name, args) {
+            (b"to_s" | b"to_str", []) if self.known_class(string) == Some(classes::String.get()) => Some(string),
             (b"bytesize", []) => Some(self.byte_count(string)),
             (b"empty?", []) => {
                 let operands = [self.byte_count(string), self.constant(0)];
@@ -113,32 +126,6 @@ impl Builder<'_> {
             (b"<<", &[other]) => {
                 self.try_leaf(helpers::string_append as _, None, CONTENT, &[string, other]).map(|_| string)
             }
-            _ => return None,
-        })
-    }
-
-    pub(super) fn hash_intrinsic(&mut self, class: RClass, name: &[u8], hash: Ref, args: &[Ref]) -> Option<Step> {
-        let reads = Some(Regions::HASHES.with(CONTENT));
-        let count = |this: &mut Self| {
-            let length = this.load(hash, Access::half(offset_of!(HashCell, len), Regions::HASHES), Ty::WORD);
-            this.emit(Op::Tag, &[length], Ty::FIXNUM)
-        };
-        Some(match (name, args) {
-            (b"length" | b"size", []) => Some(count(self)),
-            (b"empty?", []) => {
-                let operands = [count(self), self.constant(0)];
-                Some(self.answer(Test::Words(Condition::Equal), &operands, true))
-            }
-            (b"[]", &[key]) if self.has_builtin(class, id!("default")) => {
-                self.try_leaf(helpers::hash_at as _, reads, Regions::NONE, &[hash, key])
-            }
-            (b"key?" | b"has_key?" | b"include?" | b"member?", &[key]) => {
-                self.try_leaf(helpers::hash_has_key as _, reads, Regions::NONE, &[hash, key])
-            }
-            // Copying a String key may share its bytes, which changes its flags.
-            (b"[]=" | b"store", &[key, value]) => self
-                .try_leaf(helpers::hash_store as _, None, Regions::HASHES.with(Regions::HEADER), &[hash, key, value])
-                .map(|_| value),
             _ => return None,
         })
     }

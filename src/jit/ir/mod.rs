@@ -66,8 +66,10 @@ pub struct Node {
 pub struct State {
     pub scopes: Vec<ScopeLayout>,
     /// For each scope in turn: context, block, then those of closure, environment and constructed object that it
-    /// has, then its registers. Last comes the replaced frame, if the unit is a loop.
+    /// has, then its registers. Last comes the replaced frame, if the unit is a loop, and then the words of each of `objects`.
     pub values: Vec<Ref>,
+    /// The objects that were never allocated, and that an exit must make.
+    pub objects: Vec<Ref>,
 }
 
 #[derive(Clone)]
@@ -112,6 +114,14 @@ impl End {
             Self::Branch { args, .. } => args,
             Self::Return(value) => std::slice::from_ref(value),
             _ => &[],
+        }
+    }
+
+    pub fn args_mut(&mut self) -> &mut [Ref] {
+        match self {
+            Self::Branch { args, .. } => args,
+            Self::Return(value) => std::slice::from_mut(value),
+            _ => &mut [],
         }
     }
 
@@ -289,16 +299,12 @@ impl Graph {
 
     /// Whether the node is computed at run time, and so needs a place.
     pub fn is_computed(&self, node: Ref) -> bool {
-        !matches!(self[node].op, Op::Constant(_) | Op::VirtualBlock { .. })
+        !matches!(self[node].op, Op::Constant(_) | Op::VirtualBlock { .. } | Op::VirtualObject { .. })
     }
 
     /// Rewrites every use.
     pub fn map_uses(&mut self, map: impl Fn(Ref) -> Ref) {
-        let ends = self.blocks.iter_mut().flat_map(|block| match &mut block.end {
-            End::Branch { args, .. } => &mut args[..],
-            End::Return(value) => std::slice::from_mut(value),
-            _ => &mut [],
-        });
+        let ends = self.blocks.iter_mut().flat_map(|block| block.end.args_mut());
         let args = self.nodes.iter_mut().flat_map(|node| &mut node.args);
         let in_states = self.states.iter_mut().flat_map(|state| &mut state.values);
         ends.chain(args).chain(in_states).for_each(|used| *used = map(*used));

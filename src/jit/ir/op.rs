@@ -28,6 +28,7 @@ impl Regions {
     pub const BYTES: Self = Self(64);
     pub const HASHES: Self = Self(128);
     pub const CODE_RANGE: Self = Self(256);
+    pub const GLOBALS: Self = Self(512);
 
     /// The `index`th instance variable or member of any object.
     pub fn field(index: usize) -> Self {
@@ -215,6 +216,11 @@ pub enum Op {
     VirtualBlock {
         scope: u32,
         child: u32,
+    },
+    /// An allocation that only states use. In no block.
+    VirtualObject {
+        class: SizeClass,
+        self_pointer: Option<u8>,
     },
     Input(Input),
     Phi,

@@ -68,6 +68,7 @@ pub fn optimize(graph: &mut Graph) -> Option<Flow> {
     prune::fold_branches(graph);
     prune::strip_aliases(graph);
     phis::remove_trivial(graph);
+    prune::remove_allocations(graph);
     prune::remove_dead_nodes(graph);
     if phis::unbox_floats(graph, phis::Floats::OnlyInStates) {
         prune::remove_dead_nodes(graph);

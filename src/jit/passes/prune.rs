@@ -1,5 +1,8 @@
 //! Removes what is not needed: decided branches, unreachable blocks, aliases and unused nodes.
 
+use balas_vm::Type;
+use balas_vm::value::flags;
+
 use super::fold;
 use crate::bits::BitSet;
 use crate::ir::{BlockId, End, Graph, Op, Ref};
@@ -51,27 +54,74 @@ pub fn strip_aliases(graph: &mut Graph) {
     graph.map_uses(|node| roots[node.index()]);
 }
 
+/// The nodes that must be computed. Where `spares_objects`, a state needs an allocation's words but not the object.
+fn needed_nodes(graph: &Graph, spares_objects: bool) -> BitSet {
+    let is_required = |node: &Ref| {
+        graph[*node].op.is_required() || (graph[*node].op == Op::UnboxFloat && graph[*node].exit.is_some())
+    };
+    let (mut pending, mut in_states) = (Vec::new(), Vec::<Ref>::new());
+    for block in graph.order.iter().map(|block| &graph[*block]) {
+        pending.extend(block.nodes.iter().copied().filter(is_required).chain(block.end.args().iter().copied()));
+        in_states.extend(graph.exit_values(block.end.exit()));
+    }
+    let (mut needed, mut spared) = (BitSet::new(graph.nodes.len()), BitSet::new(graph.nodes.len()));
+    let mut seen_states = BitSet::new(graph.states.len());
+    while !pending.is_empty() || !in_states.is_empty() {
+        while let Some(value) = in_states.pop() {
+            if !(spares_objects && can_be_virtual(graph, value)) {
+                pending.push(value)
+            } else if spared.insert(value.index()) {
+                in_states.extend(&graph[value].args)
+            }
+        }
+        while let Some(node) = pending.pop() {
+            if needed.insert(node.index()) {
+                // The words of a virtual object are in the states that have it.
+                pending.extend(graph[node].args.iter().filter(|_| graph.is_computed(node)));
+                in_states
+                    .extend(graph.exit_values(graph[node].exit.filter(|exit| seen_states.insert(exit.state as usize))));
+            }
+        }
+    }
+    needed
+}
+
+/// An environment must be real: the runtime writes to it without telling compiled code.
+fn can_be_virtual(graph: &Graph, node: Ref) -> bool {
+    let is_internal = |flags: u64| flags & flags::TYPE == Type::Internal as u64;
+    matches!(graph[node].op, Op::Allocate { .. })
+        && graph.bits_of(graph[node].args[0]).is_some_and(|flags| !is_internal(flags))
+}
+
+/// Leaves the allocations that only states use to the exits, which make them from their words.
+pub fn remove_allocations(graph: &mut Graph) {
+    let needed = needed_nodes(graph, true);
+    for node in (0..graph.nodes.len() as u32).map(Ref).filter(|node| !needed.contains(node.index())) {
+        if let (Op::Allocate { class, self_pointer }, true) = (graph[node].op, can_be_virtual(graph, node)) {
+            graph[node].op = Op::VirtualObject { class, self_pointer };
+        }
+    }
+    let is_virtual = |node: &Ref| matches!(graph.nodes[node.index()].op, Op::VirtualObject { .. });
+    graph.blocks.iter_mut().for_each(|block| block.nodes.retain(|node| !is_virtual(node)));
+    for state in &mut graph.states {
+        let mut next = 0;
+        while let Some(value) = state.values.get(next).copied() {
+            if is_virtual(&value) && !state.objects.contains(&value) {
+                state.objects.push(value);
+                state.values.extend(&graph.nodes[value.index()].args);
+            }
+            next += 1;
+        }
+    }
+}
+
 pub fn remove_dead_nodes(graph: &mut Graph) {
     // An exit boxes floats itself.
     for state in &mut graph.states {
         let boxed = state.values.iter_mut().map(|value| (&graph.nodes[value.index()], value));
         boxed.filter(|(node, _)| node.op == Op::BoxFloat).for_each(|(node, value)| *value = node.args[0]);
     }
-    let is_required = |node: &Ref| {
-        graph[*node].op.is_required() || (graph[*node].op == Op::UnboxFloat && graph[*node].exit.is_some())
-    };
-    let mut pending = Vec::new();
-    for block in graph.order.iter().map(|block| &graph[*block]) {
-        pending.extend(block.nodes.iter().copied().filter(is_required));
-        pending.extend(block.end.args().iter().chain(graph.exit_values(block.end.exit())));
-    }
-    let (mut live, mut live_states) = (BitSet::new(graph.nodes.len()), BitSet::new(graph.states.len()));
-    while let Some(node) = pending.pop() {
-        if live.insert(node.index()) {
-            let exit = graph[node].exit.filter(|exit| live_states.insert(exit.state as usize));
-            pending.extend(graph[node].args.iter().chain(graph.exit_values(exit)));
-        }
-    }
+    let live = needed_nodes(graph, false);
     for block in &mut graph.blocks {
         block.phis.retain(|phi| live.contains(phi.index()));
         block.nodes.retain(|node| live.contains(node.index()));

@@ -23,7 +23,7 @@ impl Emitter<'_> {
             return (base, None, offset);
         }
         let index = self.out.in_register(*index, RCX);
-        if access == Access::ELEMENT && !(frees_rcx && index == RCX) {
+        if access.scale == Access::ELEMENT.scale && !(frees_rcx && index == RCX) {
             return (base, Some(index), access.offset);
         }
         match access.scale {

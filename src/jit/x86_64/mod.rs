@@ -195,6 +195,13 @@ impl<'a> Emitter<'a> {
                 child,
             },
             Op::Constant(bits) if is_float => Place::FloatConstant(bits),
+            Op::Constant(bits) if self.graph[value].ty == Ty::WORD => Place::Word(bits),
+            Op::VirtualObject { .. } => {
+                let objects = &self.graph.states[exit.state as usize].objects;
+                Place::Object(
+                    objects.iter().position(|object| *object == value).expect("a state lists its objects") as u16
+                )
+            }
             Op::Constant(_) => Place::Constant(self.graph.value_of(value).expect("a state holds values")),
             _ => match register_of(&self.placement.registers, value).filter(|_| exit.kind != ExitKind::AfterCall) {
                 Some(register) if is_float => Place::FloatRegister(register - FIRST_FLOAT),
@@ -224,11 +231,20 @@ impl<'a> Emitter<'a> {
                 constructing: layout.is_constructing.then(&mut next),
                 registers: layout.registers.iter().map(|register| (*register, next())).collect(),
             });
-            let (scopes, replaced_frame) = (scopes.collect(), self.destination.replaces_frame.then(next));
+            let (scopes, replaced_frame) = (scopes.collect(), self.destination.replaces_frame.then(&mut next));
+            let objects = state.objects.iter().map(|object| match self.graph[*object].op {
+                Op::VirtualObject { class, self_pointer } => compiled::VirtualObject {
+                    class,
+                    self_pointer,
+                    words: self.graph[*object].args.iter().map(|_| next()).collect(),
+                },
+                _ => unreachable!("only virtual objects are listed"),
+            });
             let recorded = compiled::Exit {
                 unit: self.destination.unit,
                 kind: exit.kind,
                 scopes,
+                objects: objects.collect(),
                 replaced_frame,
                 hits: Cell::new(0),
             };

@@ -91,6 +91,8 @@ pub struct ContextData {
     pub cref: Cref,
     /// `None` outside any method.
     pub found: Option<Found>,
+    /// The method's body if it is bytecode, where compiled code can load it.
+    pub code: Option<RCode>,
     super_cache: Field<Option<(u32, Option<Context>)>>,
     /// For an attribute's reader or writer.
     #[untraced]
@@ -101,7 +103,10 @@ pub type Context = Gc<ContextData>;
 
 impl Context {
     pub fn create(cref: Cref, found: Option<Found>) -> Self {
+        let code =
+            found.and_then(|found| if let Body::Bytecode(code, _) = found.method.body { Some(code) } else { None });
         Self::new(ContextData {
+            code,
             constant_scope: cref.constant_scope(),
             cref,
             found,

@@ -7,6 +7,7 @@
 use std::cell::{Cell, RefCell};
 
 use balas_bytecode::{Pc, Reg};
+use balas_gc::{Kind, SizeClass};
 
 use super::{HOOKS, RESUME};
 use crate::code::RCode;
@@ -35,6 +36,10 @@ fn boxed(bits: u64) -> Value {
 pub enum Place {
     Constant(Value),
     FloatConstant(u64),
+    /// Bits that are not a value, within a virtual object.
+    Word(u64),
+    /// One of the exit's virtual objects.
+    Object(u16),
     Register(u8),
     FloatRegister(u8),
     /// An offset from the frame.
@@ -46,6 +51,17 @@ pub enum Place {
         child: u32,
     },
 }
+
+/// An object that compiled code did not allocate.
+pub struct VirtualObject {
+    pub class: SizeClass,
+    /// The word that is an offset from the object's own address.
+    pub self_pointer: Option<u8>,
+    pub words: Box<[Place]>,
+}
+
+/// No virtual object has more.
+const MAX_OBJECT_WORDS: usize = 64;
 
 /// One Ruby frame within a compiled one.
 pub struct ScopeState {
@@ -83,6 +99,7 @@ pub struct Exit {
     pub kind: ExitKind,
     /// Outermost first.
     pub scopes: Box<[ScopeState]>,
+    pub objects: Box<[VirtualObject]>,
     /// For a loop that took over from an interpreted frame, the address of that frame.
     pub replaced_frame: Option<Place>,
     pub hits: Cell<u32>,
@@ -148,6 +165,8 @@ impl<'a> CompiledScope<'a> {
         let saved = || self.saved.expect("nothing is in a register during a call");
         match place {
             Place::Constant(value) => value.bits(),
+            Place::Word(bits) => bits,
+            Place::Object(index) => self.object(index.into()).bits(),
             Place::FloatConstant(bits) => boxed(bits).bits(),
             Place::Register(number) => saved().words[usize::from(number)],
             Place::Slot(offset) => slot(self.frame, offset).get(),
@@ -187,7 +206,7 @@ impl<'a> CompiledScope<'a> {
         }
     }
 
-    /// An environment for each scope (nil if none was made), followed by the Procs that were made.
+    /// An environment for each scope and then each virtual object (nil if not made yet), followed by the Procs that were made.
     fn captures(self) -> Option<RArray> {
         let is_valid = slot(self.frame, EXIT_SLOT).get() & WAS_CAPTURED != 0;
         is_valid.then(|| self.read_as(Place::Slot(CAPTURES_SLOT)))
@@ -195,7 +214,8 @@ impl<'a> CompiledScope<'a> {
 
     fn captures_for_writing(self) -> RArray {
         self.captures().unwrap_or_else(|| {
-            let captures: RArray = self.exit.scopes.iter().map(|_| Value::NIL).collect();
+            let captures: RArray =
+                std::iter::repeat_n(Value::NIL, self.exit.scopes.len() + self.exit.objects.len()).collect();
             captures.set_class(None);
             slot(self.frame, CAPTURES_SLOT).set(captures.bits());
             slot(self.frame, EXIT_SLOT).update(|number| number | WAS_CAPTURED);
@@ -244,6 +264,28 @@ impl<'a> CompiledScope<'a> {
             HOOKS.get().iter().for_each(|hooks| (hooks.scope_captured)(self.exit, state.code));
         }
         env
+    }
+
+    /// Makes a virtual object, once.
+    fn object(self, index: usize) -> Value {
+        let (at, object) = (self.exit.scopes.len() + index, &self.exit.objects[index]);
+        if let Some(made) = self.captures_for_writing().get(at).and_then(Value::non_nil) {
+            return made;
+        }
+        // Reading a word may allocate, so they wait on the stack.
+        let mut words = [0; MAX_OBJECT_WORDS];
+        object.words.iter().enumerate().for_each(|(index, place)| words[index] = self.word(*place));
+        let cell = balas_gc::allocate(Kind::Object, object.class)
+            .unwrap_or_else(|| crate::heap::out_of_memory())
+            .cast::<u64>();
+        object.self_pointer.into_iter().for_each(|index| words[usize::from(index)] += cell.as_ptr() as u64);
+        // SAFETY: these are the words with which compiled code would have made a valid object in such a cell.
+        let made = unsafe {
+            cell.as_ptr().copy_from_nonoverlapping(words.as_ptr(), object.words.len());
+            Value::from_bits(cell.as_ptr() as u64)
+        };
+        self.add_capture(at, made);
+        made
     }
 
     /// The one Proc for a block of this scope that compiled code did not allocate.

@@ -23,7 +23,7 @@ pub const RUBY2_KEYWORDS: u64 = 1 << 13;
 /// `default` is a Proc to call, not a value to return.
 pub const DEFAULT_IS_PROC: u64 = 1 << 14;
 
-const MAX_LINEAR: usize = 8;
+pub const MAX_LINEAR: usize = 8;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -48,6 +48,13 @@ pub struct HashCell {
 }
 
 crate::object_handle!(RHash(HashCell) if |value| value.has_type(Type::Hash));
+
+/// The words of a cell, apart from its class, that is followed by its own `count` entries, at most [`MAX_LINEAR`].
+/// The word for `entries` is relative to the cell.
+pub fn inline_layout(count: usize) -> [u64; size_of::<HashCell>() / 8] {
+    let count = count as u64;
+    [Type::Hash as u64, 0, size_of::<HashCell>() as u64, 0, Value::NIL.bits(), count, count | count << 32, 0]
+}
 
 static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
 

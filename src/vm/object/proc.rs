@@ -130,7 +130,10 @@ impl RProc {
                 crate::interpreter::run(vm, code, &activation, &Arguments::from(args))
             }
             ProcBody::Symbol(symbol) => match args.values().first() {
-                Some(first) => vm.call_public(*first, symbol.id(), &args.skip(1)),
+                Some(first) => {
+                    crate::symbol::entry(symbol.id()).record_receiver(first.dispatch_class());
+                    vm.call_public(*first, symbol.id(), &args.skip(1))
+                }
                 None => raise!(ArgumentError, "no receiver given"),
             },
             ProcBody::Native(block) => {
