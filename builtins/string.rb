@@ -40,10 +40,10 @@ class String
     Primitive.enumerator(self, :each_grapheme_cluster) { Primitive.string_grapheme_count(self) }
   end
 
-  def upto(last, exclusive = false, &block)
+  def upto(last, exclusive = Primitive.undefined, &block)
     return Primitive.enumerator(self, :upto, last, exclusive) unless block
 
-    Primitive.string_upto(self, last, exclusive, block)
+    Primitive.string_upto(self, last, Primitive.is_undefined(exclusive) ? false : exclusive, block)
   end
 
   def unicode_normalize(form = :nfc)

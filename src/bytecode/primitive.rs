@@ -36,6 +36,8 @@ primitives! {
     RangeNew = "range_new",
     /// `(hash, value)`: adds the pairs of `**value`, and returns `hash`.
     DoubleSplat = "double_splat",
+    /// `(string)`: a frozen or chilled literal that remembers it was written here.
+    LocateString = "locate_string",
     /// `(string)`: the Symbol of an interpolation.
     DynamicSymbol = "dynamic_symbol",
     /// `(options, parts)`: the frozen Regexp of an interpolation. `parts` is an Array of Strings and Fixnums, whose

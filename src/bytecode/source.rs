@@ -62,6 +62,8 @@ pub struct Options {
     pub label: Option<(Name, u16)>,
     /// What holds without a magic comment. With `None`, literals are chilled.
     pub frozen_string_literal: Option<bool>,
+    /// Frozen and chilled literals remember where they were written.
+    pub locates_strings: bool,
     /// The source is part of the core library: see `docs/builtins.md`.
     pub builtin: bool,
     pub switches: Switches,
@@ -80,6 +82,7 @@ impl Options {
             outer_scopes: Vec::new(),
             label: None,
             frozen_string_literal: None,
+            locates_strings: false,
             builtin: false,
             switches: Switches::default(),
             highlight: false,

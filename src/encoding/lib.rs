@@ -19,3 +19,6 @@ pub use chars::{Chars, CodeRange, ascii_prefix_len};
 pub use ctype::{CType, CodeSet};
 pub use encoding::Encoding;
 pub use scheme::CharLen;
+
+/// The version that properties, case mapping and grapheme clusters follow.
+pub const UNICODE_VERSION: &str = "17.0.0";

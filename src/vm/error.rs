@@ -195,7 +195,9 @@ pub fn frozen_error(vm: &mut Vm, object: Value) -> Error {
     match vm.guard_recursion(id!("%frozen"), object, Value::NIL, |vm| Ok(vm.inspect(object)?.to_string())) {
         Ok(shown) => {
             let (class, shown) = (object.dispatch_class(), shown.unwrap_or_else(|| " ...".into()));
-            err!(FrozenError, "can't modify frozen {class}: {shown}").with(id!("%receiver"), object)
+            let origin = object.ivar(id!("%created_at")).cast::<RString>().map(|at| format!(", created at {at}"));
+            err!(FrozenError, "can't modify frozen {class}: {shown}{}", origin.unwrap_or_default())
+                .with(id!("%receiver"), object)
         }
         Err(error) => error,
     }

@@ -132,6 +132,9 @@ impl<'pr> Compiler<'_, 'pr> {
             }
             _ => self.load_literal(dst, literal),
         }
+        if let Some(string) = dst.filter(|_| self.options.locates_strings && !mutable) {
+            self.primitive(dst, Primitive::LocateString, &[Operand::Reg(string)]);
+        }
     }
 
     /// Evaluates `node` where a String literal need not be a copy.

@@ -88,6 +88,7 @@ fn compile_main_script(vm: &mut Vm, argv: &[Vec<u8>]) -> Result<Option<RCode>> {
     let is_typed = options.switches.inline || script.name == b"-";
     compiling.encoding = source_encoding.unwrap_or(if is_typed { crate::encoding::locale() } else { Encoding::UTF_8 });
     compiling.path_encoding = crate::encoding::locale();
+    compiling.locates_strings = crate::string::literal::ARE_LOCATED.get();
     compiling.frozen_string_literal = options.feature(Feature::FrozenStringLiteral);
     compiling.switches = options.switches;
     let real_path = script.real_path.as_deref().map(crate::file::system_string);

@@ -140,6 +140,7 @@ pub fn apply(vm: &mut Vm, options: &Options, script: &[u8], mut arguments: &[Vec
     encoding::set_default_internal(named_encoding(&options.internal_encoding)?);
     set_line_variables(vm, options)?;
     balas_jit::configure(balas_jit::Options { disabled: !options.is_enabled(Feature::Jit), ..options.jit });
+    crate::string::literal::ARE_LOCATED.set(options.debug || options.debug_frozen_string_literal);
     load::FROZEN_STRING_LITERAL.set(options.feature(Feature::FrozenStringLiteral));
     load::search_path::initialize(vm, &options.load_path)?;
     if options.defines_globals {

@@ -29,6 +29,7 @@ fn define_encodings(_: &mut Vm) -> Result<()> {
     class.set_allocator(Allocator::None);
     class.singleton_class()?.undefine(id!("new"));
     class.undefine(id!("clone"));
+    class.insert_constant(id!("UNICODE_VERSION"), frozen_name(balas_encoding::UNICODE_VERSION));
     Encoding::all().for_each(publish);
     Ok(())
 }
@@ -47,7 +48,7 @@ pub fn define_constants(name: &str, object: Value) {
     if name.starts_with(|first: char| first.is_ascii_digit()) {
         return;
     }
-    let mut constant = name.replace(['-', '.'], "_");
+    let mut constant = name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
     constant[..1].make_ascii_uppercase();
     classes::Encoding.get().insert_constant(intern(&constant), object);
     if constant.bytes().any(|byte| byte.is_ascii_lowercase()) {
@@ -199,16 +200,6 @@ fn frozen_name(name: &str) -> RString {
 #[primitive]
 fn encoding_object(index: i32) -> Option<Value> {
     Encoding::from_index(index as u8).map(object)
-}
-
-#[primitive]
-fn warn_chilled_string(vm: &mut Vm, string: RString, is_literal: bool) -> Result<()> {
-    if !is_literal {
-        return vm.warn_deprecated(&format!("string returned by :{string}.to_s will be frozen in the future"));
-    }
-    vm.warn_deprecated(
-        "literal string will be frozen in the future (run with --debug-frozen-string-literal for more information)",
-    )
 }
 
 #[method(Encoding, "name", "to_s")]

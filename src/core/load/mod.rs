@@ -33,7 +33,8 @@ pub fn unreadable(error: &std::io::Error, path: &[u8]) -> Error {
 }
 
 fn load_error(reason: &str, path: RString, advice: &str) -> Error {
-    let message = RString::new(&[reason.as_bytes(), b" -- ", path.bytes(), advice.as_bytes()].concat(), path.encoding());
+    let message =
+        RString::new(&[reason.as_bytes(), b" -- ", path.bytes(), advice.as_bytes()].concat(), path.encoding());
     Error::new(classes::LoadError.get(), message).with(id!("%path"), path)
 }
 
@@ -52,7 +53,8 @@ fn is_explicit(name: &[u8]) -> bool {
 fn is_loadable(path: &[u8]) -> bool {
     use crate::io::sys;
     let Ok(path) = std::ffi::CString::new(path) else { return false };
-    sys::stat(&path).is_ok_and(|status| matches!(sys::file_type(&status), libc::S_IFREG | libc::S_IFIFO | libc::S_IFCHR))
+    sys::stat(&path)
+        .is_ok_and(|status| matches!(sys::file_type(&status), libc::S_IFREG | libc::S_IFIFO | libc::S_IFCHR))
         && sys::faccessat(libc::AT_FDCWD, &path, libc::R_OK, libc::AT_EACCESS).is_ok()
 }
 
@@ -100,7 +102,9 @@ impl Search {
     /// The file that this name stands for, if `require` is running it.
     fn being_loaded(&self) -> Option<RString> {
         let (wanted, stem) = Kind::split(&self.name);
-        LOADING.any(|path| features::is_named(path, stem, &self.folders) && [Kind::Bare, Kind::split(path).0].contains(&wanted))
+        LOADING.any(|path| {
+            features::is_named(path, stem, &self.folders) && [Kind::Bare, Kind::split(path).0].contains(&wanted)
+        })
     }
 
     fn target(&self, vm: &mut Vm) -> Result<Target> {
@@ -137,6 +141,7 @@ fn run_source(vm: &mut Vm, path: RString, real_path: Option<Vec<u8>>, wrap: Opti
     read.map_err(|error| unreadable(&error, &name))?;
     let mut options = Options::new(name, SourceKind::Script);
     (options.path_encoding, options.frozen_string_literal) = (path.encoding(), FROZEN_STRING_LITERAL.get());
+    options.locates_strings = crate::string::literal::ARE_LOCATED.get();
     let code = crate::language::compile(vm, &source, &options, real_path.as_deref().map(system_string))?.code;
     drop(source);
     crate::language::run_program(vm, code, wrap).map(drop)
@@ -201,7 +206,8 @@ fn singleton_require(vm: &mut Vm, _: Value, name: Value) -> Result<bool> {
 #[method(Kernel, module_function)]
 fn require_relative(vm: &mut Vm, _: Value, name: FilePath) -> Result<bool> {
     let source = vm.caller_frame().and_then(|frame| frame.code()).map(|code| (code.source.real_path, code.source.path));
-    let is_nameless = |path: &RString| path.bytes() == b"-e" || path.bytes() == b"-" || path.bytes().starts_with(b"(eval at ");
+    let is_nameless =
+        |path: &RString| path.bytes() == b"-e" || path.bytes() == b"-" || path.bytes().starts_with(b"(eval at ");
     let file = source.and_then(|(real_path, path)| real_path.or(Some(path).filter(|path| !is_nameless(path))));
     let file = file.ok_or_else(|| err!(LoadError, "cannot infer basepath").with(id!("%path"), Value::NIL))?;
     let path = expand(vm, name, RString::new(path::parent(file.bytes()), file.encoding()).value(), false)?;
@@ -212,13 +218,17 @@ fn require_relative(vm: &mut Vm, _: Value, name: FilePath) -> Result<bool> {
 pub fn load(vm: &mut Vm, _: Value, name: FilePath, wrap: Option<Value>) -> Result<bool> {
     let search = Search::new(vm, name)?;
     let path = match search.find_file(&search.name, &[""]) {
-        Some(_) if name.bytes().starts_with(b"/") || name.bytes().starts_with(b".") && is_explicit(name.bytes()) => name.string(),
+        Some(_) if name.bytes().starts_with(b"/") || name.bytes().starts_with(b".") && is_explicit(name.bytes()) => {
+            name.string()
+        }
         Some(path) => system_string(&path),
         None if is_loadable(name.bytes()) => name.string(),
         None => return Err(not_found(name)),
     };
     let given = |wrap: Value| wrap.cast::<RClass>().filter(|module| !module.is_class());
-    let wrap = wrap.filter(|wrap| wrap.is_truthy()).map(|wrap| given(wrap).unwrap_or_else(|| RClass::new_module(classes::Module.get())));
+    let wrap = wrap
+        .filter(|wrap| wrap.is_truthy())
+        .map(|wrap| given(wrap).unwrap_or_else(|| RClass::new_module(classes::Module.get())));
     run_source(vm, path, resolve(path.bytes()).ok(), wrap).map(|()| true)
 }
 

@@ -56,7 +56,7 @@ impl Source {
     }
 
     fn count(&mut self, vm: &mut Vm) -> Result<usize> {
-        usize::try_from(self.long(vm)?).map_err(|_| err!(ArgumentError, "negative length"))
+        usize::try_from(self.long(vm)?).map_err(|_| err!(ArgumentError, "negative string size (or size too big)"))
     }
 
     fn bytes(&mut self, vm: &mut Vm) -> Result<&'static [u8]> {
@@ -85,8 +85,8 @@ struct Prefixes {
 struct Reader {
     source: Source,
     objects: Values,
-    /// For each object, whether it has been read to its end.
-    is_complete: Vec<bool>,
+    /// For each object, whether a link to it goes to the callback. None does until it has been read to its end.
+    is_reported: Vec<bool>,
     symbols: Values,
     /// From a path's Symbol to what it names.
     modules: RHash,
@@ -100,7 +100,9 @@ fn parse_float(vm: &mut Vm, text: &[u8]) -> Result<f64> {
         b"inf" => f64::INFINITY,
         b"-inf" => f64::NEG_INFINITY,
         // Old versions wrote more bits after a NUL, which the digits before it make redundant.
-        _ => crate::float::parse::parse(vm, text.split(|byte| *byte == 0).next().unwrap_or(text), false)?.unwrap_or(0.0),
+        _ => {
+            crate::float::parse::parse(vm, text.split(|byte| *byte == 0).next().unwrap_or(text), false)?.unwrap_or(0.0)
+        }
     })
 }
 
@@ -132,7 +134,7 @@ impl Reader {
             None => {
                 prefixes.number = Some(self.objects.len());
                 self.objects.push(object);
-                self.is_complete.push(false);
+                self.is_reported.push(false);
             }
         }
         object
@@ -152,7 +154,12 @@ impl Reader {
             let name = RString::binary(bytes);
             self.variables(vm, name.value())?;
             if crate::string::is_broken(name) {
-                raise!(EncodingError, "invalid byte sequence in {}: {}", name.encoding().name(), crate::string::inspect(name));
+                raise!(
+                    EncodingError,
+                    "invalid byte sequence in {}: {}",
+                    name.encoding().name(),
+                    crate::string::inspect(name)
+                );
             }
             Symbol::new(name.bytes(), name.encoding())
         } else {
@@ -203,7 +210,9 @@ impl Reader {
                     object.set_flag(RUBY2_KEYWORDS, true);
                     continue;
                 }
-                (b"K", _) => raise!(ArgumentError, "ruby2_keywords flag is given but {} is not a Hash", vm.to_s(object)?),
+                (b"K", _) => {
+                    raise!(ArgumentError, "ruby2_keywords flag is given but {} is not a Hash", vm.to_s(object)?)
+                }
                 _ if object.is::<RClass>() => {
                     let kind = if object.has_type(Type::Class) { "class" } else { "module" };
                     raise!(ArgumentError, "instance variable to {kind} \"{}\"", vm.to_s(object)?)
@@ -244,7 +253,7 @@ impl Reader {
     fn value(&mut self, vm: &mut Vm) -> Result<Value> {
         vm.check_stack(0)?;
         let mut prefixes = Prefixes::default();
-        let mut object = loop {
+        let (mut object, is_reported) = loop {
             match self.source.byte(vm)? {
                 tag::VARIABLES => prefixes.has_variables = true,
                 tag::EXTENDED => {
@@ -260,9 +269,13 @@ impl Reader {
                 tag::SYMBOL_LINK => return Ok(self.linked(vm, true)?.1),
                 tag::LINK => {
                     let (number, object) = self.linked(vm, false)?;
-                    return if self.is_complete[number] { self.report(vm, object) } else { Ok(object) };
+                    return if self.is_reported[number] { self.report(vm, object) } else { Ok(object) };
                 }
-                tag => break self.item(vm, tag, &mut prefixes)?,
+                tag => {
+                    // As in CRuby, links to what a class has loaded by its own method stay unreported.
+                    let is_custom = tag == tag::USER_OBJECT || tag == tag::USER_BYTES && !prefixes.has_variables;
+                    break (self.item(vm, tag, &mut prefixes)?, !is_custom);
+                }
             }
         };
         if prefixes.subclass.is_some() {
@@ -277,7 +290,7 @@ impl Reader {
         }
         if let Some(number) = prefixes.number {
             self.objects.set(number, object);
-            self.is_complete[number] = true;
+            self.is_reported[number] = is_reported;
         }
         self.report(vm, object)
     }
@@ -318,7 +331,8 @@ impl Reader {
                 let (path, has_encoding) = self.annotate(vm, bytes, prefixes)?;
                 // Versions before 4.0 left the encoding out.
                 let module = module_at(vm, if has_encoding { path } else { RString::utf8(path.bytes()) })?;
-                expect_kind(module, path, tag == tag::CLASS || tag == tag::CLASS_OR_MODULE && module.is_class())?.value()
+                expect_kind(module, path, tag == tag::CLASS || tag == tag::CLASS_OR_MODULE && module.is_class())?
+                    .value()
             }
             other => raise!(ArgumentError, "dump format error(0x{other:x})"),
         };
@@ -363,7 +377,8 @@ impl Reader {
     fn structure(&mut self, vm: &mut Vm, prefixes: &mut Prefixes) -> Result<Value> {
         self.enter(Value::UNDEF, prefixes);
         let (class, len) = (self.class(vm)?, self.source.count(vm)?);
-        let structure = class.allocate(vm)?.cast::<RStruct>().ok_or_else(|| err!(TypeError, "class {class} not a struct"))?;
+        let structure =
+            class.allocate(vm)?.cast::<RStruct>().ok_or_else(|| err!(TypeError, "class {class} not a struct"))?;
         let members = crate::structure::members(class)?;
         if members.len() != len {
             raise!(TypeError, "struct {class} not compatible (struct size differs)");
@@ -483,5 +498,5 @@ pub fn load(vm: &mut Vm, _: Value, input: Value, callback: Option<Value>, keywor
     }
     let (objects, symbols, callback) = (Values::new(), Values::new(), callback.and_then(Value::non_nil));
     let modules = RHash::hidden_identity();
-    Reader { source, objects, is_complete: Vec::new(), symbols, modules, callback, freeze }.value(vm)
+    Reader { source, objects, is_reported: Vec::new(), symbols, modules, callback, freeze }.value(vm)
 }

@@ -81,9 +81,7 @@ impl Template<'_> {
         if !text.encoding().is_ascii_compatible() {
             raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", text.encoding().name());
         }
-        // Converting an item may run code that changes the template.
-        let whole = text.frozen_copy().bytes();
-        Ok(Self { whole, rest: whole })
+        Ok(Self { whole: text.bytes(), rest: text.bytes() })
     }
 
     #[inline]

@@ -8,21 +8,17 @@ use super::{check_not_dummy, update};
 fn parse_options(mut case: Case, options: &[Value]) -> Result<(Case, CaseOptions)> {
     let mut parsed = CaseOptions::default();
     let Some((first, rest)) = options.split_first() else { return Ok((case, parsed)) };
-    if rest.len() > 1 {
-        raise!(ArgumentError, "too many options");
-    }
-    let first = first.cast::<Symbol>().ok_or_else(|| balas_vm::error::wrong_type(*first, "Symbol"))?;
-    match (first.bytes(), rest) {
+    match (first.cast::<Symbol>().map_or(&[][..], Symbol::bytes), rest) {
         (b"turkic", []) => parsed.turkic = true,
         (b"lithuanian", []) => {}
         (b"turkic", [second]) if *second == sym!("lithuanian") => parsed.turkic = true,
         (b"lithuanian", [second]) if *second == sym!("turkic") => parsed.turkic = true,
-        (b"turkic" | b"lithuanian", [second]) => raise!(ArgumentError, "invalid second option: {second:?}"),
-        (_, [_, ..]) => raise!(ArgumentError, "no option after :{first} expected"),
+        (b"turkic" | b"lithuanian", [_]) => raise!(ArgumentError, "invalid second option"),
+        (_, [_, ..]) => raise!(ArgumentError, "too many options"),
         (b"ascii", _) => parsed.ascii = true,
         (b"fold", _) if case == Case::Lower => case = Case::Fold,
         (b"fold", _) => raise!(ArgumentError, "option :fold only allowed for downcasing"),
-        _ => raise!(ArgumentError, "invalid option: {first}"),
+        _ => raise!(ArgumentError, "invalid option"),
     }
     Ok((case, parsed))
 }

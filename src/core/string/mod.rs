@@ -9,6 +9,7 @@ pub mod concat;
 mod crypt;
 pub mod escape;
 pub mod iterate;
+pub mod literal;
 pub mod position;
 pub mod scrub;
 pub mod search;
@@ -128,7 +129,7 @@ pub fn unfrozen(string: RString) -> RString {
 pub fn deduplicated(string: RString) -> RString {
     match () {
         _ if string.has_flag(INTERNED) => string,
-        _ if is_bare(string) => RString::interned(string.bytes(), string.encoding()),
+        _ if is_bare(string) => string.intern(),
         _ => string.frozen_copy(),
     }
 }

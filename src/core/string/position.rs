@@ -180,7 +180,9 @@ pub fn slice_chars(string: RString, start: usize, len: usize) -> RString {
 /// The code range of a string that is known not to be broken.
 #[inline]
 pub(super) fn valid_code_range(string: RString) -> CodeRange {
-    let is_ascii = string.encoding().is_ascii_compatible() && string.bytes().is_ascii();
+    // Looking at the end first keeps a loop of `chop!` from scanning a long ASCII start each time.
+    let bytes = string.bytes();
+    let is_ascii = string.encoding().is_ascii_compatible() && bytes.last().is_none_or(u8::is_ascii) && bytes.is_ascii();
     if is_ascii { CodeRange::SevenBit } else { CodeRange::Valid }
 }
 

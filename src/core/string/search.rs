@@ -13,11 +13,12 @@ pub fn search(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match needle {
         [] => Some(0),
         [byte] => memchr::memchr(*byte, haystack),
-        // Building a searcher costs more than trying each candidate in a short text.
-        [first, ..] if haystack.len() < 128 => {
-            memchr::memchr_iter(*first, haystack).find(|at| haystack[*at..].starts_with(needle))
+        [first, ..] => {
+            // Building a searcher costs more than trying each candidate nearby.
+            let (near, far) = haystack.split_at(haystack.len().min(128));
+            let found = memchr::memchr_iter(*first, near).find(|at| haystack[*at..].starts_with(needle));
+            found.or_else(|| (far.len() >= needle.len()).then(|| Some(near.len() + memmem::find(far, needle)?))?)
         }
-        _ => memmem::find(haystack, needle),
     }
 }
 

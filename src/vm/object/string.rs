@@ -222,13 +222,16 @@ impl RString {
     /// What is known of the bytes from `start` on, in time that a walk along the string pays only once.
     fn code_range_from(self, start: usize) -> CodeRange {
         let (head, tail) = self.bytes().split_at(start);
-        let is_boundary = || self.encoding().is_utf8_like() && tail.first().is_none_or(|byte| *byte as i8 >= -0x40);
+        let (encoding, is_near) = (self.encoding(), start < tail.len());
+        let is_head_valid = || is_near && encoding.valid_prefix_len(head) == start;
+        let starts_utf8_char = || encoding.is_utf8_like() && tail.first().is_none_or(|byte| *byte as i8 >= -0x40);
         match self.known_code_range() {
             known if start == 0 || known == CodeRange::SevenBit => known,
-            CodeRange::Valid if is_boundary() => {
-                let is_ascii = !(start < tail.len() && head.is_ascii()) && tail.is_ascii();
+            CodeRange::Valid if starts_utf8_char() || is_head_valid() => {
+                let is_ascii = encoding.is_ascii_compatible() && !(is_near && head.is_ascii()) && tail.is_ascii();
                 if is_ascii { CodeRange::SevenBit } else { CodeRange::Valid }
             }
+            CodeRange::Broken if is_head_valid() => CodeRange::Broken,
             _ => CodeRange::Unknown,
         }
     }
@@ -250,10 +253,22 @@ impl RString {
 
     /// The one frozen String with these bytes and this encoding.
     pub fn interned(bytes: &[u8], encoding: Encoding) -> Self {
+        Self::find_or_intern(bytes, encoding, || Self::new(bytes, encoding))
+    }
+
+    /// As [`interned`](Self::interned), for a plain String. If it is frozen, it may itself become the one.
+    pub fn intern(self) -> Self {
+        let is_fit = self.is_frozen() && !self.bits_set(flags::SHARED);
+        Self::find_or_intern(self.bytes(), self.encoding(), || {
+            if is_fit { self } else { Self::new(self.bytes(), self.encoding()) }
+        })
+    }
+
+    fn find_or_intern(bytes: &[u8], encoding: Encoding, make: impl FnOnce() -> Self) -> Self {
         let hash = hash_bytes(bytes);
         let found = POOL.borrow().find(hash, |other| other.bytes() == bytes && other.encoding() == encoding).copied();
         found.unwrap_or_else(|| {
-            let string = Self::new(bytes, encoding);
+            let string = make();
             string.code_range();
             string.set_flag(flags::FROZEN | INTERNED, true);
             heap::retain(string);
