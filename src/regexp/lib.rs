@@ -89,12 +89,6 @@ impl Variant {
         let (prefilter, memoizing, code) = Default::default();
         Self { program, prefilter, memoizing, countdown: Cell::new(Self::HOT), code }
     }
-
-    fn count_attempt(&self) {
-        if self.countdown.replace(self.countdown.get().saturating_sub(1)) == 1 {
-            self.code.set(Code::compile(&self.program));
-        }
-    }
 }
 
 impl Regex {
@@ -108,11 +102,13 @@ impl Regex {
         })
     }
 
+    #[inline]
     pub fn encoding(&self) -> Encoding {
         self.tree.encoding
     }
 
     /// The number of groups, the whole match included.
+    #[inline]
     pub fn group_count(&self) -> usize {
         self.tree.groups.len()
     }
@@ -149,6 +145,16 @@ impl Regex {
     fn prefilter<'a>(&self, variant: &'a Variant) -> &'a Prefilter {
         let build = || Prefilter::new(&self.tree, &self.facts, &variant.program);
         variant.prefilter.get_or_init(|| self.nesting.with_stack(build))
+    }
+
+    fn count_attempt(&self, variant: &Variant) {
+        if variant.countdown.replace(variant.countdown.get().saturating_sub(1)) == 1 {
+            self.compile_to_machine_code(variant);
+        }
+    }
+
+    fn compile_to_machine_code(&self, variant: &Variant) {
+        variant.code.set(Code::compile(&variant.program, self.prefilter(variant)));
     }
 
     fn memoizing_program<'a>(&self, variant: &'a Variant) -> Option<&'a Program> {

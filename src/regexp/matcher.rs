@@ -13,7 +13,7 @@ use crate::x86_64::StackEntry;
 pub const UNSET: usize = usize::MAX;
 
 /// Steps between two polls.
-const TANK: isize = 1 << 14;
+pub(crate) const TANK: isize = 1 << 14;
 /// Absence operators recurse on the machine stack.
 const MAX_ABSENT_DEPTH: u32 = 64;
 
@@ -29,6 +29,7 @@ pub struct Scratch {
 
 impl Scratch {
     /// The start and the end of each group of the last successful match, or `UNSET`.
+    #[inline]
     pub fn captures(&self, group_count: usize) -> &[usize] {
         &self.registers[..group_count * 2]
     }
@@ -169,15 +170,11 @@ impl<'a, 'p> Matcher<'a, 'p> {
         let registers = &mut self.scratch.registers;
         (registers[0], registers[frame as usize], registers[free as usize]) = (at, UNSET, 0);
         let Some(end) = self.run(0, at)? else { return Ok(false) };
-        self.accept(end);
-        Ok(true)
-    }
 
-    #[inline]
-    pub fn accept(&mut self, end: usize) {
         let registers = &mut self.scratch.registers;
         // `\K` in a look-ahead can put the start after the end.
         (registers[0], registers[1]) = (registers[0].min(end), end);
+        Ok(true)
     }
 
     #[inline(always)]
@@ -423,21 +420,17 @@ impl<'a, 'p> Matcher<'a, 'p> {
         verdict
     }
 
-    pub fn backref(&self, groups: u32, ignore_case: bool, level: Option<i32>, at: usize) -> Option<usize> {
+    fn backref(&self, groups: u32, ignore_case: bool, level: Option<i32>, at: usize) -> Option<usize> {
         let groups = &self.program.code_lists[groups as usize];
-        let repeats = |(start, end)| (end != UNSET).then(|| self.text.repetition(start, end, at, ignore_case))?;
-        match level {
-            None => groups.iter().rev().find_map(|&group| repeats(self.group(group))),
-            Some(level) => {
-                let wanted = self.call_depth().checked_add_signed(level as isize)?;
-                repeats(self.scratch.stack.iter().rev().find_map(|entry| match *entry {
-                    Entry::Recorded { group, depth, start, end } if depth as usize == wanted => {
-                        groups.contains(&group.into()).then_some((start, end))
-                    }
-                    _ => None,
-                })?)
+        let Some(level) = level else { return self.text.backref(groups, &self.scratch.registers, at, ignore_case) };
+        let wanted = self.call_depth().checked_add_signed(level as isize)?;
+        let (start, end) = self.scratch.stack.iter().rev().find_map(|entry| match *entry {
+            Entry::Recorded { group, depth, start, end } if depth as usize == wanted => {
+                groups.contains(&group.into()).then_some((start, end))
             }
-        }
+            _ => None,
+        })?;
+        self.text.repetition(start, end, at, ignore_case)
     }
 
     /// Consumes the longest stretch from `start` in which the program at `body` finds no match.

@@ -38,6 +38,18 @@ impl Prefilter {
             },
         }
     }
+
+    /// How many positions are worth trying on the strength of their first byte alone, before turning to the rest.
+    pub fn blind_attempts(&self) -> u32 {
+        let has_inner_literal = self.required.as_ref().is_some_and(|required| required.before != ByteSet::EMPTY);
+        if self.anchor.is_some() || self.reach_from_end.is_some() {
+            0
+        } else if has_inner_literal || self.leading_run.is_some() {
+            1
+        } else {
+            8
+        }
+    }
 }
 
 /// The assertion that every path through the node has at the edge that `pick` selects.

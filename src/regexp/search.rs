@@ -5,7 +5,7 @@ use crate::prefilter::Prefilter;
 use crate::program::{END, Layout};
 use crate::text::Text;
 use crate::tree::{Assertion, UNBOUNDED};
-use crate::x86_64::Code;
+use crate::x86_64::Quick;
 use crate::{Regex, Stop, Variant};
 
 /// Building a memoizing program takes time too, so even a short subject gets this many steps without one.
@@ -26,14 +26,17 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    #[inline]
     pub fn forward(text: &'a [u8], is_ascii: bool, from: usize) -> Self {
         Self { text, is_ascii, first: from, last: text.len().max(from), search_start: from }
     }
 
+    #[inline]
     pub fn backward(text: &'a [u8], is_ascii: bool, from: usize) -> Self {
         Self { last: 0, ..Self::forward(text, is_ascii, from) }
     }
 
+    #[inline]
     pub fn anchored(text: &'a [u8], is_ascii: bool, at: usize) -> Self {
         Self { last: at, ..Self::forward(text, is_ascii, at) }
     }
@@ -42,9 +45,10 @@ impl<'a> Search<'a> {
 impl Regex {
     /// Returns the position from which the pattern matched, and leaves the captures in `scratch`. (With `\K`, group 0
     /// starts elsewhere.) A long search calls `poll` now and then, and gives up when that returns false.
+    #[inline(always)]
     pub fn search(
         &self,
-        search: Search,
+        mut search: Search,
         scratch: &mut Scratch,
         poll: &mut dyn FnMut() -> bool,
     ) -> Result<Option<usize>, Stop> {
@@ -55,6 +59,24 @@ impl Regex {
         {
             return Ok(None);
         }
+        if let Some(code) = variant.code.get().filter(|_| search.first <= search.last) {
+            // SAFETY: the variant's code and program, and the position was checked above.
+            match unsafe { code.quick_search(&variant.program, &search, scratch) } {
+                Quick::Done(found) => return Ok(found),
+                Quick::Unfinished(from) => search.first = from,
+            }
+        }
+        self.full_search(variant, search, scratch, poll)
+    }
+
+    #[inline(never)]
+    fn full_search(
+        &self,
+        variant: &Variant,
+        search: Search,
+        scratch: &mut Scratch,
+        poll: &mut dyn FnMut() -> bool,
+    ) -> Result<Option<usize>, Stop> {
         Searcher::new(self, variant, search, scratch, poll).run(search)
     }
 
@@ -68,7 +90,7 @@ impl Regex {
         {
             let variant = self.variant(is_ascii);
             if compiles && variant.code.get().is_none() {
-                variant.code.set(Code::compile(&variant.program));
+                self.compile_to_machine_code(variant);
             }
             let mut poll = || true;
             let mut searcher = Searcher::new(self, variant, search, scratch, &mut poll);
@@ -77,6 +99,11 @@ impl Regex {
             }
             let found = searcher.run(search).expect("nothing stops the search");
             answers.push(found.map(|_| scratch.captures(self.group_count()).to_vec()));
+            if compiles {
+                let found =
+                    self.search(Search { is_ascii, ..search }, scratch, &mut poll).expect("nothing stops the search");
+                answers.push(found.map(|_| scratch.captures(self.group_count()).to_vec()));
+            }
         }
         answers
     }
@@ -100,8 +127,7 @@ impl<'a, 'p> Searcher<'a, 'p> {
         poll: &'p mut dyn FnMut() -> bool,
     ) -> Self {
         let (program, bytes) = (&variant.program, search.text);
-        let text =
-            Text { bytes, search_start: search.search_start, encoding: program.encoding, layout: program.layout };
+        let text = Text::new(program, bytes, search.search_start);
         // Memoizing takes about this many steps at worst, so waiting as long at most doubles the time.
         let patience = if regex.facts.is_memoizable {
             bytes.len().saturating_mul(program.ops.len()).max(MIN_PATIENCE)
@@ -130,7 +156,7 @@ impl<'a, 'p> Searcher<'a, 'p> {
                     code.attempt(&mut self.matcher, at)
                 },
                 _ => {
-                    self.variant.count_attempt();
+                    self.regex.count_attempt(self.variant);
                     self.matcher.attempt(at)
                 }
             };

@@ -2,7 +2,8 @@
 
 use balas_encoding::{CType, Encoding};
 
-use crate::program::{END, Layout, Set, Verdict};
+use crate::matcher::UNSET;
+use crate::program::{END, Layout, Program, Set, Verdict};
 use crate::tree::{Assertion, UNBOUNDED};
 
 #[derive(Clone, Copy)]
@@ -14,7 +15,12 @@ pub(crate) struct Text<'a> {
     pub layout: Layout,
 }
 
-impl Text<'_> {
+impl<'a> Text<'a> {
+    #[inline]
+    pub fn new(program: &Program, bytes: &'a [u8], search_start: usize) -> Self {
+        Self { bytes, search_start, encoding: program.encoding, layout: program.layout }
+    }
+
     /// The byte at `at`, as an index into a `Table`.
     #[inline(always)]
     pub fn lookahead(&self, at: usize) -> usize {
@@ -124,6 +130,13 @@ impl Text<'_> {
             }
         }
         Some(at)
+    }
+
+    /// Where a repetition of the last of `groups` that has one at `at` ends.
+    pub fn backref(&self, groups: &[u32], registers: &[usize], at: usize, ignore_case: bool) -> Option<usize> {
+        let spans =
+            groups.iter().rev().map(|&group| (registers[group as usize * 2], registers[group as usize * 2 + 1]));
+        spans.filter(|&(_, end)| end != UNSET).find_map(|(start, end)| self.repetition(start, end, at, ignore_case))
     }
 
     pub fn grapheme(&self, at: usize) -> Option<usize> {

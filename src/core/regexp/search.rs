@@ -18,7 +18,7 @@ pub(super) static GLOBAL_TIMEOUT: Locked<Cell<Option<Duration>>> = Locked::new(C
 static SCRATCH: Locked<Cell<Option<Box<Scratch>>>> = Locked::new(Cell::new(None));
 
 /// Runs one search, and gives `on_match` where the pattern matched from, and the start and end of each group.
-#[inline]
+#[inline(always)]
 pub fn run_search<R>(
     vm: &mut Vm,
     regex: &Regex,
@@ -134,12 +134,15 @@ impl Searcher {
         self.search(vm, Search::anchored(self.subject.bytes(), self.subject.is_ascii_only(), at))
     }
 
-    #[inline]
+    #[inline(always)]
     fn search(&mut self, vm: &mut Vm, search: Search) -> Result<Option<usize>> {
         let captures = &mut self.captures;
         let mut keep = |from: usize, found: &[usize]| {
-            captures.clear();
-            captures.extend_from_slice(found);
+            match (&mut captures[..], found) {
+                ([start, end], &[found_start, found_end]) => (*start, *end) = (found_start, found_end),
+                (kept, _) if kept.len() == found.len() => kept.copy_from_slice(found),
+                _ => *captures = SmallVec::from_slice(found),
+            }
             from
         };
         match self.engine {

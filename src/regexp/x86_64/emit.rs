@@ -9,8 +9,9 @@ use balas_encoding::CType;
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
 
-use super::{Context, HALTED, STACK_FULL, StackEntry, refuel, slow_op};
+use super::{Context, GAVE_UP, STACK_FULL, StackEntry, refuel, slow_op};
 use crate::matcher::UNSET;
+use crate::prefilter::Prefilter;
 use crate::program::{END, Layout, Op, Pc, Program, Register, Set, TRY_FIRST, TRY_SECOND, Verdict};
 use crate::tree::{Assertion, UNBOUNDED};
 
@@ -57,6 +58,7 @@ enum Stub {
     SlowOp(Pc),
     SlowRun(Pc, DynamicLabel),
     Vector([u8; 16]),
+    Verdicts(Box<[Verdict; 256]>),
 }
 
 struct Emitter<'a> {
@@ -68,11 +70,11 @@ struct Emitter<'a> {
     restorers: Vec<(DynamicLabel, Register, u32)>,
 }
 
-pub(super) fn assemble(program: &Program) -> Option<Vec<u8>> {
+pub(super) fn assemble(program: &Program, prefilter: &Prefilter) -> Option<Vec<u8>> {
     let mut code = VecAssembler::new(0);
     let ops = program.ops.iter().map(|_| code.new_dynamic_label()).collect();
     let mut emitter = Emitter { code, program, ops, stubs: Vec::new(), restorers: Vec::new() };
-    emitter.prologue();
+    emitter.prologue(prefilter);
     for (pc, &op) in program.ops.iter().enumerate() {
         let label = emitter.ops[pc];
         asm!(emitter; =>label);
@@ -98,15 +100,55 @@ impl Emitter<'_> {
         label
     }
 
-    fn prologue(&mut self) {
+    /// Sets up, and then leads from each failed attempt to the next position whose byte can start a match.
+    fn prologue(&mut self, prefilter: &Prefilter) {
         asm!(self
-            ; mov text, [context + field!(text)]
+            ; mov text, [context + field!(bytes)]
             ; mov len, [context + field!(len)]
             ; mov registers, [context + field!(registers)]
             ; mov top, [context + field!(stack)]
             ; mov fuel, [context + field!(fuel)]
             ; lea rax, [->mismatch]
             ; mov [top], rax
+        );
+        for register in 2..self.program.capture_registers {
+            asm!(self; mov QWORD [registers + slot(register as Register)], UNSET as i32);
+        }
+        let attempts = prefilter.blind_attempts();
+        asm!(self; mov QWORD [context + field!(attempts_left)], attempts.max(1) as i32);
+        if attempts > 0 {
+            asm!(self; cmp at, [context + field!(last)]; jb ->advance)
+        }
+        asm!(self; jmp ->attempt; ->mismatch:; mov at, [context + field!(start)]);
+        if prefilter.anchor == Some(Assertion::TextStart) {
+            asm!(self; jmp ->no_match);
+        }
+        asm!(self; cmp at, [context + field!(last)]; jae ->no_match; cmp at, len; jae ->no_match; inc at; ->advance:);
+        // Without blind attempts, it is enough to reach the next character.
+        let stops = if attempts > 0 { self.program.first } else { self.program.boundaries() };
+        let skipped = std::array::from_fn(|byte| if stops.contains(byte) { Verdict::Out } else { Verdict::In });
+        let (found, table) = (self.code.new_dynamic_label(), self.stub(Stub::Verdicts(Box::new(skipped))));
+        if !stops.contains(END) {
+            self.run_by_vectors(&skipped, found);
+        }
+        asm!(self
+            ; lea rcx, [=>table]
+            ; dec at
+            ; again:
+            ; inc at
+            ; cmp at, len
+            ; jae =>found
+            ; movzx eax, BYTE [text + at]
+            ; cmp BYTE [rcx + rax], Verdict::In as i8
+            ; je <again
+            ; =>found
+            ; cmp at, [context + field!(last)]
+            ; ja ->no_match
+            ; ->attempt:
+            ; mov [context + field!(start)], at
+            ; dec QWORD [context + field!(attempts_left)]
+            ; js ->give_up
+            ; mov [registers], at
             ; add top, ENTRY
         );
     }
@@ -123,12 +165,13 @@ impl Emitter<'_> {
             ; mov rax, QWORD refuel as *const () as i64
             ; call ->call_rust
             ; jne ->pop
-            ; mov rax, HALTED as i32
+            ; ->give_up:
+            ; mov rax, GAVE_UP as i32
             ; jmp ->leave
             ; ->stack_full:
             ; mov rax, STACK_FULL as i32
             ; jmp ->leave
-            ; ->mismatch:
+            ; ->no_match:
             ; mov rax, UNSET as i32
             ; ->leave:
             ; mov [context + field!(fuel)], fuel
@@ -147,7 +190,7 @@ impl Emitter<'_> {
             ; pop top
             ; pop at
             ; pop context
-            ; mov text, [context + field!(text)]
+            ; mov text, [context + field!(bytes)]
             ; mov len, [context + field!(len)]
             ; mov fuel, [context + field!(fuel)]
             ; cmp rax, UNSET as i32
@@ -180,6 +223,7 @@ impl Emitter<'_> {
                     asm!(self; mov rax, [context + field!(floor)]; jmp =>done);
                 }
                 Stub::Vector(bytes) => self.code.extend(bytes),
+                Stub::Verdicts(verdicts) => self.code.extend(verdicts.map(|verdict| verdict as u8)),
             }
         }
         asm!(self; ->restorers:);
@@ -223,7 +267,18 @@ impl Emitter<'_> {
     fn op(&mut self, pc: Pc, op: Op) {
         let program = self.program;
         match op {
-            Op::Match => asm!(self; mov rax, at; mov [context + field!(fuel)], fuel; ret),
+            Op::Match => {
+                // `\K` in a look-ahead can put the start after the end.
+                asm!(self
+                    ; mov [registers + slot(1)], at
+                    ; cmp at, [registers]
+                    ; cmova at, [registers]
+                    ; mov [registers], at
+                    ; mov rax, [context + field!(start)]
+                    ; mov [context + field!(fuel)], fuel
+                    ; ret
+                );
+            }
             Op::Fail => asm!(self; jmp ->fail),
             Op::Byte(byte) => self.literal(&[byte]),
             Op::Literal(index) => self.literal(&program.literals[index as usize]),
@@ -309,7 +364,7 @@ impl Emitter<'_> {
         // The free entry at `top` holds the start, and the end that the run may not pass.
         asm!(self; mov [top + 8], at);
         if max == UNBOUNDED {
-            self.run_by_vectors(set, stopped);
+            self.run_by_vectors(&set.verdicts, stopped);
         } else {
             asm!(self; lea rax, [at + max as i32]; cmp rax, len; cmova rax, len; mov [top + 16], rax);
         }
@@ -344,12 +399,12 @@ impl Emitter<'_> {
 
     /// Skips members sixteen at a time, which also spares a short run the mispredicted end of a loop. Jumps to `stopped`
     /// at a byte that is known to end the run; otherwise leaves the rest to the loop that follows.
-    fn run_by_vectors(&mut self, set: &Set, stopped: DynamicLabel) {
+    fn run_by_vectors(&mut self, verdicts: &[Verdict; 256], stopped: DynamicLabel) {
         // The lookup finds only ASCII bytes, so it looks for whichever side of the set has no others.
-        let finds_members = set.verdicts[0x80..].iter().any(|&verdict| verdict != Verdict::In);
-        let is_exact = !finds_members || set.verdicts[0x80..].iter().all(|&verdict| verdict == Verdict::Out);
+        let finds_members = verdicts[0x80..].iter().any(|&verdict| verdict != Verdict::In);
+        let is_exact = !finds_members || verdicts[0x80..].iter().all(|&verdict| verdict == Verdict::Out);
         let mut columns = [0u8; 16];
-        for byte in (0..0x80).filter(|&byte| (set.verdicts[byte] == Verdict::In) == finds_members) {
+        for byte in (0..0x80).filter(|&byte| (verdicts[byte] == Verdict::In) == finds_members) {
             columns[byte % 16] |= 1 << (byte / 16);
         }
         let columns = self.stub(Stub::Vector(columns));
