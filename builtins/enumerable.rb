@@ -95,7 +95,8 @@ module Enumerable
     end
 
     result = []
-    if Primitive.is_a(self, Hash) && Primitive.has_builtin(self, :each) && Primitive.block_takes_several(block)
+    if Primitive.is_a(self, Hash) && Primitive.has_builtin(self, :each) &&
+       (Primitive.block_takes_several(block) || Primitive.lambda_takes_several(self, block))
       Balas::Hashes.each(self) { |key, value| Primitive.array_push(result, yield(key, value)) }
     else
       each do |packed, count|
@@ -141,8 +142,9 @@ module Enumerable
     result
   end
 
-  def select
-    return Primitive.enumerable_enumerator(self, :select) unless defined?(yield)
+  def select(&block)
+    return Primitive.enumerable_enumerator(self, :select) unless block
+    return select { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     result = []
     each do |packed|
@@ -154,8 +156,9 @@ module Enumerable
   alias filter select
   alias find_all select
 
-  def reject
-    return Primitive.enumerable_enumerator(self, :reject) unless defined?(yield)
+  def reject(&block)
+    return Primitive.enumerable_enumerator(self, :reject) unless block
+    return reject { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     result = []
     each do |packed|

@@ -217,6 +217,7 @@ class Hash
   end
 
   def to_proc
-    ->(key) { Primitive.hash_read(self, key) }
+    hash = self
+    ->(key) { Primitive.hash_read(hash, key) }
   end
 end

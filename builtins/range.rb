@@ -179,20 +179,23 @@ class Range
   def %(step, &) = Balas::Ranges.stepping(self, :%, step, &)
 
   def bsearch(&)
-    return Primitive.enumerator(self, :bsearch) unless defined?(yield)
-
     first = Primitive.range_first(self)
     last = Primitive.range_last(self)
+    has_float = Primitive.is_float(first) || Primitive.is_float(last)
+    unless has_float || (Primitive.is_a(first || last, Integer) && Primitive.is_a(last || first, Integer))
+      raise TypeError, "can't do binary search for #{Primitive.collection_class(first)}"
+    end
+    return Primitive.enumerator(self, :bsearch) unless defined?(yield)
+
     trim = Primitive.range_is_exclusive(self) ? 1 : 0
-    if Primitive.is_float(first) || Primitive.is_float(last)
+    if has_float
       low = Primitive.float_rank(Primitive.is_nil(first) ? -Float::INFINITY : Float(first))
       high = Primitive.float_rank(Primitive.is_nil(last) ? Float::INFINITY : Float(last))
       found = Balas::Ranges.bisect(low, high - trim) { |rank| yield Primitive.float_of_rank(rank) }
       found && Primitive.float_of_rank(found)
-    elsif Primitive.is_a(first, Integer) && Primitive.is_a(last, Integer) then Balas::Ranges.bisect(first, last - trim, &)
-    elsif Primitive.is_a(first, Integer) && Primitive.is_nil(last) then Balas::Ranges.gallop(first, 1, &)
-    elsif Primitive.is_nil(first) && Primitive.is_a(last, Integer) then Balas::Ranges.gallop(last - trim, -1, &)
-    else raise TypeError, "can't do binary search for #{Primitive.collection_class(first)}"
+    elsif Primitive.is_nil(last) then Balas::Ranges.gallop(first, 1, &)
+    elsif Primitive.is_nil(first) then Balas::Ranges.gallop(last - trim, -1, &)
+    else Balas::Ranges.bisect(first, last - trim, &)
     end
   end
 
@@ -261,7 +264,11 @@ class Range
     is_exclusive = Primitive.range_is_exclusive(self)
     raise RangeError, "cannot get the maximum of endless range" if Primitive.is_nil(last)
 
-    if defined?(yield) || (is_exclusive && !Primitive.is_a(last, Numeric)) || !Primitive.is_undefined(count)
+    unless defined?(yield) || Primitive.is_undefined(count)
+      count = Primitive.collection_count(count, "negative array size (or size too big)")
+      return reverse_each.first(count)
+    end
+    if defined?(yield) || (is_exclusive && !Primitive.is_a(last, Numeric))
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if Primitive.is_nil(first)
 
       return super(Primitive.is_undefined(count) ? nil : count)
@@ -271,7 +278,9 @@ class Range
     return last unless is_exclusive
     raise TypeError, "cannot exclude non Integer end value" unless Primitive.is_a(last, Integer)
     return if order == 0
-    raise TypeError, "cannot exclude end value with non Integer begin value" unless Primitive.is_a(first, Integer)
+    unless Primitive.is_nil(first) || Primitive.is_a(first, Integer)
+      raise TypeError, "cannot exclude end value with non Integer begin value"
+    end
 
     last - 1
   end

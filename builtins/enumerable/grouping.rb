@@ -24,8 +24,9 @@ module Balas::Enumeration
 end
 
 module Enumerable
-  def partition
-    return Primitive.enumerable_enumerator(self, :partition) unless defined?(yield)
+  def partition(&block)
+    return Primitive.enumerable_enumerator(self, :partition) unless block
+    return partition { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     passed = []
     failed = []
@@ -44,8 +45,9 @@ module Enumerable
     [passed, failed]
   end
 
-  def group_by
-    return Primitive.enumerable_enumerator(self, :group_by) unless defined?(yield)
+  def group_by(&block)
+    return Primitive.enumerable_enumerator(self, :group_by) unless block
+    return group_by { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     groups = {}
     if Primitive.is_array(self) && Primitive.has_builtin(self, :each)
@@ -133,7 +135,7 @@ module Enumerable
   def chunk
     return Primitive.enumerable_enumerator(self, :chunk) unless defined?(yield)
 
-    Enumerator.new(-> { Primitive.enumerable_size(self) }) do |out|
+    Enumerator.new do |out|
       run = run_key = nil
       each do |packed|
         key = yield packed

@@ -71,9 +71,10 @@ module Enumerable
     defined?(yield) ? Balas::Arrays.merge_sort(items, &) : Primitive.array_sort(items)
   end
 
-  def sort_by(&)
-    return Primitive.enumerable_enumerator(self, :sort_by) unless defined?(yield)
-    return Balas::Arrays.sort_by(self, &) if Primitive.is_array(self) && Primitive.has_builtin(self, :each)
+  def sort_by(&block)
+    return Primitive.enumerable_enumerator(self, :sort_by) unless block
+    return sort_by { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
+    return Balas::Arrays.sort_by(self, &block) if Primitive.is_array(self) && Primitive.has_builtin(self, :each)
 
     items = []
     keys = []

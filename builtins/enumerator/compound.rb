@@ -89,11 +89,11 @@ class Enumerator
         size = Primitive.enumerable_size(source)
         Primitive.identical(size, 0) ? (return 0) : size
       end
-      sizes.inject(1, :*) if sizes.all? { |size| Primitive.is_a(size, Integer) || Primitive.is_float(size) }
+      sizes.inject(1, :*) if sizes.all? { |size| Primitive.is_a(size, Integer) || (Primitive.is_float(size) && size.infinite?) }
     end
 
     def rewind
-      Balas::Enumerators.checked_sources(@sources, :product).reverse_each { |source| Primitive.enumerator_rewind(source) }
+      Balas::Enumerators.checked_sources(@sources, :product).each { |source| Primitive.enumerator_rewind(source) }
       @fiber = @lookahead = @fed = @result = nil
       self
     end

@@ -17,7 +17,7 @@ module Balas::Enumerators
   def self.grep(source, name, pattern, wanted, block)
     stage(source, name, [pattern]) do |*arguments, &out|
       source.each(*arguments) do |packed|
-        next unless (block ? pattern === packed : Primitive.matches_quietly(pattern, packed)) ? wanted : !wanted
+        next unless pattern === packed ? wanted : !wanted
 
         out.call(block ? block.call(packed) : packed)
       end
@@ -161,8 +161,8 @@ class Enumerator::Lazy
     Balas::Enumerators.stage(self, :take, [count], proc { (all = size) && (all < limit ? all : limit) }) do |*arguments, &out|
       next if (left = limit) == 0
 
-      each(*arguments) do |packed, given|
-        given == 1 ? out.call(packed) : out.call(*packed)
+      each(*arguments) do |packed|
+        out.call(packed)
         break if (left -= 1) == 0
       end
     end
@@ -174,7 +174,7 @@ class Enumerator::Lazy
       each(*arguments) do |packed, count|
         break unless count == 1 ? yield(packed) : yield(*packed)
 
-        count == 1 ? out.call(packed) : out.call(*packed)
+        out.call(packed)
       end
     end
   end
@@ -183,11 +183,7 @@ class Enumerator::Lazy
     limit = Primitive.collection_count(count, "attempt to drop negative size")
     Balas::Enumerators.stage(self, :drop, [count], proc { (all = size) && (all < limit ? 0 : all - limit) }) do |*arguments, &out|
       left = limit
-      each(*arguments) do |packed, given|
-        next left -= 1 if left > 0
-
-        given == 1 ? out.call(packed) : out.call(*packed)
-      end
+      each(*arguments) { |packed| left > 0 ? left -= 1 : out.call(packed) }
     end
   end
 
@@ -196,9 +192,7 @@ class Enumerator::Lazy
     Balas::Enumerators.stage(self, :drop_while, []) do |*arguments, &out|
       is_dropping = true
       each(*arguments) do |packed, count|
-        next if is_dropping &&= count == 1 ? yield(packed) : yield(*packed)
-
-        count == 1 ? out.call(packed) : out.call(*packed)
+        out.call(packed) unless is_dropping &&= count == 1 ? yield(packed) : yield(*packed)
       end
     end
   end

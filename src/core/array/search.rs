@@ -1,6 +1,6 @@
 //! Comparing arrays, and finding elements by equality.
 
-use balas_vm::object::hash::{flat_array_hash, mix};
+use balas_vm::object::hash::{flat_array_hash, hash_code, hash_word, mix};
 use balas_vm::prelude::*;
 
 use crate::comparable::{known_order, spaceship};
@@ -45,9 +45,9 @@ pub fn eql(vm: &mut Vm, array: RArray, other: Value) -> Result<bool> {
 
 #[method(Array)]
 pub fn hash(vm: &mut Vm, array: RArray) -> Result<Value> {
-    flat_array_hash(array).map(Ok).unwrap_or_else(|| {
+    flat_array_hash(array).map(hash_code).map(Ok).unwrap_or_else(|| {
         recursive_hash(vm, array.value(), |vm| {
-            array.iter().try_fold(array.len() as u64, |state, item| Ok(mix(state, vm.hash_of(item)?)))
+            array.iter().try_fold(hash_word(array.len() as u64), |state, item| Ok(mix(state, vm.hash_of(item)?)))
         })
     })
 }

@@ -55,6 +55,12 @@ fn block_takes_several(block: RProc) -> bool {
         && block.code.is_some_and(|code| code.bytecode.parameters.required > 1 && code.bytecode.parameters.spreads)
 }
 
+/// Whether the block is a lambda of several parameters, which Enumerable lets a pair from a Hash or Enumerator fill.
+#[primitive]
+fn lambda_takes_several(source: Value, block: RProc) -> bool {
+    block.is_lambda() && !source.is::<RArray>() && crate::proc::arity(block) > 1
+}
+
 /// `pattern === value`, where a Regexp leaves `$~` alone.
 #[primitive]
 fn matches_quietly(vm: &mut Vm, pattern: Value, value: Value) -> Result<Value> {

@@ -8,7 +8,7 @@ pub mod step;
 
 use std::cmp::Ordering;
 
-use balas_vm::object::hash::builtin_hash;
+use balas_vm::object::hash::{builtin_hash, hash_code};
 use balas_vm::prelude::*;
 pub use digits::to_string;
 
@@ -177,7 +177,7 @@ fn is_eql(float: f64, other: Value) -> bool {
 #[method(Float)]
 fn hash(float: f64) -> Value {
     // Adding zero gives both zeros one hash.
-    Value::fixnum(builtin_hash((float + 0.0).into()).unwrap_or_default() as i64 >> 1)
+    hash_code(builtin_hash((float + 0.0).into()).unwrap_or_default())
 }
 
 #[method(Float, "coerce")]

@@ -24,10 +24,14 @@ pub fn of(vm: &mut Vm, class: RClass, values: &[Value]) -> Result<RHash> {
             return merge_into(vm, hash, source);
         }
         if let Some(pairs) = only.try_array(vm)? {
-            for item in pairs.iter() {
+            for (index, item) in pairs.iter().enumerate() {
                 let pair = item.try_array(vm)?;
                 let pair = pair.ok_or_else(|| {
-                    err!(ArgumentError, "wrong element type {} (expected array)", balas_vm::convert::type_name(item))
+                    err!(
+                        ArgumentError,
+                        "wrong element type {} at {index} (expected array)",
+                        balas_vm::convert::type_name(item)
+                    )
                 })?;
                 if !(1..=2).contains(&pair.len()) {
                     raise!(ArgumentError, "invalid number of elements ({} for 1..2)", pair.len());
@@ -300,7 +304,7 @@ pub fn find_pair(
 #[method(Hash)]
 pub fn assoc(vm: &mut Vm, hash: RHash, wanted: Value) -> Result<Option<(Value, Value)>> {
     match hash.get_pair(vm, wanted)? {
-        None if !hash.is_by_identity() => find_pair(vm, hash, |vm, key, _| vm.equal(wanted, key)),
+        None => find_pair(vm, hash, |vm, key, _| vm.equal(wanted, key)),
         found => Ok(found),
     }
 }
@@ -373,6 +377,7 @@ pub fn except(vm: &mut Vm, hash: RHash, keys: &[Value]) -> Result<RHash> {
 #[method(Hash)]
 pub fn compact(vm: &mut Vm, hash: RHash) -> Result<RHash> {
     let copy = hash.dup();
+    copy_default(copy, hash);
     compact_in_place(vm, copy).map(|_| copy)
 }
 

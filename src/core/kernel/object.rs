@@ -1,7 +1,7 @@
 //! What every object can say about itself.
 
 use balas_vm::ivar;
-use balas_vm::object::hash::{builtin_hash, hash_word};
+use balas_vm::object::hash::{builtin_hash, hash_code, hash_word};
 use balas_vm::prelude::*;
 
 #[method(BasicObject, private)]
@@ -46,9 +46,9 @@ fn compare(vm: &mut Vm, object: Value, other: Value) -> Result<Option<i64>> {
 }
 
 #[method(Kernel)]
-pub fn hash(object: Value) -> i64 {
+pub fn hash(object: Value) -> Value {
     let by_value = matches!(object.value_type(), Type::Float | Type::Bignum) || object.is_immediate();
-    by_value.then(|| builtin_hash(object)).flatten().unwrap_or_else(|| hash_word(object.bits())) as i64 >> 2
+    hash_code(by_value.then(|| builtin_hash(object)).flatten().unwrap_or_else(|| hash_word(object.bits())))
 }
 
 #[method(Kernel)]

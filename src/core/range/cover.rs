@@ -88,7 +88,8 @@ fn is_linear(vm: &mut Vm, value: Value) -> Result<bool> {
 #[primitive]
 fn range_includes(vm: &mut Vm, range: RRange, value: Value) -> Result<Option<bool>> {
     let (first, last) = (range.first(), range.last());
-    if is_linear(vm, first)? || is_linear(vm, last)? {
+    let is_unbounded = first.is_nil() && last.is_nil();
+    if is_linear(vm, first)? || is_linear(vm, last)? || (is_unbounded && is_linear(vm, value)?) {
         return covers_value(vm, range, value).map(Some);
     }
     if first.is_nil() || last.is_nil() {

@@ -33,6 +33,7 @@ fn initialize(vm: &mut Vm, range: RRange, first: Value, last: Value, is_exclusiv
 fn initialize_copy(vm: &mut Vm, range: RRange, source: RRange) -> Result<RRange> {
     check_fresh(vm, range)?;
     range.fill(source.first(), source.last(), source.is_exclusive());
+    range.set_flag(balas_vm::value::flags::FROZEN, false);
     Ok(range)
 }
 
@@ -135,6 +136,7 @@ fn range_reverse_size(vm: &mut Vm, range: RRange) -> Result<Value> {
         (true, true) => Ok(f64::INFINITY.into()),
         (true, false) => Err(cannot_iterate(last)),
         _ if last.is_nil() || (first.is::<Int>() && !last.is_a(classes::Numeric.get())) => Err(cannot_iterate(last)),
+        (false, true) if !first.is::<Int>() => Err(cannot_iterate(last)),
         _ => range_size(vm, range),
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use balas_encoding::{Case, CaseOptions};
-use balas_vm::object::hash::hash_bytes;
+use balas_vm::object::hash::{hash_bytes, hash_code};
 use balas_vm::prelude::*;
 
 use super::position::is_bytewise;
@@ -23,8 +23,8 @@ pub fn eql(string: RString, other: Value) -> bool {
 
 #[method(String)]
 pub fn hash(string: RString) -> i64 {
-    let encoding = if string.is_ascii_only() || string.is_empty() { 0 } else { string.encoding().index() };
-    (hash_bytes(string.bytes()) ^ u64::from(encoding) << 2) as i64 >> 2
+    let encoding = if string.is_ascii_only() || string.is_empty() { Encoding::UTF_8 } else { string.encoding() };
+    hash_code(hash_bytes(string.bytes()) ^ u64::from(encoding.index() ^ Encoding::UTF_8.index())).bits() as i64 >> 1
 }
 
 pub fn compare(first: RString, second: RString) -> Ordering {
@@ -54,9 +54,12 @@ pub fn compare_with(vm: &mut Vm, string: RString, other: Value) -> Result<Option
 pub fn compare_ignoring_case(first: RString, second: RString) -> Option<Ordering> {
     let encoding = first.compatible_encoding(second)?;
     if is_bytewise(first) && is_bytewise(second) {
-        return Some(first.bytes().iter().map(u8::to_ascii_lowercase).cmp(second.bytes().iter().map(u8::to_ascii_lowercase)));
+        return Some(
+            first.bytes().iter().map(u8::to_ascii_lowercase).cmp(second.bytes().iter().map(u8::to_ascii_lowercase)),
+        );
     }
-    let ascii = |character| encoding.decode(character).and_then(|(code, _)| u8::try_from(code).ok()).filter(u8::is_ascii);
+    let ascii =
+        |character| encoding.decode(character).and_then(|(code, _)| u8::try_from(code).ok()).filter(u8::is_ascii);
     let mut pairs = encoding.chars(first.bytes()).zip(encoding.chars(second.bytes()));
     let difference = pairs.find_map(|(mine, theirs)| {
         let order = match (ascii(mine), ascii(theirs)) {

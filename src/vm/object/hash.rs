@@ -63,13 +63,13 @@ static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::defa
 pub fn hash_bytes(bytes: &[u8]) -> u64 {
     let mut hasher = SEED.build_hasher();
     hasher.write(bytes);
-    hasher.finish()
+    hasher.finish() >> 1
 }
 
 /// The hash of a word, seeded for this process.
 #[inline(always)]
 pub fn hash_word(word: u64) -> u64 {
-    SEED.hash_one(word)
+    SEED.hash_one(word) >> 1
 }
 
 /// The hash of a key whose class cannot change it: an immediate, a Float, a Bignum or a plain String.
@@ -82,27 +82,40 @@ pub fn builtin_hash(key: Value) -> Option<u64> {
     } else if let Some(float) = key.as_float() {
         Some(hash_word(float.to_bits()))
     } else {
-        key.cast::<RBignum>().map(|big| SEED.hash_one(big.get()))
+        key.cast::<RBignum>().map(|big| SEED.hash_one(big.get()) >> 1)
     }
 }
 
 /// Folds the hash of one more part into that of a whole.
 #[inline(always)]
 pub fn mix(state: u64, part: u64) -> u64 {
-    SEED.hash_one((state, part))
+    SEED.hash_one((state, part)) >> 1
 }
+
+// Hashes have 63 bits and match the Fixnums one to one, so a key whose `#hash` returns that of another object is filed
+// with it. The match scrambles, because a program's own `#hash` may vary in few bits.
+const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
+const UNSCRAMBLE: u64 = 0xf1de_83e1_9937_733d;
+const _: () = assert!(SCRAMBLE.wrapping_mul(UNSCRAMBLE) == 1);
 
 /// A hash as `#hash` returns it.
 #[inline(always)]
-pub fn hash_code(state: u64) -> Value {
-    Value::fixnum(state as i64 >> 1)
+pub fn hash_code(hash: u64) -> Value {
+    Value::fixnum(((hash ^ hash >> 32).wrapping_mul(UNSCRAMBLE) << 1) as i64 >> 1)
 }
 
-/// `Array#hash`, if every element has a [`builtin_hash`].
+/// The inverse of [`hash_code`].
+#[inline(always)]
+fn hash_from_code(code: i64) -> u64 {
+    let product = (code as u64).wrapping_mul(SCRAMBLE) << 1 >> 1;
+    product ^ product >> 32
+}
+
+/// The hash of an Array, if every element has a [`builtin_hash`].
 #[inline]
-pub fn flat_array_hash(array: RArray) -> Option<Value> {
+pub fn flat_array_hash(array: RArray) -> Option<u64> {
     let mut parts = array.elements().iter().map(|item| builtin_hash(*item));
-    parts.try_fold(array.len() as u64, |state, part| Some(mix(state, part?))).map(hash_code)
+    parts.try_fold(hash_word(array.len() as u64), |state, part| Some(mix(state, part?)))
 }
 
 impl Vm {
@@ -121,13 +134,13 @@ impl Vm {
             Some(method)
                 if method.is_builtin
                     && method.owner == classes::Array.get()
-                    && let Some(code) = key.cast().and_then(flat_array_hash) =>
+                    && let Some(hash) = key.cast().and_then(flat_array_hash) =>
             {
-                Ok(hash_word(code.bits()))
+                Ok(hash)
             }
             _ => {
                 let crate::convert::Integer(code) = self.call(key, id!("hash"), &[])?.to(self)?;
-                Ok(builtin_hash(code).unwrap_or_default())
+                Ok(code.as_fixnum().map(hash_from_code).or_else(|| builtin_hash(code)).unwrap_or_default())
             }
         }
     }

@@ -30,3 +30,7 @@ p by_value[key], by_value.rehash[key], by_value.compare_by_identity[[1, 2]]
 cache = (1..20).to_h { [it, it] }
 100.times { cache[it % 3 + 1] = cache.delete(it % 3 + 1) }
 p cache.keys
+
+# A key that passes for another one finds it.
+stand_in = Struct.new(:value) { def hash = value.hash; def eql?(other) = value.eql?(other) }
+p [1, :a, "é", 1.5, 2**70, [1, "b"]].map { { it => true }[stand_in.new(it)] }
