@@ -71,7 +71,7 @@ class << ENV
   end
 
   def each_pair(&block)
-    return Primitive.enumerator(self, __callee__) { size } unless block
+    return Primitive.enumerator(self, :each_pair) { size } unless block
 
     Primitive.env_pairs.to_h.each_pair(&block)
     self
@@ -92,7 +92,7 @@ class << ENV
     self
   end
 
-  def select(&block) = block ? to_hash.select(&block) : Primitive.enumerator(self, __callee__) { size }
+  def select(&block) = block ? to_hash.select(&block) : Primitive.enumerator(self, :select) { size }
   alias filter select
   def reject(&block) = block ? to_hash.reject(&block) : Primitive.enumerator(self, :reject) { size }
 
@@ -104,7 +104,7 @@ class << ENV
   end
 
   def select!
-    return Primitive.enumerator(self, __callee__) { size } unless defined?(yield)
+    return Primitive.enumerator(self, :select!) { size } unless defined?(yield)
 
     reject! { |name, value| !yield(name, value) }
   end

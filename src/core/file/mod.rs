@@ -2,6 +2,7 @@
 
 pub mod expand;
 pub mod path;
+mod pathname;
 pub mod pattern;
 pub mod status;
 
@@ -76,8 +77,12 @@ pub struct Unsigned(pub u32);
 impl FromValue for Unsigned {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
         match value.to::<i64>(vm)? {
-            number if number > u32::MAX.into() => raise!(RangeError, "integer {number} too big to convert to 'unsigned int'"),
-            number if number < i32::MIN.into() => raise!(RangeError, "integer {number} too small to convert to 'unsigned int'"),
+            number if number > u32::MAX.into() => {
+                raise!(RangeError, "integer {number} too big to convert to 'unsigned int'")
+            }
+            number if number < i32::MIN.into() => {
+                raise!(RangeError, "integer {number} too small to convert to 'unsigned int'")
+            }
             number => Ok(Self(number as u32)),
         }
     }
@@ -131,7 +136,12 @@ fn lutime(vm: &mut Vm, _: Value, accessed: Value, modified: Value, paths: &[Valu
     set_times(vm, [accessed, modified], paths, libc::AT_SYMLINK_NOFOLLOW)
 }
 
-fn between(vm: &mut Vm, call: fn(&CStr, &CStr) -> std::io::Result<i32>, function: &str, paths: [FilePath; 2]) -> Result<i32> {
+fn between(
+    vm: &mut Vm,
+    call: fn(&CStr, &CStr) -> std::io::Result<i32>,
+    function: &str,
+    paths: [FilePath; 2],
+) -> Result<i32> {
     call(paths[0].c(), paths[1].c()).map_err(|error| {
         let both = paths[0].like(&[b"(", paths[0].bytes(), b", ", paths[1].bytes(), b")"].concat());
         sys::error(vm, sys::errno_of(&error), function, both)

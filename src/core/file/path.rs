@@ -78,7 +78,7 @@ pub fn os_path(bytes: &[u8]) -> &std::path::Path {
     OsStr::from_bytes(bytes).as_ref()
 }
 
-fn without_trailing_slashes(path: &[u8]) -> &[u8] {
+pub fn without_trailing_slashes(path: &[u8]) -> &[u8] {
     &path[..path.iter().rposition(|byte| *byte != b'/').map_or(0, |last| last + 1)]
 }
 

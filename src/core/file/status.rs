@@ -17,7 +17,9 @@ data_type!(Status, "stat");
 
 #[init]
 fn define(_: &mut Vm) -> Result<()> {
-    classes::FileStat.get().set_allocator(Allocator::Native(|_, class| Ok(Data::new(class, Status(Cell::new(None))).value())));
+    classes::FileStat
+        .get()
+        .set_allocator(Allocator::Native(|_, class| Ok(Data::new(class, Status(Cell::new(None))).value())));
     Ok(())
 }
 
@@ -84,7 +86,12 @@ fn stat(vm: &mut Vm, io: RIo) -> Result<Value> {
 
 #[method(File)]
 fn lstat(vm: &mut Vm, io: RIo) -> Result<Option<Value>> {
-    io.open(vm)?.path.get().non_nil().map(|path| path.to(vm).and_then(|path| lstat_of_path(vm, Value::NIL, path))).transpose()
+    io.open(vm)?
+        .path
+        .get()
+        .non_nil()
+        .map(|path| path.to(vm).and_then(|path| lstat_of_path(vm, Value::NIL, path)))
+        .transpose()
 }
 
 #[method(File, "size")]
@@ -94,7 +101,11 @@ pub fn size_of_io(vm: &mut Vm, io: RIo) -> Result<u64> {
 }
 
 fn required(vm: &mut Vm, file: Value, function: &str) -> Result<statx> {
-    let file = if file.is::<RString>() || vm.responds_to(file, id!("to_io"), true)? { file } else { file.to::<FilePath>(vm)?.into() };
+    let file = if file.is::<RString>() || vm.responds_to(file, id!("to_io"), true)? {
+        file
+    } else {
+        file.to::<FilePath>(vm)?.into()
+    };
     file.to::<Probe>(vm)?.0.or_raise_in(vm, function, file.cast::<RString>())
 }
 
@@ -204,7 +215,6 @@ questions! { status;
     set_user "setuid?" -> bool = status.stx_mode & 0o4000 != 0;
     set_group "setgid?" -> bool = status.stx_mode & 0o2000 != 0;
     sticky "sticky?" -> bool = status.stx_mode & 0o1000 != 0;
-    zero "zero?" -> bool = status.stx_size == 0;
     filled "size?" -> Option<u64> = Some(status.stx_size).filter(|size| *size > 0);
     owned "owned?" -> bool = status.stx_uid == users::user_ids()[1];
     group_owned "grpowned?" -> bool = users::is_member(status.stx_gid, true);
@@ -212,10 +222,15 @@ questions! { status;
     world_writable "world_writable?" -> Option<u32> = permissions_if(status, 2);
 }
 
-#[method(File, "empty?", singleton)]
-#[method(FileTest, "empty?", module_function)]
-fn is_empty(receiver: Value, file: Probe) -> bool {
-    zero::of_path(receiver, file)
+#[method(File::Stat, "zero?")]
+fn is_zero(stat: Stat) -> bool {
+    stat.0.stx_size == 0
+}
+
+#[method(File, "zero?", "empty?", singleton)]
+#[method(FileTest, "zero?", "empty?", module_function)]
+fn is_empty(_: Value, file: Probe) -> bool {
+    file.0.is_ok_and(|status| is_zero(Stat(status)))
 }
 
 #[method(File, "exist?", singleton)]
@@ -317,7 +332,13 @@ fn inspect(vm: &mut Vm, object: Data<Status>) -> Result<String> {
     let Some(stat) = object.0.get().map(Stat) else { return Ok(format!("#<{class}: uninitialized>")) };
     let status = stat.0;
     let mut shown = format!("#<{class} dev={:#x}, ino={}, mode=0{:o}, ", dev(stat), status.stx_ino, status.stx_mode);
-    shown += &format!("nlink={}, uid={}, gid={}, rdev={:#x}, ", status.stx_nlink, status.stx_uid, status.stx_gid, rdev(stat));
+    shown += &format!(
+        "nlink={}, uid={}, gid={}, rdev={:#x}, ",
+        status.stx_nlink,
+        status.stx_uid,
+        status.stx_gid,
+        rdev(stat)
+    );
     shown += &format!("size={}, blksize={}, blocks={}", status.stx_size, status.stx_blksize, status.stx_blocks);
     for (name, stamp) in [("atime", status.stx_atime), ("mtime", status.stx_mtime), ("ctime", status.stx_ctime)] {
         shown += &format!(", {name}={}", vm.inspect(time(stamp))?);

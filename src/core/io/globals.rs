@@ -96,7 +96,8 @@ fn set_separator(vm: &mut Vm, global: Global, name: Id, value: Value) -> Result<
 
 /// Keeps a frozen plain String, so that reading need not guard against changes to it.
 fn set_record_separator(vm: &mut Vm, global: Global, name: Id, value: Value) -> Result<()> {
-    let is_bare = |text: &RString| text.dispatch_class() == classes::String.get() && balas_vm::ivar::names(value).is_empty();
+    let is_bare =
+        |text: &RString| text.dispatch_class() == classes::String.get() && balas_vm::ivar::names(value).is_empty();
     let kept = value.cast::<RString>().map_or(value, |text| match text.is_frozen() && is_bare(&text) {
         true => value,
         false => text.dup().freeze(),
@@ -138,11 +139,6 @@ pub(super) fn define() {
             Ok(())
         }),
     );
-    global::define(
-        "$.",
-        |_, _| Ok(LAST_LINE_NUMBER.get().into()),
-        Some(|vm, _, _, number| number.to(vm).map(|number| LAST_LINE_NUMBER.set(number))),
-    );
 }
 
 /// Sets the caller's `$_`.
@@ -155,5 +151,6 @@ pub fn set_last_line(vm: &mut Vm, line: Value) -> Value {
 #[primitive]
 fn last_line_string(vm: &mut Vm) -> Result<RString> {
     let line = vm.special(Special::LastLine);
-    line.cast().ok_or_else(|| err!(TypeError, "$_ value need to be String ({} given)", balas_vm::convert::type_name(line)))
+    line.cast()
+        .ok_or_else(|| err!(TypeError, "$_ value need to be String ({} given)", balas_vm::convert::type_name(line)))
 }

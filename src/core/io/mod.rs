@@ -1,11 +1,14 @@
 //! IO: streams over file descriptors, buffered as the reference buffers them.
 
 pub mod access;
+pub mod argf;
 mod buffer;
 pub mod control;
+mod copy;
 pub mod direct;
 pub mod globals;
 pub mod lines;
+pub mod memory;
 pub mod open;
 mod popen;
 pub mod print;
@@ -58,6 +61,11 @@ fn io_warn(vm: &mut Vm, message: RString) -> Result<()> {
 #[primitive]
 fn io_to_int(number: i64) -> i64 {
     number
+}
+
+#[primitive]
+fn io_to_str(text: RString) -> RString {
+    text
 }
 
 #[primitive]
