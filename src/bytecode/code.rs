@@ -12,6 +12,8 @@ pub struct Code {
     pub block_depth: u16,
     pub span: Span,
     pub parameters: Parameters,
+    /// A method that yields to its block, names it, or may pass it on with `super`.
+    pub uses_block: bool,
     /// The name of register `1 + index`. Hidden locals (flip-flops, destructured parameters) have none.
     pub locals: Vec<Option<Name>>,
     /// `self`, locals and temporaries. Locals other than parameters start as nil.
@@ -41,6 +43,7 @@ impl Code {
             block_depth: 0,
             span: Span::default(),
             parameters: Parameters::default(),
+            uses_block: false,
             locals: Vec::new(),
             register_count: 1,
             ops: Vec::new(),

@@ -164,7 +164,9 @@ fn compile_here(source: &[u8], options: &Options, host: &mut dyn Host) -> Result
         return Err(SyntaxError { class, message, encoding, warnings });
     }
     match compiler::compile_program(&parsed.root(), source, encoding, options, host) {
-        Ok(code) => Ok(Compiled { code, warnings, data_offset: parsed.data_offset(), encoding }),
+        Ok((code, more)) => {
+            Ok(Compiled { code, warnings: [warnings, more].concat(), data_offset: parsed.data_offset(), encoding })
+        }
         Err((line, reason)) => {
             let message = [&options.path, format!(":{line}: {reason}").as_bytes()].concat();
             Err(SyntaxError { class: ErrorClass::Syntax, message, encoding, warnings })

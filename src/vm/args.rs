@@ -84,7 +84,7 @@ impl Block {
             return Ok(RProc::from_symbol(symbol).into());
         }
         let converted = value.try_convert::<RProc>(vm, "Proc", id!("to_proc"))?;
-        converted.map(Self::from).ok_or_else(|| error::wrong_type(value, "Proc"))
+        converted.map(Self::from).ok_or_else(|| crate::convert::no_conversion(value, "Proc", id!("to_proc")))
     }
 
     #[inline(always)]

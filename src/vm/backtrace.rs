@@ -60,7 +60,7 @@ fn is_helper(method: Method) -> bool {
 }
 
 /// `Owner#name`, `Owner.name`, or the bare name if the owner has no permanent one.
-fn qualified_name(method: Method) -> Vec<u8> {
+pub fn qualified_name(method: Method) -> Vec<u8> {
     let attached = method.original_owner.attached().and_then(Value::cast::<RClass>);
     let (owner, separator) = attached.map_or((method.original_owner, b"#"), |module| (module, b"."));
     match owner.name().filter(|_| owner.has_permanent_name()) {

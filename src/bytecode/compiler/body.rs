@@ -218,6 +218,11 @@ impl<'pr> Compiler<'_, 'pr> {
         self.visible_bodies().last().expect("the current body is visible")
     }
 
+    pub(super) fn note_block_use(&mut self) {
+        let (depth, count) = (usize::from(self.home().0), self.enclosing.len());
+        self.enclosing.get_mut(count - depth).unwrap_or(&mut self.body).code.uses_block = true;
+    }
+
     pub(super) fn variable(&mut self, name: Name) -> Variable {
         let found =
             self.visible_bodies().find_map(|(depth, body)| body.slots.get(&name).map(|&slot| Variable { depth, slot }));

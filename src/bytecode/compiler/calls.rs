@@ -32,6 +32,9 @@ pub(super) fn small_integer<T: TryFrom<i64>>(node: &Node<'_>) -> Option<T> {
 
 impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn site(&mut self, target: Target, receiver: Reg, arguments: Arguments, private: bool) -> u32 {
+        if !matches!(target, Target::Method(_)) {
+            self.note_block_use();
+        }
         let Arguments { first, positional, splat, keywords, block } = arguments;
         let site =
             CallSite { target, receiver, first, positional, splat, keywords, block, private, variable_like: false };

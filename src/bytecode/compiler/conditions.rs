@@ -90,6 +90,7 @@ impl<'pr> Compiler<'_, 'pr> {
 
     pub(super) fn require_block(&mut self, absent: Label) {
         let dst = self.temporary();
+        self.note_block_use();
         self.emit(Op::HomeBlock { dst });
         self.jump_if_nil(dst, absent);
     }

@@ -168,6 +168,9 @@ impl<'pr> Compiler<'_, 'pr> {
 
     /// A jump that may leave other frames, or fail, goes through this frame's handlers instead of inline copies.
     fn return_jump(&mut self, arguments: Option<ArgumentsNode<'pr>>) {
+        if arguments.is_some() && self.body.code.kind == CodeKind::Script {
+            self.warn("argument of top-level return is ignored");
+        }
         if self.body.lambda || matches!(self.body.code.kind, CodeKind::Method | CodeKind::Script) {
             return self.leave_frame(arguments);
         }

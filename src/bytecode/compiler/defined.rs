@@ -52,6 +52,9 @@ fn plain_call<'pr>(node: &Node<'pr>) -> Option<CallNode<'pr>> {
 
 impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn defined(&mut self, node: &Node<'pr>, dst: Dest) {
+        if dst.is_none() {
+            return;
+        }
         let (undefined, done) = (self.label(), self.label());
         let mut description = "";
         let mut check = |this: &mut Self| description = this.check_defined(node, undefined);
@@ -96,7 +99,7 @@ impl<'pr> Compiler<'_, 'pr> {
     fn check_by_kind(&mut self, node: &Node<'pr>, undefined: Label) -> &'static str {
         if let Some(call) = plain_call(node) {
             self.check_call(&call, undefined);
-            return if call.is_attribute_write() { "assignment" } else { "method" };
+            return "method";
         }
         let (test, name, description) = match_node!(node, {
             as_instance_variable_read_node(node) => {

@@ -37,7 +37,7 @@ use ruby_prism::{ConstantId, Location, ProgramNode};
 
 use self::body::Body;
 pub(crate) use self::layout::{falls_through, target_of};
-use crate::{Code, CodeKind, Host, Name, Options, Reg, SourceKind};
+use crate::{Code, CodeKind, Host, Name, Options, Reg, SourceKind, Warning};
 
 /// Where a value goes; `None` when nobody wants it.
 type Dest = Option<Reg>;
@@ -66,6 +66,7 @@ struct Compiler<'a, 'pr> {
     stack_limit: usize,
     emitted: usize,
     failure: Option<Failure>,
+    warnings: Vec<Warning>,
 }
 
 pub(crate) fn compile_program(
@@ -74,7 +75,7 @@ pub(crate) fn compile_program(
     encoding: Encoding,
     options: &Options,
     host: &mut dyn Host,
-) -> Result<Code, Failure> {
+) -> Result<(Code, Vec<Warning>), Failure> {
     let label = if options.kind == SourceKind::Script { "<top (required)>" } else { "<main>" };
     let (name, block_depth) = options.label.unwrap_or_else(|| (host.intern(label.as_bytes(), Encoding::US_ASCII), 0));
     let mut enclosing: Vec<Body> = options.outer_scopes.iter().rev().map(|scope| Body::outer(scope, name)).collect();
@@ -92,6 +93,7 @@ pub(crate) fn compile_program(
         stack_limit: stack_position() - crate::source::STACK_SIZE / 2,
         emitted: 0,
         failure: None,
+        warnings: Vec::new(),
     };
     loop {
         let code = compiler.program(program, name, block_depth);
@@ -99,8 +101,9 @@ pub(crate) fn compile_program(
             return Err(failure);
         }
         if !std::mem::take(&mut compiler.needs_second_pass) {
-            return Ok(code);
+            return Ok((code, compiler.warnings));
         }
+        compiler.warnings.clear();
     }
 }
 
@@ -112,6 +115,10 @@ fn stack_position() -> usize {
 impl<'pr> Compiler<'_, 'pr> {
     fn fail(&mut self, reason: &str) {
         self.failure.get_or_insert_with(|| (self.line, reason.into()));
+    }
+
+    fn warn(&mut self, message: &str) {
+        self.warnings.push(Warning { line: self.line, message: message.into(), verbose: false });
     }
 
     /// Every recursion over the tree asks this before it goes deeper.

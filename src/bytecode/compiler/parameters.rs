@@ -112,6 +112,7 @@ impl<'pr> Compiler<'_, 'pr> {
 
     pub(super) fn prologue(&mut self, prologue: Prologue<'pr>) {
         if let Some(dst) = self.body.code.parameters.block {
+            self.body.code.uses_block = true;
             self.emit(Op::OwnBlock { dst });
         }
         for (parameter, default) in prologue.defaults {

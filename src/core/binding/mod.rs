@@ -9,6 +9,8 @@ use balas_vm::env::Env;
 use balas_vm::frame::{Activation, FrameRef};
 use balas_vm::prelude::*;
 
+use crate::kernel::copy;
+
 #[derive(Clone, Trace)]
 pub struct Captured {
     /// Each local that is added later brings a new innermost scope.
@@ -166,17 +168,18 @@ fn define_top_level_binding(_: &mut Vm) -> Result<()> {
     Ok(())
 }
 
+fn bare_copy(binding: Binding) -> Value {
+    Data::new(classes::Binding.get(), Captured::clone(&binding)).value()
+}
+
 #[method(Binding)]
-fn dup(binding: Binding) -> Binding {
-    let copy = Binding(Data::new(classes::Binding.get(), Captured::clone(&binding)));
-    balas_vm::ivar::copy_all(binding.into(), copy.into());
-    copy
+fn dup(vm: &mut Vm, binding: Binding) -> Result<Value> {
+    copy::finish_dup(vm, binding.into(), bare_copy(binding))
 }
 
 #[method(Binding, "clone")]
-fn clone_binding(binding: Binding) -> Value {
-    let copy = Value::from(dup(binding));
-    if Value::from(binding).is_frozen() { copy.freeze() } else { copy }
+fn clone_binding(vm: &mut Vm, binding: Binding) -> Result<Value> {
+    copy::finish_clone(vm, binding.into(), bare_copy(binding), None)
 }
 
 #[method(Binding)]

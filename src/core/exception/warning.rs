@@ -11,7 +11,7 @@ use crate::proc::signature::Signature;
 
 static EXPERIMENTAL: Locked<Cell<bool>> = Locked::new(Cell::new(true));
 static PERFORMANCE: Locked<Cell<bool>> = Locked::new(Cell::new(false));
-static STRICT_UNUSED_BLOCK: Locked<Cell<bool>> = Locked::new(Cell::new(false));
+pub static STRICT_UNUSED_BLOCK: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
 fn switches() -> [(Id, &'static Cell<bool>); 4] {
     [

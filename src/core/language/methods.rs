@@ -1,17 +1,54 @@
 //! `def`, `alias` and `undef`.
 
+use std::cell::RefCell;
+
+use balas_vm::call::VERBOSE;
+use balas_vm::code::RCode;
+use balas_vm::heap::{Map, new_map};
 use balas_vm::prelude::*;
 
 use super::{code_operand, context_here};
+use crate::exception::warning::STRICT_UNUSED_BLOCK;
 
 /// Whether the context's lexical scope is its method's own, where a bare `private` outside has no effect.
 pub fn is_in_method_body(context: Context) -> bool {
     context.found.is_some_and(|found| matches!(found.method.body, Body::Bytecode(_, cref) if cref == context.cref))
 }
 
+/// A call may pass a block to any method of such a name without meaning it for this one.
+static NAMES_THAT_USE_BLOCKS: Locked<RefCell<Map<Id, ()>>> = Locked::new(RefCell::new(new_map()));
+
+fn method_body(name: Id, code: Value) -> Result<RCode> {
+    let code = code_operand(code)?;
+    if code.bytecode.uses_block {
+        NAMES_THAT_USE_BLOCKS.borrow_mut().insert(name, ());
+    }
+    Ok(code)
+}
+
+/// Warns once of a literal `block` that goes to a `method` which has no use for one.
+#[primitive]
+fn warn_unused_block(vm: &mut Vm, block: Value, method: Value) -> Result<()> {
+    let (block, Some(method)) = (code_operand(block)?, method.cast::<Method>()) else { return Ok(()) };
+    let is_suspect =
+        || VERBOSE.get().is_truthy() && !NAMES_THAT_USE_BLOCKS.borrow().contains_key(&method.original_name);
+    if let Body::Bytecode(code, _) = method.body
+        && (STRICT_UNUSED_BLOCK.get() || is_suspect())
+        && method.name != id!("initialize")
+        && !block.source.is_builtin
+        && block.attachment.get() != code.value()
+    {
+        block.attachment.set(code.value());
+        let name = String::from_utf8_lossy(&balas_vm::backtrace::qualified_name(method)).into_owned();
+        let (path, line) = (code.source.path, code.bytecode.span.first_line);
+        vm.warn(&format!("the block passed to '{name}' defined at {path}:{line} may be ignored"))?;
+    }
+    Ok(())
+}
+
 #[primitive]
 fn def_method(vm: &mut Vm, name: Id, code: Value) -> Result<Id> {
-    let (code, context) = (code_operand(code)?, context_here(vm));
+    let (code, context) = (method_body(name, code)?, context_here(vm));
     let (cref, owner) = (context.cref, context.cref.definee()?);
     let method =
         |owner, visibility| Method::create(owner, name, Body::Bytecode(code, cref), visibility, code.source.is_builtin);
@@ -29,7 +66,7 @@ fn def_method(vm: &mut Vm, name: Id, code: Value) -> Result<Id> {
 
 #[primitive]
 fn def_singleton_method(vm: &mut Vm, object: Value, name: Id, code: Value) -> Result<Id> {
-    let (code, owner) = (code_operand(code)?, object.singleton_class()?);
+    let (code, owner) = (method_body(name, code)?, object.singleton_class()?);
     let body = Body::Bytecode(code, context_here(vm).cref);
     owner.add_method(vm, Method::create(owner, name, body, Visibility::Public, code.source.is_builtin))?;
     Ok(name)

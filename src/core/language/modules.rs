@@ -9,8 +9,7 @@ use super::{code_operand, context_here};
 
 /// What `class scope::Name` would reopen.
 fn existing(vm: &mut Vm, scope: RClass, name: Id, scoped: bool) -> Result<Option<Constant>> {
-    let reach = if scope == classes::Object.get() { Reach::Qualified } else { Reach::Own };
-    let Some((_, constant)) = scope.find_constant(vm, name, reach, true)? else { return Ok(None) };
+    let Some((_, constant)) = scope.find_constant(vm, name, Reach::Own, true)? else { return Ok(None) };
     if scoped && constant.is_private {
         return Ok(Some(Constant { value: scope.resolve_constant(vm, name, Reach::Qualified)?.0, ..constant }));
     }
@@ -31,7 +30,7 @@ fn wrong_kind(name: Id, kind: &str, previous: Constant) -> Error {
 fn open_class(vm: &mut Vm, scope: Value, name: Id, scoped: bool, superclass: Option<Value>) -> Result<RClass> {
     let as_class = |value: Value| value.cast::<RClass>().filter(|class| class.is_class());
     if let Some(other) = superclass.filter(|superclass| as_class(*superclass).is_none()) {
-        raise!(TypeError, "superclass must be an instance of Class (given {})", vm.describe_receiver(other));
+        raise!(TypeError, "superclass must be an instance of Class (given an instance of {})", other.class());
     }
     let (scope, superclass) = (as_namespace(vm, scope)?, superclass.and_then(as_class));
     if let Some(previous) = existing(vm, scope, name, scoped)? {

@@ -97,8 +97,13 @@ fn run_trace_points(vm: &mut Vm, event: i32, value: Value) -> Result<()> {
         return Ok(());
     }
     let Some(occurrence) = Occurrence::here(vm, event as u32, value) else { return Ok(()) };
-    let listeners: Values =
-        balas_vm::heap::without_collection(|| ENABLED.with(|all| all.iter().rev().copied().collect()));
+    let listeners: Values = balas_vm::heap::without_collection(|| {
+        ENABLED.with(|all| {
+            // The newest first, but those with a target after all others.
+            let group = |targeted| all.iter().rev().filter(move |point| point.target.get().is_some() == targeted);
+            group(false).chain(group(true)).copied().collect()
+        })
+    });
     let code = vm.frame().and_then(|frame| frame.code());
     for point in listeners.iter().filter_map(|point| point.cast::<TracePoint>()) {
         let is_inside = |target| std::iter::successors(code, |code| code.parent.get()).any(|code| code == target);
@@ -138,7 +143,7 @@ fn new_enabled(vm: &mut Vm, class: RClass, names: &[Value], block: Block) -> Res
 fn allow_reentry(vm: &mut Vm, _: Value, block: Block) -> Result<Value> {
     let (thread, Some(block)) = (current_thread(), block.proc()) else { raise!(ArgumentError, "no block given") };
     if occurrence::current(thread).is_none() {
-        raise!(RuntimeError, "no need to allow reentry.");
+        raise!(RuntimeError, "No need to allow reentrance.");
     }
     occurrence::during(thread, None, || block.call(vm, &[]))
 }
@@ -165,7 +170,7 @@ fn enable(vm: &mut Vm, point: TracePoint, keywords: Keywords, block: Block) -> R
     let (target, line, was_enabled) =
         (target.and_then(Value::non_nil), line.and_then(Value::non_nil), point.is_enabled.get());
     if point.target.get().is_some() || (was_enabled && target.is_some()) {
-        raise!(ArgumentError, "can't nested enable");
+        raise!(ArgumentError, "can't nest-enable a targeting TracePoint");
     }
     let thread = match thread.filter(|thread| *thread != sym!("default")) {
         Some(thread) if !thread.is_nil() && !thread.is_a(classes::Thread.get()) => {

@@ -90,13 +90,7 @@ impl RClass {
             return Ok(());
         }
         let object = self.attached().unwrap_or(self.value());
-        let kind = match (self.is_singleton(), object.cast::<Self>().map(Self::is_class)) {
-            (false, Some(true)) => "class",
-            (false, _) => "module",
-            (true, Some(true)) => "Class",
-            (true, Some(false)) => "Module",
-            (true, None) => "object",
-        };
+        let kind = object.class();
         let shown = vm.to_s(object)?;
         Err(crate::err!(FrozenError, "can't modify frozen {kind}: {shown}").with(crate::id!("%receiver"), object))
     }

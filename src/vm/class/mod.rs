@@ -151,6 +151,14 @@ impl RClass {
         attach_singleton(self.value(), superclass);
     }
 
+    /// A metaclass that a program can see needs one of its own, to inherit from those of its superclasses.
+    fn exposed(self) -> Self {
+        if self.attached().is_some_and(|object| object.has_type(Type::Class)) {
+            self.metaclass();
+        }
+        self
+    }
+
     fn metaclass(self) -> Self {
         self.existing_singleton_class().unwrap_or_else(|| {
             self.create_metaclass();
@@ -309,11 +317,11 @@ impl Value {
     /// The singleton class, which is made on first use.
     pub fn singleton_class(self) -> Result<RClass> {
         if let Some(existing) = self.existing_singleton_class() {
-            return Ok(existing);
+            return Ok(existing.exposed());
         }
         match (self.value_type(), self.cast::<RClass>()) {
             (Type::Nil | Type::True | Type::False, _) => Ok(self.class()),
-            (Type::Class, Some(class)) => Ok(class.metaclass()),
+            (Type::Class, Some(class)) => Ok(class.metaclass().exposed()),
             (Type::Fixnum | Type::Bignum | Type::Float | Type::Symbol, _) => {
                 raise!(TypeError, "can't define singleton")
             }

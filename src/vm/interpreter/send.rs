@@ -1,6 +1,6 @@
 //! Calls made from a call site: its inline cache, visibility, splats and keywords. Compiled code comes here too.
 
-use balas_bytecode::{CallSite, Keywords, Target};
+use balas_bytecode::{BlockArgument, CallSite, Keywords, Target};
 
 use super::{Arguments, Given};
 use crate::call::{Miss, string_or_description};
@@ -103,6 +103,11 @@ fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> R
     // Whether a protected method may be called depends on the caller, so it is checked every time.
     cache.target.set(found.filter(|_| visibility == Visibility::Public));
     code.value().remember();
+    if let (BlockArgument::Literal(block), Some(method)) = (site.block, found.map(Context::method))
+        && matches!(method.body, Body::Bytecode(body, _) if !body.bytecode.uses_block && !body.source.is_builtin)
+    {
+        vm.primitive(id!("warn_unused_block"), &[code.children[block as usize].value(), method.value()])?;
+    }
     let is_kin = |found: Context| {
         let owner = found.method().owner;
         vm.frame().is_some_and(|frame| frame.receiver().is_a(if owner.is_singleton() { owner.real() } else { owner }))

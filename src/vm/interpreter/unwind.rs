@@ -59,7 +59,13 @@ impl Interpreted<'_> {
 
 /// The jump of `return` in a block, or the error if what it would leave has already returned.
 pub(super) fn start_return(vm: &mut Vm, frame: &Interpreted, value: Value) -> Error {
-    let innermost = if frame.activation.is_lambda() { Some(frame.capture()) } else { frame.activation.outer };
+    let is_module_body = |frame: &FrameRef| frame.code().is_some_and(|code| code.bytecode.kind == CodeKind::Module);
+    let innermost = match frame.code.bytecode.kind {
+        // `class << object` is transparent to `return`.
+        CodeKind::Module => vm.frames().find(|frame| !is_module_body(frame)).and_then(FrameRef::env),
+        _ if frame.activation.is_lambda() => Some(frame.capture()),
+        _ => frame.activation.outer,
+    };
     let target = innermost.and_then(|env| env.outward().find(|env| env.is_lambda() || env.parent().is_none()));
     let is_running = |scope| vm.frames().any(|frame| frame.existing_env() == Some(scope));
     match target.filter(|scope| scope.code().bytecode.kind != CodeKind::Module && is_running(*scope)) {
