@@ -30,13 +30,7 @@ class Numeric
     current = self
 
     if Primitive.is_float(self) || Primitive.is_float(step) || (Primitive.is_float(limit) && !is_endless)
-      limit = descends ? -Float::INFINITY : Float::INFINITY if is_endless
-      count = Primitive.float_step_count(self, limit, step, false)
-      index = 0
-      while index < count
-        yield Primitive.float_step_at(self, limit, step, false, index)
-        index += 1
-      end
+      Balas::Floats.step(self, limit, step, false) { |value| yield value }
     else
       while is_endless || !(descends ? current < limit : current > limit)
         yield current
@@ -44,5 +38,27 @@ class Numeric
       end
     end
     self
+  end
+end
+
+# Stepping through floats, for Numeric, Range and ArithmeticSequence.
+module Balas::Floats
+  # Each value is computed afresh, so that rounding errors do not add up.
+  def self.step(first, last, step, is_exclusive)
+    first = Primitive.to_double(first)
+    step = Primitive.to_double(step)
+    last = Primitive.is_nil(last) ? (step < 0.0 ? -Float::INFINITY : Float::INFINITY) : Primitive.to_double(last)
+    count = Primitive.float_step_count(first, last, step, is_exclusive)
+    if step == Float::INFINITY || step == -Float::INFINITY
+      yield first if count > 0
+      return
+    end
+
+    index = 0
+    while index < count
+      value = index * step + first
+      yield !is_exclusive && (step >= 0.0 ? last < value : value < last) ? last : value
+      index += 1
+    end
   end
 end

@@ -29,16 +29,6 @@ module Balas::Ranges
     end
   end
 
-  def self.step_floats(first, last, step, is_exclusive)
-    last ||= step < 0 ? -Float::INFINITY : Float::INFINITY
-    count = Primitive.float_step_count(first, last, step, is_exclusive)
-    index = 0
-    while index < count
-      yield Primitive.float_step_at(first, last, step, is_exclusive, index)
-      index += 1
-    end
-  end
-
   def self.step(first, last, step, is_exclusive, &)
     if Primitive.is_fixnum(first) && Primitive.is_fixnum(last) && Primitive.is_fixnum(step)
       last += step < 0 ? 1 : -1 if is_exclusive
@@ -48,7 +38,7 @@ module Balas::Ranges
       end
     elsif Primitive.is_a(first, Numeric) && Primitive.is_a(step, Numeric) &&
           (Primitive.is_float(first) || Primitive.is_float(last) || Primitive.is_float(step))
-      step_floats(first, last, step, is_exclusive, &)
+      Balas::Floats.step(first, last, step, is_exclusive, &)
     elsif Primitive.is_fixnum(step) && textual?(first)
       index = -1
       walk(first, last, is_exclusive) { |item| yield item if step > 0 ? (index += 1) % step == 0 : (index += 1) == 0 }

@@ -13,7 +13,7 @@ class Enumerator::ArithmeticSequence
     value = @begin
     step = @step
     if !Primitive.is_a(step, Complex) && (Primitive.is_float(value) || Primitive.is_float(@end) || Primitive.is_float(step))
-      Balas::Ranges.step_floats(value, @end, step, @exclude_end, &)
+      Balas::Floats.step(value, @end, step, @exclude_end, &)
       return self
     end
 
