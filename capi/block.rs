@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use balas_bytecode::BlockArgument;
 use balas_vm::call::main_object;
 use balas_vm::class::builtin::Builtin;
 use balas_vm::class::constant::Cref;
@@ -223,8 +224,12 @@ pub extern "C" fn rb_block_proc() -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_block_lambda() -> Value {
-    let proc = from_c(|vm| rb_block_proc().to::<RProc>(vm));
-    proc.copy(classes::Proc.get()).marked_lambda(true).value()
+    from_c(|vm| {
+        let proc = rb_block_proc().to::<RProc>(vm)?;
+        let site = vm.frames().nth(1).and_then(|caller| caller.call_site());
+        let is_literal = site.is_some_and(|site| matches!(site.block, BlockArgument::Literal(_)));
+        Ok(if is_literal { proc.copy(classes::Proc.get()).marked_lambda(true) } else { proc }.value())
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -10,9 +10,14 @@ use crate::prelude::*;
 /// C's arguments, where a nonzero `has_keywords` passes the last as keywords.
 #[inline]
 pub(crate) fn arguments<'a>(vm: &mut Vm, values: &'a [Value], has_keywords: c_int) -> Result<Args<'a>> {
-    match values.last() {
-        Some(last) if has_keywords != 0 => last.to::<RHash>(vm).map(|_| Args::new(values).with_keywords(true)),
-        _ => Ok(Args::new(values)),
+    match values.split_last() {
+        Some((last, positional)) if has_keywords != 0 && !last.is::<RHash>() => {
+            let converted = Values::joined(&[positional, &[last.to::<RHash>(vm)?.value()]]);
+            // SAFETY: nothing else can change the list, and a pointer into it keeps it alive.
+            Ok(Args::new(unsafe { std::slice::from_raw_parts(converted.as_ptr(), converted.len()) })
+                .with_keywords(true))
+        }
+        _ => Ok(Args::new(values).with_keywords(has_keywords != 0)),
     }
 }
 

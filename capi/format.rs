@@ -8,11 +8,7 @@ use crate::printf::{Printer, Spec};
 /// What `PRIsVALUE` prints.
 fn show(vm: &mut Vm, spec: Spec, value: Value) -> Result<RString> {
     if spec.plus {
-        let literals = [(&classes::NilClass, "nil"), (&classes::TrueClass, "true"), (&classes::FalseClass, "false")];
-        return match literals.iter().find(|(class, _)| class.get().value() == value) {
-            Some((_, literal)) => Ok(RString::ascii(literal)),
-            None => vm.inspect(value),
-        };
+        return vm.inspect(value);
     }
     let text = vm.to_s(value)?;
     let is_unprintable = || text.code_range() == CodeRange::Broken || text.bytes().iter().any(u8::is_ascii_control);

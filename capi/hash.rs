@@ -15,7 +15,7 @@ pub extern "C" fn rb_hash_new() -> RHash {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_hash_new_capa(capacity: c_long) -> RHash {
-    from_c(|_| RHash::with_capacity(capacity.max(0) as usize))
+    from_c(|_| RHash::with_capacity(usize::try_from(capacity).map_err(|_| err!(RuntimeError, "st_table too big"))?))
 }
 
 #[unsafe(no_mangle)]

@@ -228,3 +228,9 @@ pub extern "C" fn rb_class_protected_instance_methods(argc: c_int, argv: Items<V
 pub extern "C" fn rb_class_private_instance_methods(argc: c_int, argv: Items<Value>, module: RClass) -> Value {
     forward(&Module, id!("private_instance_methods"), module, argv.first(argc))
 }
+
+#[init]
+fn announce_not_implemented(_: &mut Vm) -> Result<()> {
+    balas_vm::c::NOT_IMPLEMENTED.set(rb_f_notimplement as *const ());
+    Ok(())
+}

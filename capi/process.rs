@@ -1,14 +1,23 @@
 //! Child processes, signals and the environment.
 
+use std::cell::RefCell;
+use std::io::{self, Read, Write};
+use std::ptr;
+
+use balas_core::io::sys;
+use balas_core::process::command::Command;
+use balas_core::process::launch::{self, Plan};
+use balas_core::process::status::{self, Status};
 use balas_vm::class::builtin::{Object, Process, Signal};
 use libc::pid_t;
 
-use crate::numeric::rb_num2int;
+use crate::descriptor::or_minus_one;
 use crate::prelude::*;
+use crate::util::{rb_errno, rb_errno_set};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_last_status_get() -> Value {
-    send(Process.get(), id!("last_status"), &[])
+    status::last()
 }
 
 #[unsafe(no_mangle)]
@@ -36,24 +45,15 @@ pub extern "C" fn rb_process_status_wait(pid: pid_t, flags: c_int) -> Value {
     send(from_c(|vm| Process.get().constant(vm, id!("Status"))), id!("wait"), &[pid.into(), flags.into()])
 }
 
-/// Calls a function of Process, and reports a failed system call as C does.
-fn call_with_errno(name: Id, values: &[Value]) -> pid_t {
-    from_c(|vm| match vm.call(Process.get(), name, values) {
-        Err(error) if error.is_a(classes::SystemCallError.get()) => {
-            crate::util::rb_errno_set(vm.call(error.value(), id!("errno"), &[])?.to(vm)?);
-            Ok(-1)
-        }
-        result => result?.non_nil().map_or(Ok(0), |pid| pid.to(vm)),
-    })
-}
-
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_waitpid(pid: pid_t, status: Out<c_int>, flags: c_int) -> pid_t {
-    let pid = call_with_errno(id!("wait"), &[pid.into(), flags.into()]);
-    if pid > 0 {
-        status.set(rb_num2int(send(rb_last_status_get(), id!("to_i"), &[])) as c_int);
-    }
-    pid
+pub extern "C" fn rb_waitpid(pid: pid_t, code: Out<c_int>, flags: c_int) -> pid_t {
+    or_minus_one(from_c(|vm| status::wait_for(vm, pid, flags)).map(|ended| {
+        ended.map_or(0, |ended| {
+            code.set(ended.code);
+            rb_last_status_set(ended.code, ended.pid);
+            ended.pid
+        })
+    }))
 }
 
 #[unsafe(no_mangle)]
@@ -63,7 +63,13 @@ pub extern "C" fn rb_syswait(pid: pid_t) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_spawn(argc: c_int, argv: Items<Value>) -> pid_t {
-    call_with_errno(id!("spawn"), argv.first(argc))
+    from_c(|vm| {
+        let command = Command::parse(vm, argv.first(argc), true)?;
+        launch::try_spawn(vm, &command)?.or_else(|error| {
+            rb_errno_set(vm.call(error.value(), id!("errno"), &[])?.to(vm)?);
+            Ok(-1)
+        })
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -89,4 +95,93 @@ pub extern "C" fn ruby_unsetenv(name: Text) {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_env_clear() -> Value {
     send(environment(), id!("clear"), &[])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_last_status_set(code: c_int, pid: pid_t) {
+    status::set_last(Status { pid, code }.into())
+}
+
+/// `struct rb_execarg`: a command that the `pty` extension runs in a child of its own making.
+#[derive(Trace)]
+pub struct Launch {
+    /// It borrows from the command, so it is declared, and dropped, first.
+    #[untraced]
+    plan: RefCell<Option<Plan<'static>>>,
+    #[untraced]
+    command: Command,
+}
+
+data_type!(Launch, "exec_arg");
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_execarg_new(
+    argc: c_int,
+    argv: Items<Value>,
+    may_use_shell: c_int,
+    _allow_exception: c_int,
+) -> Value {
+    let command = from_c(|vm| Command::parse(vm, argv.first(argc), may_use_shell != 0));
+    crate::object::rb_obj_hide(
+        Data::new(classes::BasicObject.get(), Launch { plan: RefCell::new(None), command }).value(),
+    )
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_execarg_get(launch: Value) -> &'static Launch {
+    from_c(|vm| launch.to::<Data<Launch>>(vm)).payload()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_execarg_parent_start(launch: Value) {
+    let launch = rb_execarg_get(launch);
+    launch.plan.replace(Some(from_c(|vm| launch.command.plan(vm))));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_execarg_parent_end(launch: Value) {
+    rb_execarg_get(launch).plan.take();
+}
+
+/// Becomes the command, or returns -1.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_exec_async_signal_safe(launch: &Launch, _message: *mut c_char, _size: usize) -> c_int {
+    let failure = launch.plan.borrow().as_ref().and_then(|plan| plan.execute().err());
+    or_minus_one(Err(failure.map_or(io::Error::from_raw_os_error(libc::EINVAL), |(error, _)| error)))
+}
+
+/// Forks, and has the child call `run`, which must execute a program. If that fails, so does this, with its `errno`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_fork_async_signal_safe(
+    state: Out<c_int>,
+    run: extern "C" fn(*mut c_void, *mut c_char, usize) -> c_int,
+    data: *mut c_void,
+    _kept: Value,
+    message: *mut c_char,
+    size: usize,
+) -> pid_t {
+    state.set(0);
+    from_c(balas_core::io::write::flush_standard_streams);
+    let start = || {
+        // Executing closes the pipe, so the parent reads either nothing or the error.
+        let (mut reader, mut writer) = io::pipe()?;
+        // SAFETY: the child makes only calls that are safe after a fork, and never returns.
+        let pid = sys::check(unsafe { libc::fork() })?;
+        if pid == 0 {
+            balas_core::signal::reset_for_child();
+            run(data, message, size);
+            _ = writer.write(&rb_errno().to_ne_bytes());
+            // SAFETY: it takes any status.
+            unsafe { libc::_exit(127) }
+        }
+        drop(writer);
+        let mut number = [0; 4];
+        if reader.read_exact(&mut number).is_err() {
+            return Ok(pid);
+        }
+        // SAFETY: it may be given no place for the status.
+        unsafe { libc::waitpid(pid, ptr::null_mut(), 0) };
+        Err(io::Error::from_raw_os_error(c_int::from_ne_bytes(number)))
+    };
+    or_minus_one(start())
 }

@@ -11,40 +11,38 @@ use crate::prelude::*;
 
 const NANOSECONDS: i64 = 1_000_000_000;
 
-fn time_at(vm: &mut Vm, values: &[Value], zone: Value) -> Result<Value> {
-    send_with_keywords(vm, Time.get(), id!("at"), values, zone.non_nil().map(|zone| (id!("in"), zone)).as_slice())
+fn out_of_range() -> Error {
+    err!(RangeError, "out of Time range")
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_new(seconds: time_t, microseconds: c_long) -> Value {
-    from_c(|vm| time_at(vm, &[seconds.into(), microseconds.into()], Value::NIL))
+    let seconds = seconds.checked_add(microseconds.div_euclid(1_000_000));
+    rb_time_nano_new(from_c(|_| seconds.ok_or_else(out_of_range)), microseconds.rem_euclid(1_000_000) * 1000)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_nano_new(seconds: time_t, nanoseconds: c_long) -> Value {
-    from_c(|_| match seconds.checked_add(nanoseconds.div_euclid(NANOSECONDS)) {
-        Some(seconds) => Ok(time::from_timespec(seconds, nanoseconds.rem_euclid(NANOSECONDS))),
-        None => raise!(RangeError, "out of Time range"),
-    })
+    let seconds = from_c(|_| seconds.checked_add(nanoseconds.div_euclid(NANOSECONDS)).ok_or_else(out_of_range));
+    time::from_timespec(seconds, nanoseconds.rem_euclid(NANOSECONDS))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_num_new(seconds: Value, offset: Value) -> Value {
-    from_c(|vm| time_at(vm, &[seconds], offset))
+    let time = forward(&Time, id!("+"), time::from_timespec(0, 0), &[seconds]);
+    if offset.is_nil() { time } else { forward(&Time, id!("localtime"), time, &[offset]) }
 }
 
 /// `offset` is in seconds; `INT_MAX` means local time, and one less UTC.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_timespec_new(time: &timespec, offset: c_int) -> Value {
-    from_c(|vm| {
-        let zone = match offset {
-            c_int::MAX => Value::NIL,
-            0x7fff_fffe => "UTC".into(),
-            -86399..=86399 => offset.into(),
-            _ => raise!(ArgumentError, "utc_offset out of range"),
-        };
-        time_at(vm, &[time.tv_sec.into(), time.tv_nsec.into(), sym!("nsec")], zone)
-    })
+    let time = time::from_timespec(time.tv_sec, time.tv_nsec);
+    match offset {
+        c_int::MAX => time,
+        0x7fff_fffe => forward(&Time, id!("utc"), time, &[]),
+        -86399..=86399 => forward(&Time, id!("localtime"), time, &[offset.into()]),
+        _ => fail(|_| Ok(err!(ArgumentError, "utc_offset out of range"))),
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -124,11 +124,8 @@ pub extern "C" fn ruby_native_thread_p() -> c_int {
     thread::is_ruby_thread().into()
 }
 
-/// Readers are functions that a `fork` must not cut short, such as `getaddrinfo`, which holds locks of libc's.
-static FORK_GUARD: std::sync::RwLock<()> = std::sync::RwLock::new(());
-
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_thread_prevent_fork(function: PointerFunction, data: *mut c_void) -> *mut c_void {
-    let _guard = FORK_GUARD.read();
+    let _guard = balas_core::process::FORK_GUARD.read();
     function(data)
 }

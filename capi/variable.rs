@@ -51,8 +51,10 @@ pub extern "C" fn rb_ivar_count(object: Value) -> crate::st::StData {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ivar_foreach(object: Value, visit: extern "C" fn(CId, Value, Opaque) -> c_int, data: Opaque) {
     from_c(|vm| {
-        for name in names(object) {
-            if !matches!(visit.run(vm, (name.into(), object.ivar(name), data))?, CONTINUE | DELETE) {
+        let module = object.cast::<RClass>();
+        for name in module.iter().flat_map(|module| module.own_class_variable_names()).chain(names(object)) {
+            let value = module.and_then(|module| module.own_class_variable(name)).unwrap_or_else(|| object.ivar(name));
+            if !matches!(visit.run(vm, (name.into(), value, data))?, CONTINUE | DELETE) {
                 break;
             }
         }
@@ -85,7 +87,9 @@ pub extern "C" fn rb_obj_remove_instance_variable(object: Value, name: Value) ->
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_cvar_defined(module: RClass, name: CId) -> Value {
-    class_variables::holders(module, name.get()).next().is_some().into()
+    // CRuby keeps both kinds of a module's variables in one table, and C may rely on that.
+    (class_variables::holders(module, name.get()).next().is_some() || ivar::find(module.value(), name.get()).is_some())
+        .into()
 }
 
 #[unsafe(no_mangle)]

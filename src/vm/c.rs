@@ -9,6 +9,10 @@ use crate::error::{PENDING, arity_error};
 use crate::execution::CURRENT;
 use crate::{Args, Error, Outcome, RArray, Result, Trace, Value, Vm};
 
+/// The address of `rb_f_notimplement`.
+pub static NOT_IMPLEMENTED: crate::Locked<std::cell::Cell<*const ()>> =
+    crate::Locked::new(std::cell::Cell::new(std::ptr::null()));
+
 /// A method that an extension defined, with `rb_define_method`'s arity.
 #[derive(Clone, Copy, PartialEq, Eq, Trace)]
 pub struct CMethod {

@@ -217,7 +217,7 @@ impl Vm {
         {
             return Ok(answer.is_truthy());
         }
-        let is_callable = |found: Context| include_private || found.method().visibility == Visibility::Public;
+        let is_callable = |found: Context| found.method().answers(include_private);
         Ok(receiver.dispatch_class().lookup(name).is_some_and(is_callable)
             || self.call_override(receiver, id!("respond_to_missing?"), &question)?.is_some_and(Value::is_truthy))
     }

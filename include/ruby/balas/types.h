@@ -34,6 +34,7 @@ typedef struct rb_trace_arg_struct rb_trace_arg_t;
 typedef struct rb_debug_inspector_struct rb_debug_inspector_t;
 typedef struct rb_ractor_local_key_struct *rb_ractor_local_key_t;
 typedef struct rb_vm_struct ruby_vm_t;
+struct rb_execarg;
 struct rb_io_encoding;
 struct rb_memory_view;
 struct rb_memory_view_entry;

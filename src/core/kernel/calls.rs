@@ -24,7 +24,7 @@ pub fn ask_respond_to_missing(vm: &mut Vm, object: Value, name: Symbol, include_
 #[method(Kernel, "respond_to?")]
 fn responds_to(vm: &mut Vm, object: Value, name: Symbol, include_private: Option<bool>) -> Result<bool> {
     let (class, include_private) = (object.dispatch_class(), include_private.unwrap_or(false));
-    let is_callable = |found: Context| include_private || found.method().visibility == Visibility::Public;
+    let is_callable = |found: Context| found.method().answers(include_private);
     let is_refined = |name| refinements::find_for_caller(vm, class, name).is_some_and(is_callable);
     Ok(name.existing_id().is_some_and(|name| class.lookup(name).is_some_and(is_callable) || is_refined(name))
         || ask_respond_to_missing(vm, object, name, include_private)?)

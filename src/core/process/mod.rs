@@ -72,12 +72,18 @@ fn warmup(_: Value) -> bool {
     true
 }
 
+/// Readers are calls that a `fork` must not cut short, such as `getaddrinfo`, which holds locks of libc's.
+pub static FORK_GUARD: std::sync::RwLock<()> = std::sync::RwLock::new(());
+
 /// Returns the child's id, or zero in the child.
 #[method(Process, "_fork", singleton)]
 pub fn fork_process(vm: &mut Vm, _: Value) -> Result<i32> {
     crate::io::write::flush_standard_streams(vm)?;
+    let guard = FORK_GUARD.write();
     // SAFETY: this thread holds the global lock, so the VM's state is whole, and the child forgets the other threads.
-    let pid = sys::check(unsafe { libc::fork() }).or_raise_about(vm, "fork(2)")?;
+    let forked = sys::check(unsafe { libc::fork() });
+    drop(guard);
+    let pid = forked.or_raise_about(vm, "fork(2)")?;
     if pid == 0 {
         crate::signal::forget_pending();
         crate::io::wait::forget_waiters();
@@ -119,7 +125,10 @@ fn daemon(vm: &mut Vm, receiver: Value, keeps_directory: Option<bool>, keeps_str
     }
     if keeps_streams != Some(true) {
         let null = sys::open(c"/dev/null", libc::O_RDWR, 0).or_raise_about(vm, "daemon")?;
-        (0..3).try_for_each(|fd| sys::dup2(null, fd).map(drop)).and_then(|()| sys::close(null)).or_raise_about(vm, "daemon")?;
+        (0..3)
+            .try_for_each(|fd| sys::dup2(null, fd).map(drop))
+            .and_then(|()| sys::close(null))
+            .or_raise_about(vm, "daemon")?;
     }
     Ok(0)
 }

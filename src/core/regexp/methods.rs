@@ -134,7 +134,8 @@ fn has_fixed_encoding(regexp: RRegexp) -> bool {
 
 #[method(Regexp)]
 fn encoding(regexp: RRegexp) -> Value {
-    crate::encoding::object(regexp.encoding())
+    // An extension may have changed the flags.
+    crate::encoding::of(regexp.value()).map(crate::encoding::object).into()
 }
 
 #[method(Regexp)]

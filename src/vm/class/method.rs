@@ -65,6 +65,12 @@ impl Method {
         Self::new(Definition { name, owner, body, visibility, original_name, original_owner, is_builtin, location })
     }
 
+    /// Whether `respond_to?` admits to it. An extension marks a method that the system lacks by a function's address.
+    pub fn answers(self, include_private: bool) -> bool {
+        let is_absent = matches!(self.body, Body::C(method) if method.function() == crate::c::NOT_IMPLEMENTED.get());
+        !is_absent && (include_private || self.visibility == Visibility::Public)
+    }
+
     /// A copy with some fields changed.
     pub fn edited(self, edit: impl FnOnce(&mut Definition)) -> Self {
         let mut definition = Definition::clone(&self);
