@@ -2,15 +2,18 @@
 
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use crate::process;
 use crate::project::{self, Product};
 
 pub fn run(arguments: &[String]) -> Result<()> {
-    ensure!(arguments.is_empty(), "demo takes no arguments");
-    let product = Product::RELEASE;
-    product.build()?;
+    let product = Product::DEV;
+    match arguments {
+        [] => product.build()?,
+        [option] if option == "--no-build" => {}
+        _ => bail!("usage: cargo xtask demo [--no-build]"),
+    }
     let (examples, scratch) = (project::root().join("examples"), project::scratch("demo")?);
 
     println!("== A C extension, called from compiled Ruby (examples/extension)");

@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
-  demo                          build and run the example extension and the example embedder
+  demo [--no-build]             build and run the example extension and the example embedder
   test [OPTION]... [FILTER]...  run every test, or those whose path contains a FILTER
       --record                  write the expected outputs from the reference Ruby
       --release                 test the release build
