@@ -40,6 +40,7 @@ pub fn run(vm: &mut Vm, program: Program) -> i32 {
 /// Ends the program after `outcome`: runs exit handlers, reports an error and flushes. Returns the exit status, unless
 /// a signal ended the program, which then kills the process.
 pub fn cleanup(vm: &mut Vm, outcome: Result<()>) -> i32 {
+    let outcome = outcome.map_err(|error| as_signal(vm, error));
     outcome.err().into_iter().for_each(|error| crate::load::gems::prepare_to_report(vm, error));
     let status = crate::kernel::exit::finish(vm, outcome);
     crate::io::stream::flush_all();
@@ -48,6 +49,17 @@ pub fn cleanup(vm: &mut Vm, outcome: Result<()>) -> i32 {
         crate::signal::die_by(-status);
     }
     status
+}
+
+/// A broken standard stream ends the program as SIGPIPE does.
+fn as_signal(vm: &mut Vm, error: Error) -> Error {
+    let signal = error
+        .exception()
+        .filter(|_| error.is_a(classes::SystemCallError.get()))
+        .and_then(|it| it.ivar(id!("%signo")).non_nil());
+    signal
+        .and_then(|signal| vm.call(classes::SignalException.get(), id!("new"), &[signal]).ok())
+        .map_or(error, Error::raised)
 }
 
 fn print(vm: &mut Vm, text: String) -> Result<Option<RCode>> {

@@ -152,7 +152,7 @@ pub fn apply(vm: &mut Vm, options: &Options, script: &[u8], mut arguments: &[Vec
     if options.debug {
         global::set(vm, id!("$DEBUG"), Value::TRUE)?;
     }
-    if options.is_enabled(Feature::Gems) && std::env::var_os("BALAS_GEMS").is_some() {
+    if options.is_enabled(Feature::Gems) {
         let wanted = [Feature::ErrorHighlight, Feature::DidYouMean, Feature::SyntaxSuggest];
         load::gems::defer(vm, wanted.map(|feature| options.is_enabled(feature)))?;
     }

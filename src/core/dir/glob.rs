@@ -58,7 +58,8 @@ impl Walk {
         let components = self.matcher.components(&pattern[root..]);
         self.steps.clear();
         for (index, component) in components.iter().enumerate() {
-            let (is_last, is_descending) = (index + 1 == components.len(), matches!(self.steps.last(), Some(Step::Descend)));
+            let (is_last, is_descending) =
+                (index + 1 == components.len(), matches!(self.steps.last(), Some(Step::Descend)));
             match *component {
                 b"" if is_last => self.steps.push(Step::AcceptDirectory),
                 b"**" | b"" if is_descending && !is_last => {}
@@ -76,13 +77,17 @@ impl Walk {
     /// Braces give separate walks, in their order, except below `**/`, where one walk tries each choice.
     fn add(&mut self, vm: &mut Vm, pattern: &[u8]) -> Result<()> {
         let matcher = self.matcher;
-        let is_local = |at: &usize| is_balanced(&pattern[..*at]) && matcher.components(&pattern[*at..]).into_iter().all(is_balanced);
-        let (head, tail) = pattern.split_at(memchr::memmem::find(pattern, b"**/").filter(is_local).unwrap_or(pattern.len()));
-        matcher.expand_braces(vm, head, &mut |vm, head| match [head, tail].concat() {
-            whole if whole.is_empty() => Ok(false),
-            whole => self.search(vm, &whole).map(|()| false),
-        })
-        .map(drop)
+        let is_local = |at: &usize| {
+            is_balanced(&pattern[..*at]) && matcher.components(&pattern[*at..]).into_iter().all(is_balanced)
+        };
+        let (head, tail) =
+            pattern.split_at(memchr::memmem::find(pattern, b"**/").filter(is_local).unwrap_or(pattern.len()));
+        matcher
+            .expand_braces(vm, head, &mut |vm, head| match [head, tail].concat() {
+                whole if whole.is_empty() => Ok(false),
+                whole => self.search(vm, &whole).map(|()| false),
+            })
+            .map(drop)
     }
 
     fn accept(&self, path: &[u8]) -> Result<()> {
@@ -92,8 +97,11 @@ impl Walk {
     /// Each name in a folder, and whether it is itself a folder and no link.
     fn entries(&self, folder: &[u8], includes_dot: bool) -> Vec<(Vec<u8>, bool)> {
         let Ok(listing) = os_path(if folder.is_empty() { b"." } else { folder }).read_dir() else { return Vec::new() };
-        let describe = |entry: std::fs::DirEntry| (entry.file_name().into_vec(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        let mut entries: Vec<_> = includes_dot.then(|| (b".".to_vec(), true)).into_iter().chain(listing.flatten().map(describe)).collect();
+        let describe = |entry: std::fs::DirEntry| {
+            (entry.file_name().into_vec(), entry.file_type().is_ok_and(|kind| kind.is_dir()))
+        };
+        let mut entries: Vec<_> =
+            includes_dot.then(|| (b".".to_vec(), true)).into_iter().chain(listing.flatten().map(describe)).collect();
         if self.is_sorted {
             entries.sort_unstable();
         }
@@ -101,16 +109,28 @@ impl Walk {
     }
 
     /// `path` needs a slash before another name if `is_open`. `listed` says whether a listing showed it as a folder.
-    fn visit(&self, vm: &mut Vm, path: &[u8], is_open: bool, positions: &[usize], listed: Option<bool>, includes_dot: bool) -> Result<()> {
+    fn visit(
+        &self,
+        vm: &mut Vm,
+        path: &[u8],
+        is_open: bool,
+        positions: &[usize],
+        listed: Option<bool>,
+        includes_dot: bool,
+    ) -> Result<()> {
         vm.poll()?;
         let is_descending = |at: usize| matches!(self.steps[at], Step::Descend);
         let next = || positions.iter().map(|&at| at + usize::from(is_descending(at)));
         let folder = [path, if is_open { b"/" } else { b"" }].concat();
         if !path.is_empty() {
-            if next().any(|at| matches!(self.steps[at], Step::Accept)) && (listed.is_some() || os_path(path).symlink_metadata().is_ok()) {
+            if next().any(|at| matches!(self.steps[at], Step::Accept))
+                && (listed.is_some() || os_path(path).symlink_metadata().is_ok())
+            {
                 self.accept(path)?;
             }
-            if next().any(|at| matches!(self.steps[at], Step::AcceptDirectory)) && (listed == Some(true) || os_path(path).is_dir()) {
+            if next().any(|at| matches!(self.steps[at], Step::AcceptDirectory))
+                && (listed == Some(true) || os_path(path).is_dir())
+            {
                 self.accept(&if folder == self.base { [&folder[..], b"/"].concat() } else { folder.clone() })?;
             }
         }
@@ -122,6 +142,8 @@ impl Walk {
             }
             return Ok(());
         }
+        let includes_dot =
+            includes_dot && (self.matcher.flags & DOT_MATCH != 0 || !positions.iter().any(|at| is_descending(*at)));
         for (name, is_folder) in self.entries(&folder, includes_dot) {
             let is_entered = is_folder && name != b"." && (name[0] != b'.' || self.matcher.flags & DOT_MATCH != 0);
             let matches = |at: &usize| match &self.steps[*at] {
@@ -154,24 +176,34 @@ fn find_all(vm: &mut Vm, patterns: Value, flags: i32, base: Option<Value>, sort:
         sort @ (Value::TRUE | Value::FALSE) => sort.is_truthy(),
         other => raise!(ArgumentError, "expected true or false as sort: {}", vm.inspect(other)?),
     };
-    let (base, matcher) = (base_folder(vm, base.unwrap_or_default())?, Matcher { flags: flags & !CASE_FOLD, encoding: Encoding::BINARY });
+    let (base, matcher) =
+        (base_folder(vm, base.unwrap_or_default())?, Matcher { flags: flags & !CASE_FOLD, encoding: Encoding::BINARY });
     let mut walk = Walk { matcher, is_sorted, base, steps: Vec::new(), found: RArray::new() };
-    if patterns.cast::<RString>().is_some_and(|text| text.encoding().is_ascii_compatible() && text.bytes().contains(&0)) {
+    if patterns.cast::<RString>().is_some_and(|text| text.encoding().is_ascii_compatible() && text.bytes().contains(&0))
+    {
         raise!(ArgumentError, "nul-separated glob pattern is deprecated");
     }
     for pattern in patterns.try_array(vm)?.unwrap_or_else(|| RArray::from_slice(&[patterns])).iter() {
         let pattern: FilePath = pattern.to(vm)?;
         let encoding = pattern.string().encoding();
-        walk.matcher.encoding = if encoding == Encoding::US_ASCII { crate::encoding::default_external() } else { encoding };
+        walk.matcher.encoding =
+            if encoding == Encoding::US_ASCII { crate::encoding::default_external() } else { encoding };
         walk.add(vm, pattern.bytes())?;
     }
     Ok(walk.found)
 }
 
 #[method(Dir, singleton)]
-pub fn glob(vm: &mut Vm, _: Value, patterns: Value, flags: Option<i32>, keywords: Keywords, block: Block) -> Result<Option<RArray>> {
+pub fn glob(
+    vm: &mut Vm,
+    _: Value,
+    patterns: Value,
+    flags: Option<Value>,
+    keywords: Keywords,
+    block: Block,
+) -> Result<Option<RArray>> {
     let [named_flags, base, sort] = keywords.only(vm, [id!("flags"), id!("base"), id!("sort")])?;
-    let flags = named_flags.map_or(Ok(flags.unwrap_or(0)), |flags| flags.to(vm))?;
+    let flags = named_flags.or(flags).map_or(Ok(0), |flags| flags.to(vm))?;
     let found = find_all(vm, patterns, flags, base, sort)?;
     match block.proc() {
         Some(block) => found.iter().try_for_each(|path| block.call(vm, &[path]).map(drop)).map(|()| None),

@@ -61,7 +61,9 @@ impl Directory {
     fn next(&self, includes_dots: bool) -> Result<Option<RString>> {
         loop {
             // SAFETY: an open handle; the entry lasts until the next call.
-            let name = unsafe { libc::readdir(self.handle()?).as_ref().map(|entry| CStr::from_ptr(entry.d_name.as_ptr()).to_bytes()) };
+            let name = unsafe {
+                libc::readdir(self.handle()?).as_ref().map(|entry| CStr::from_ptr(entry.d_name.as_ptr()).to_bytes())
+            };
             if includes_dots || !matches!(name, Some(b"." | b"..")) {
                 return Ok(name.map(|name| external_string(name, self.encoding.get())));
             }
@@ -75,7 +77,11 @@ fn initialize(vm: &mut Vm, directory: RDir, path: FilePath, keywords: Keywords) 
         directory.encoding.set(crate::encoding::find(vm, name)?);
     }
     // SAFETY: a C string.
-    let handle = sys::with_room(|| opened(unsafe { libc::opendir(path.c().as_ptr()) })).or_raise_in(vm, "dir_initialize", path)?;
+    let handle = sys::with_room(|| opened(unsafe { libc::opendir(path.c().as_ptr()) })).or_raise_in(
+        vm,
+        "dir_initialize",
+        path,
+    )?;
     directory.close().or_raise(vm)?;
     directory.handle.set(Some(handle));
     directory.path.set(Some(path.string()));
@@ -90,7 +96,13 @@ fn for_fd(vm: &mut Vm, class: RClass, fd: i32) -> Result<RDir> {
     Ok(directory)
 }
 
-fn using<R>(vm: &mut Vm, class: RClass, path: FilePath, keywords: Keywords, body: impl FnOnce(&mut Vm, RDir) -> Result<R>) -> Result<R> {
+fn using<R>(
+    vm: &mut Vm,
+    class: RClass,
+    path: FilePath,
+    keywords: Keywords,
+    body: impl FnOnce(&mut Vm, RDir) -> Result<R>,
+) -> Result<R> {
     let directory = initialize(vm, allocate(class), path, keywords)?;
     let outcome = body(vm, directory);
     ensuring(vm, outcome, |vm| close(vm, directory))
@@ -176,12 +188,20 @@ fn children(directory: RDir) -> Result<RArray> {
 
 #[method(Dir)]
 fn each(vm: &mut Vm, directory: RDir, block: Block) -> Result<Value> {
-    if block.is_given() { yield_names(vm, directory, true, block) } else { crate::io::enumerator(vm, directory.value(), Args::new(&[])) }
+    if block.is_given() {
+        yield_names(vm, directory, true, block)
+    } else {
+        crate::io::enumerator(vm, directory.value(), Args::new(&[]))
+    }
 }
 
 #[method(Dir)]
 fn each_child(vm: &mut Vm, directory: RDir, block: Block) -> Result<Value> {
-    if block.is_given() { yield_names(vm, directory, false, block) } else { crate::io::enumerator(vm, directory.value(), Args::new(&[])) }
+    if block.is_given() {
+        yield_names(vm, directory, false, block)
+    } else {
+        crate::io::enumerator(vm, directory.value(), Args::new(&[]))
+    }
 }
 
 #[method(Dir, singleton)]
@@ -199,7 +219,8 @@ fn each_in(vm: &mut Vm, class: RClass, args: Args, includes_dots: bool) -> Resul
         _ if !args.block.is_given() => crate::io::enumerator(vm, class.value(), args),
         ([path], keywords) => {
             let path = path.to(vm)?;
-            using(vm, class, path, keywords, |vm, directory| yield_names(vm, directory, includes_dots, args.block)).map(|_| Value::NIL)
+            using(vm, class, path, keywords, |vm, directory| yield_names(vm, directory, includes_dots, args.block))
+                .map(|_| Value::NIL)
         }
         (values, _) => Err(balas_vm::error::arity_error(values.len(), 1, 1)),
     }
@@ -260,12 +281,15 @@ fn change(vm: &mut Vm, block: Block, values: &[Value], enter: impl FnOnce(&mut V
         _ => {}
     }
     let Some(block) = block.proc() else { return enter(vm).map(Value::from) };
-    let origin = FilePath::new(current_directory(vm)?)?;
-    enter(vm)?;
-    VISITOR.set(Some(thread));
-    let outcome = block.call(vm, values);
+    // A descriptor leads back even if the directory is renamed or removed meanwhile.
+    let origin = sys::with_room(|| sys::open(c".", libc::O_PATH, 0)).or_raise_about(vm, ".")?;
+    let origin = crate::io::RIo::over(classes::IO.get(), origin, 0).state();
+    let outcome = enter(vm).and_then(|_| {
+        VISITOR.set(Some(thread));
+        block.call(vm, values)
+    });
     VISITOR.set(outer);
-    ensuring(vm, outcome, |vm| sys::chdir(origin.c()).or_raise_in(vm, "dir_chdir0", origin).map(drop))
+    ensuring(vm, outcome, |vm| sys::fchdir(origin.fd.get()).or_raise_about(vm, "fchdir").and(origin.close(vm)))
 }
 
 #[method(Dir, singleton)]

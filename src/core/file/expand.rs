@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStringExt;
 use balas_vm::convert::Nilable;
 use balas_vm::prelude::*;
 
-use super::path::{last_component, os_path, parent};
+use super::path::os_path;
 use super::{FilePath, system_string};
 use crate::io::sys::{self, OrRaise};
 use crate::process::users;
@@ -64,7 +64,11 @@ pub fn expand(vm: &mut Vm, path: FilePath, folder: Value, expands_home: bool) ->
     let mut bytes = base.bytes()[..base.bytes().iter().take_while(|byte| **byte == b'/').count()].to_vec();
     append_components(&mut bytes, base.bytes());
     append_components(&mut bytes, rest);
-    let encoding = if path.bytes().is_empty() && base.is_ascii_only() { path.string().encoding() } else { path.string().check_encoding(base)? };
+    let encoding = if path.bytes().is_empty() && base.is_ascii_only() {
+        path.string().encoding()
+    } else {
+        path.string().check_encoding(base)?
+    };
     Ok(RString::new(&bytes, encoding))
 }
 
@@ -82,27 +86,47 @@ pub fn resolve(path: &[u8]) -> io::Result<Vec<u8>> {
     os_path(path).canonicalize().map(|real| real.into_os_string().into_vec())
 }
 
-/// As [`resolve`], but the last component need not exist.
-fn resolve_folder(path: &[u8]) -> io::Result<Vec<u8>> {
-    match resolve(path) {
-        Err(error) if sys::errno_of(&error) == libc::ENOENT && !path.is_empty() => {
-            let folder = os_path(parent(path)).canonicalize()?;
-            match os_path(path).read_link() {
-                Ok(target) => resolve_folder(&folder.join(target).into_os_string().into_vec()),
-                Err(_) => Ok(folder.join(os_path(last_component(path))).into_os_string().into_vec()),
-            }
-        }
-        resolved => resolved,
+/// Follows `path` from the real folder `real`, a name at a time. On failure `real` is the name at fault.
+fn follow(real: &mut Vec<u8>, path: &[u8], needs_last: bool, links_left: &mut u32) -> io::Result<()> {
+    if path.starts_with(b"/") {
+        real.truncate(1);
     }
+    let mut names = path.split(|byte| *byte == b'/').filter(|name| !name.is_empty()).peekable();
+    while let Some(name) = names.next() {
+        let is_needed = needs_last || names.peek().is_some();
+        append_components(real, name);
+        match os_path(real).read_link() {
+            Ok(target) => {
+                *links_left = links_left.checked_sub(1).ok_or_else(|| io::Error::from_raw_os_error(libc::ELOOP))?;
+                append_components(real, b"..");
+                follow(real, &target.into_os_string().into_vec(), is_needed, links_left)?;
+            }
+            Err(error)
+                if sys::errno_of(&error) == libc::EINVAL || (sys::errno_of(&error) == libc::ENOENT && !is_needed) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
 }
 
-fn real(vm: &mut Vm, path: FilePath, folder: Option<FilePath>, find: fn(&[u8]) -> io::Result<Vec<u8>>) -> Result<RString> {
+fn real(vm: &mut Vm, path: FilePath, folder: Option<FilePath>, needs_last: bool) -> Result<RString> {
+    const MOST_LINKS: u32 = 40;
     let whole = match folder.filter(|_| !path.bytes().starts_with(b"/")) {
         Some(folder) => super::path::join(vm, Value::NIL, &[folder.into(), path.into()])?,
         None => path.string(),
     };
-    let found = find(whole.bytes()).or_raise_in(vm, "rb_realpath_internal", whole)?;
-    let real = path.like(&found);
+    let mut found =
+        if whole.bytes().starts_with(b"/") { b"/".to_vec() } else { current_directory(vm)?.bytes().to_vec() };
+    let followed = match whole.is_empty() && needs_last {
+        true => Err(io::Error::from_raw_os_error(libc::ENOENT)),
+        false => follow(&mut found, whole.bytes(), needs_last, &mut { MOST_LINKS }),
+    };
+    followed.or_raise_in(
+        vm,
+        if needs_last { "rb_check_realpath_internal" } else { "realpath_rec" },
+        if needs_last { whole } else { path.like(&found) },
+    )?;
+    let real = RString::new(&found, whole.encoding());
     Ok(match real.code_range() {
         CodeRange::Broken if system_string(&found).code_range() == CodeRange::Broken => RString::binary(found),
         CodeRange::Broken => system_string(&found),
@@ -112,10 +136,10 @@ fn real(vm: &mut Vm, path: FilePath, folder: Option<FilePath>, find: fn(&[u8]) -
 
 #[method(File, singleton)]
 pub fn realpath(vm: &mut Vm, _: Value, path: FilePath, folder: Option<Nilable<FilePath>>) -> Result<RString> {
-    real(vm, path, folder.and_then(|folder| folder.0), resolve)
+    real(vm, path, folder.and_then(|folder| folder.0), true)
 }
 
 #[method(File, singleton)]
 fn realdirpath(vm: &mut Vm, _: Value, path: FilePath, folder: Option<Nilable<FilePath>>) -> Result<RString> {
-    real(vm, path, folder.and_then(|folder| folder.0), resolve_folder)
+    real(vm, path, folder.and_then(|folder| folder.0), false)
 }

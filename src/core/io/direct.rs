@@ -40,7 +40,13 @@ fn wants_exception(vm: &mut Vm, keywords: Keywords) -> Result<bool> {
     }
 }
 
-fn read_once(vm: &mut Vm, stream: &Stream, length: usize, offset: Option<i64>, buffer: Option<Nilable<RString>>) -> Result<RString> {
+fn read_once(
+    vm: &mut Vm,
+    stream: &Stream,
+    length: usize,
+    offset: Option<i64>,
+    buffer: Option<Nilable<RString>>,
+) -> Result<RString> {
     let into = output_buffer(vm, buffer)?;
     let read = stream.transfer(vm, READABLE, |fd, _| read_into(fd, into, length, offset))?;
     if stream.checked(vm, read, "rb_io_sysread")? == 0 { Err(end_of_file()) } else { Ok(into) }
@@ -73,7 +79,13 @@ fn pread(vm: &mut Vm, io: RIo, length: i64, offset: i64, buffer: Option<Value>) 
 }
 
 #[method(IO)]
-fn read_nonblock(vm: &mut Vm, io: RIo, length: i64, buffer: Option<Nilable<RString>>, keywords: Keywords) -> Result<Value> {
+fn read_nonblock(
+    vm: &mut Vm,
+    io: RIo,
+    length: i64,
+    buffer: Option<Nilable<RString>>,
+    keywords: Keywords,
+) -> Result<Value> {
     let (raises, length) = (wants_exception(vm, keywords)?, checked_length(length)?);
     let (into, stream) = (output_buffer(vm, buffer)?, io.byte_readable(vm)?);
     if length == 0 || stream.take_buffered(into, length)? > 0 {
@@ -97,14 +109,14 @@ fn writable<'a>(vm: &mut Vm, io: RIo) -> Result<&'a Stream> {
 
 fn write_once(vm: &mut Vm, stream: &Stream, text: RString, offset: Option<i64>) -> Result<usize> {
     let text = text.frozen_copy();
-    let written = stream.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &text.bytes()[..most.min(text.len())], offset))?;
+    let written =
+        stream.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &text.bytes()[..most.min(text.len())], offset))?;
     stream.checked(vm, written, "rb_io_syswrite")
 }
 
 #[method(IO)]
 fn syswrite(vm: &mut Vm, io: RIo, value: Value) -> Result<usize> {
     let (text, stream) = (vm.to_s(value)?, writable(vm, io)?);
-    let text = stream.encode_for_writing(vm, text)?;
     if !stream.write_buffer.is_empty() {
         vm.warn("syswrite for buffered IO")?;
     }

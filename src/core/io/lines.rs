@@ -31,6 +31,13 @@ fn widened(ascii: &[u8], encoding: Encoding) -> RString {
     RString::new(&bytes, encoding)
 }
 
+fn ends_within_character(bytes: &[u8], encoding: Encoding) -> bool {
+    (bytes.len().saturating_sub(encoding.max_len())..bytes.len()).any(|start| {
+        matches!(encoding.precise_len(&bytes[start..]), CharLen::Incomplete(_))
+            && encoding.char_head(bytes, start) == start
+    })
+}
+
 impl LineRule {
     pub fn parse(vm: &mut Vm, values: &[Value], keywords: Keywords) -> Result<Self> {
         let (separator, limit) = match *values {
@@ -41,7 +48,8 @@ impl LineRule {
             _ => return Err(arity_error(values.len(), 0, 2)),
         };
         let separator = separator.non_nil().map(|separator| separator.to::<RString>(vm)).transpose()?;
-        let limit = limit.non_nil().map(|limit| limit.to::<i64>(vm)).transpose()?.and_then(|limit| limit.try_into().ok());
+        let limit =
+            limit.non_nil().map(|limit| limit.to::<i64>(vm)).transpose()?.and_then(|limit| limit.try_into().ok());
         let chomp = keywords.get(id!("chomp")).is_some_and(Value::is_truthy);
         Ok(Self { separator: separator.map(RString::frozen_copy), limit, chomp })
     }
@@ -108,8 +116,7 @@ impl Stream {
                 return line.builder().resize(rule.kept_len(bytes, terminator)).map(|()| false);
             }
             if line.len() == limit {
-                let last_character = &bytes[encoding.char_head(bytes, limit - 1)..];
-                if grace == 0 || !matches!(encoding.precise_len(last_character), CharLen::Incomplete(_)) {
+                if grace == 0 || !ends_within_character(bytes, encoding) {
                     return Ok(true);
                 }
                 (limit, grace) = (limit + 1, grace - 1);

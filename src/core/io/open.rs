@@ -35,10 +35,6 @@ impl RIo {
 
     pub fn open_file(self, vm: &mut Vm, path: FilePath, access: &Access) -> Result<Self> {
         let fd = open_descriptor(vm, path, access.flags, access.permissions)?;
-        if access.flags & libc::O_APPEND != 0 {
-            // Only a stream that can seek has an end to start at.
-            let _ = sys::lseek(fd, 0, libc::SEEK_END);
-        }
         let is_nameless = access.flags & libc::O_TMPFILE == libc::O_TMPFILE;
         self.adopt(vm, fd, access, (!is_nameless).then_some(path).into())
     }
@@ -67,7 +63,14 @@ pub fn initialize(vm: &mut Vm, io: RIo, fd: i32, given: Option<Value>, keywords:
 }
 
 #[method(File, "initialize", private)]
-fn initialize_file(vm: &mut Vm, io: RIo, file: Value, given: Option<Value>, permissions: Option<Value>, keywords: Keywords) -> Result<RIo> {
+fn initialize_file(
+    vm: &mut Vm,
+    io: RIo,
+    file: Value,
+    given: Option<Value>,
+    permissions: Option<Value>,
+    keywords: Keywords,
+) -> Result<RIo> {
     if io.is_initialized() {
         raise!(RuntimeError, "reinitializing File");
     }
@@ -102,7 +105,9 @@ pub fn close_politely(vm: &mut Vm, io: Value) -> Result<()> {
     if vm.try_call(io, id!("closed?"), &[])?.is_some_and(Value::is_truthy) {
         return Ok(());
     }
-    let is_closed = |error: Error| error.value().ivar(id!("%message")).cast::<RString>().is_some_and(|it| it.bytes() == b"closed stream");
+    let is_closed = |error: Error| {
+        error.value().ivar(id!("%message")).cast::<RString>().is_some_and(|it| it.bytes() == b"closed stream")
+    };
     match vm.try_call(io, id!("close"), &[]) {
         Err(error) if error.is_a(classes::IOError.get()) && is_closed(error) => Ok(()),
         result => result.map(drop),
@@ -158,7 +163,14 @@ fn try_convert(vm: &mut Vm, _: Value, value: Value) -> Result<Option<RIo>> {
 }
 
 #[method(IO, singleton)]
-fn pipe(vm: &mut Vm, class: RClass, external: Option<Value>, internal: Option<Value>, keywords: Keywords, block: Block) -> Result<Value> {
+fn pipe(
+    vm: &mut Vm,
+    class: RClass,
+    external: Option<Value>,
+    internal: Option<Value>,
+    keywords: Keywords,
+    block: Block,
+) -> Result<Value> {
     let [reading, writing] = sys::with_room(|| sys::pipe(libc::O_NONBLOCK)).or_raise(vm)?;
     let mut wrap = |fd: i32, flags: i32| {
         let made = class.new_instance(vm, &Args::new(&[fd.into(), flags.into()])).and_then(|io| io.to::<RIo>(vm));
@@ -198,20 +210,32 @@ impl Stream {
         wait::interrupt_waiters(self.io());
         self.checked(vm, sys::dup2(fd, own), "rb_io_reopen")?;
         self.is_regular.set(None);
-        self.checked(vm, sys::fcntl(own, libc::F_SETFD, if own > 2 { libc::FD_CLOEXEC } else { 0 }), "rb_io_reopen").map(drop)
+        self.checked(vm, sys::fcntl(own, libc::F_SETFD, if own > 2 { libc::FD_CLOEXEC } else { 0 }), "rb_io_reopen")
+            .map(drop)
     }
 
     /// A standard stream must go on working in its direction.
     fn check_new_access(&self, bits: i32) -> Result<()> {
-        let shown = |bits: i32| format!("{}{}", match bits & mode::READ_WRITE {
-            _ if bits & mode::APPEND != 0 => "a",
-            mode::WRITABLE => "w",
-            _ => "r",
-        }, if bits & mode::READ_WRITE == mode::READ_WRITE { "+" } else { "" });
+        let shown = |bits: i32| {
+            format!(
+                "{}{}",
+                match bits & mode::READ_WRITE {
+                    _ if bits & mode::APPEND != 0 => "a",
+                    mode::WRITABLE => "w",
+                    _ => "r",
+                },
+                if bits & mode::READ_WRITE == mode::READ_WRITE { "+" } else { "" }
+            )
+        };
         let needed = if self.fd.get() == 0 { mode::READABLE } else { mode::WRITABLE };
         if self.is(mode::EXTERNAL) && (0..=2).contains(&self.fd.get()) && bits & needed == 0 {
             let path = self.path.get().cast::<RString>().map(|path| path.to_string()).unwrap_or_default();
-            raise!(ArgumentError, "{path} can't change access mode from \"{}\" to \"{}\"", shown(self.mode.get()), shown(bits));
+            raise!(
+                ArgumentError,
+                "{path} can't change access mode from \"{}\" to \"{}\"",
+                shown(self.mode.get()),
+                shown(bits)
+            );
         }
         Ok(())
     }
@@ -272,7 +296,8 @@ fn reopen_like(vm: &mut Vm, io: RIo, other: RIo) -> Result<RIo> {
 
 #[method(IO)]
 fn reopen(vm: &mut Vm, io: RIo, target: Value, given: Option<Value>, keywords: Keywords) -> Result<RIo> {
-    if given.is_none() && keywords.0.is_none()
+    if given.is_none()
+        && keywords.0.is_none()
         && let Some(other) = target.try_convert(vm, "IO", id!("to_io"))?
     {
         return reopen_like(vm, io, other);
@@ -296,7 +321,11 @@ fn reopen(vm: &mut Vm, io: RIo, target: Value, given: Option<Value>, keywords: K
     let redirected = stream.redirect(vm, opened.state().fd.get());
     opened.state().close(vm).and(redirected)?;
     stream.read_buffer.clear();
-    stream.mode.set(access.mode & !mode::TTY | stream.mode.get() & mode::EXTERNAL | if stream.fd.get() == 2 { mode::SYNC } else { 0 });
+    stream.mode.set(
+        access.mode & !mode::TTY
+            | stream.mode.get() & mode::EXTERNAL
+            | if stream.fd.get() == 2 { mode::SYNC } else { 0 },
+    );
     stream.note_if_terminal();
     stream.set_encodings(opened.state().encodings());
     stream.path.set(path.into());

@@ -17,7 +17,10 @@ fn open(vm: &mut Vm, command: Option<Command>, access: &Access) -> Result<Option
             return Ok(None);
         }
         let ends = sys::with_room(|| sys::pipe(0)).or_raise(vm)?;
-        let pair = (RIo::over(classes::IO.get(), ends[own_end], wanted | mode::SYNC), RIo::over(classes::IO.get(), ends[1 - own_end], 0));
+        let pair = (
+            RIo::over(classes::IO.get(), ends[own_end], wanted | mode::SYNC),
+            RIo::over(classes::IO.get(), ends[1 - own_end], 0),
+        );
         sys::set_nonblocking(ends[own_end], true).or_raise(vm).map(|()| Some(pair))
     };
     let (output, input) = (pipe(mode::READABLE, 0)?, pipe(mode::WRITABLE, 1)?);
@@ -31,6 +34,7 @@ fn open(vm: &mut Vm, command: Option<Command>, access: &Access) -> Result<Option
     for ((near, far), fd) in links() {
         if started == Ok(0) {
             sys::dup2(far.state().fd.get(), fd).or_raise(vm)?;
+            super::stdout().cast::<RIo>().iter().for_each(|io| io.state().set_mode(mode::SYNC, true));
         }
         far.state().close(vm)?;
         if !started.is_ok_and(|pid| pid > 0) {
@@ -53,7 +57,8 @@ fn open(vm: &mut Vm, command: Option<Command>, access: &Access) -> Result<Option
 fn popen(vm: &mut Vm, class: RClass, values: &[Value], block: Block) -> Result<Value> {
     let mut values = values;
     let mut take_hash = |end: Option<&Value>| end.map_or(Ok(None), |end| end.try_hash(vm));
-    let options = take_hash(values.last().filter(|_| values.len() > 1))?.inspect(|_| values = &values[..values.len() - 1]);
+    let options =
+        take_hash(values.last().filter(|_| values.len() > 1))?.inspect(|_| values = &values[..values.len() - 1]);
     let environment = take_hash(values.first().filter(|_| values.len() > 1))?.inspect(|_| values = &values[1..]);
     let (program, given) = match *values {
         [program] => (program, Value::NIL),

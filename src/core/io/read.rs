@@ -93,9 +93,10 @@ impl Stream {
 
     /// Appends `length` bytes to `into`, or all that are left.
     pub fn read_bytes(&self, vm: &mut Vm, into: RString, length: usize) -> Result<()> {
+        let is_buffering = !self.read_buffer.is_empty();
         let mut left = length - self.take_buffered(into, length)?;
-        // Reading ahead from a pipe would take bytes that another process may be meant to get.
-        while left > 0 && left < CAPACITY && self.is_regular_file() {
+        // Otherwise nothing is read ahead, so that the descriptor can be shared or used directly afterwards.
+        while left > 0 && left < CAPACITY && is_buffering {
             left = if self.fill(vm)? { left - self.take_buffered(into, left)? } else { 0 };
         }
         let expected = if left > CAPACITY { self.remaining() } else { None };
@@ -127,7 +128,8 @@ impl Stream {
 
     pub fn read_character(&self, vm: &mut Vm) -> Result<Option<RString>> {
         let encoding = self.read_encoding();
-        let is_partial = |bytes: &[u8]| bytes.is_empty() || matches!(encoding.precise_len(bytes), CharLen::Incomplete(_));
+        let is_partial =
+            |bytes: &[u8]| bytes.is_empty() || matches!(encoding.precise_len(bytes), CharLen::Incomplete(_));
         while self.text().with(is_partial) && self.fill_text(vm, Amount::Character)? {}
         let character = self.text().with(|bytes| {
             let len = if is_partial(bytes) { bytes.len() } else { encoding.char_len(bytes) };
@@ -139,7 +141,12 @@ impl Stream {
 }
 
 #[method(IO)]
-pub fn read(vm: &mut Vm, io: RIo, length: Option<Nilable<i64>>, buffer: Option<Nilable<RString>>) -> Result<Option<RString>> {
+pub fn read(
+    vm: &mut Vm,
+    io: RIo,
+    length: Option<Nilable<i64>>,
+    buffer: Option<Nilable<RString>>,
+) -> Result<Option<RString>> {
     let Some(Nilable(Some(length))) = length else {
         let (stream, into) = (io.readable(vm)?, output_buffer(vm, buffer)?);
         return stream.read_all(vm, into).map(Some);

@@ -22,7 +22,11 @@ pub fn select(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Value> {
     {
         return Ok(result);
     }
-    let timeout = wait::interval(vm, values.get(3).copied().into())?;
+    let timeout = match values.get(3).and_then(|timeout| timeout.as_float()) {
+        Some(f64::INFINITY) => None,
+        Some(f64::NEG_INFINITY) => raise!(ArgumentError, "time interval must not be negative"),
+        _ => wait::interval(vm, values.get(3).copied().into())?,
+    };
     let (mut objects, mut streams, mut watched) = (Values::new(), Values::new(), Vec::new());
     for (list, events) in values.iter().zip([READABLE, WRITABLE, PRIORITY]).filter(|(list, _)| !list.is_nil()) {
         for object in list.cast::<RArray>().ok_or_else(|| balas_vm::error::wrong_type(*list, "Array"))?.iter() {
@@ -33,9 +37,12 @@ pub fn select(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Value> {
             streams.push(io);
         }
     }
-    let is_buffered = |index: usize, events| events == READABLE && streams[index].cast::<RIo>().is_some_and(|io| has_buffered_input(io.state()));
+    let is_buffered = |index: usize, events| {
+        events == READABLE && streams[index].cast::<RIo>().is_some_and(|io| has_buffered_input(io.state()))
+    };
     let is_any_buffered = watched.iter().enumerate().any(|(index, entry)| is_buffered(index, entry.events));
-    if !wait::poll(vm, &mut watched, if is_any_buffered { Some(Duration::ZERO) } else { timeout })? && !is_any_buffered {
+    if !wait::poll(vm, &mut watched, if is_any_buffered { Some(Duration::ZERO) } else { timeout })? && !is_any_buffered
+    {
         return Ok(Value::NIL);
     }
     if watched.iter().any(|entry| entry.revents & libc::POLLNVAL != 0) {
@@ -43,7 +50,10 @@ pub fn select(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Value> {
         return Err(sys::error(vm, libc::EBADF, "", Value::NIL));
     }
     let ready = |events| {
-        let is_ready = |index: &usize| watched[*index].events == events && (wait::ready_events(&watched[*index]) != 0 || is_buffered(*index, events));
+        let is_ready = |index: &usize| {
+            watched[*index].events == events
+                && (wait::ready_events(&watched[*index]) != 0 || is_buffered(*index, events))
+        };
         (0..watched.len()).filter(is_ready).map(|index| objects[index]).collect::<RArray>()
     };
     Ok([READABLE, WRITABLE, PRIORITY].into_iter().map(ready).collect::<RArray>().value())
@@ -86,7 +96,11 @@ fn wait_for_events(vm: &mut Vm, io: RIo, values: &[Value]) -> Result<Value> {
             events => events as i16,
         };
         let stream = io.open(vm)?;
-        let ready = if events & READABLE != 0 && has_buffered_input(stream) { READABLE } else { stream.wait(vm, events, timeout)? };
+        let ready = if events & READABLE != 0 && has_buffered_input(stream) {
+            READABLE
+        } else {
+            stream.wait(vm, events, timeout)?
+        };
         return Ok((ready != 0).then_some(i32::from(ready)).into());
     }
     let (mut events, mut timeout) = (0, None);

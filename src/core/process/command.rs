@@ -71,7 +71,7 @@ fn descriptor(vm: &mut Vm, value: Value) -> Result<i32> {
     if fd < 0 { Err(err!(ArgumentError, "negative file descriptor")) } else { Ok(fd) }
 }
 
-fn switch(vm: &mut Vm, name: Symbol, value: Value) -> Result<bool> {
+pub fn switch(vm: &mut Vm, name: Symbol, value: Value) -> Result<bool> {
     match value {
         Value::TRUE | Value::FALSE | Value::NIL => Ok(value.is_truthy()),
         _ => raise!(ArgumentError, "expected true or false as {name}: {}", vm.inspect(value)?),
@@ -81,7 +81,9 @@ fn switch(vm: &mut Vm, name: Symbol, value: Value) -> Result<bool> {
 impl Command {
     /// Takes `[environment,] program, arguments... [, options]`. A lone String may go to the shell if `may_use_shell`.
     pub fn parse(vm: &mut Vm, mut values: &[Value], may_use_shell: bool) -> Result<Self> {
-        let mut take_hash = |end: Option<&Value>| end.filter(|end| !end.is::<RString>() && !end.is::<RArray>()).map_or(Ok(None), |end| end.try_hash(vm));
+        let mut take_hash = |end: Option<&Value>| {
+            end.filter(|end| !end.is::<RString>() && !end.is::<RArray>()).map_or(Ok(None), |end| end.try_hash(vm))
+        };
         let options = take_hash(values.last())?.inspect(|_| values = &values[..values.len() - 1]);
         let environment = take_hash(values.first())?.inspect(|_| values = &values[1..]);
         let [program, arguments @ ..] = values else { return Err(balas_vm::error::arity_error(0, 1, usize::MAX)) };
@@ -160,7 +162,8 @@ impl Command {
                 if !(1..=2).contains(&pair.len()) {
                     raise!(ArgumentError, "wrong exec rlimit option");
                 }
-                let limit = libc::rlimit { rlim_cur: pair.at(0).to::<Limit>(vm)?.0, rlim_max: pair.at(-1).to::<Limit>(vm)?.0 };
+                let limit =
+                    libc::rlimit { rlim_cur: pair.at(0).to::<Limit>(vm)?.0, rlim_max: pair.at(-1).to::<Limit>(vm)?.0 };
                 self.limits.push((resource, limit));
             }
         }
@@ -206,7 +209,9 @@ impl Command {
                 let flags = if is_output { libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC } else { libc::O_RDONLY };
                 Source::File { path: value.to::<FilePath>(vm)?.c().into(), flags, permissions: 0o644 }
             }
-            _ if value.is_fixnum() || vm.responds_to(value, id!("to_io"), true)? => Source::Parent(descriptor(vm, value)?),
+            _ if value.is_fixnum() || vm.responds_to(value, id!("to_io"), true)? => {
+                Source::Parent(descriptor(vm, value)?)
+            }
             _ => raise!(ArgumentError, "wrong exec redirect action"),
         };
         let Some((&first, others)) = targets.split_first() else { return Ok(()) };

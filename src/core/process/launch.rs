@@ -47,9 +47,14 @@ fn owned(fd: c_int) -> OwnedFd {
 
 impl Command {
     fn variables(&self) -> Vec<CString> {
-        let inherited = std::env::vars_os().filter(|_| !self.clears_environment).map(|(name, value)| (name.into_vec(), value.into_vec()));
+        let inherited = std::env::vars_os()
+            .filter(|_| !self.clears_environment)
+            .map(|(name, value)| (name.into_vec(), value.into_vec()));
         let kept = inherited.filter(|(name, _)| self.environment.iter().all(|(changed, _)| changed.to_bytes() != name));
-        let added = self.environment.iter().filter_map(|(name, value)| Some((name.to_bytes().to_vec(), value.as_ref()?.to_bytes().to_vec())));
+        let added = self
+            .environment
+            .iter()
+            .filter_map(|(name, value)| Some((name.to_bytes().to_vec(), value.as_ref()?.to_bytes().to_vec())));
         kept.chain(added).filter_map(|(name, value)| CString::new([name, value].join(&b'=')).ok()).collect()
     }
 
@@ -57,10 +62,14 @@ impl Command {
         if self.program.to_bytes().contains(&b'/') {
             return Some(self.program.clone());
         }
-        let own = self.environment.iter().find(|(name, _)| name.to_bytes() == b"PATH").and_then(|(_, path)| path.as_ref());
-        let path = own.map(|path| path.to_bytes().to_vec()).or_else(|| std::env::var_os("PATH").map(OsStringExt::into_vec));
+        let own =
+            self.environment.iter().find(|(name, _)| name.to_bytes() == b"PATH").and_then(|(_, path)| path.as_ref());
+        let path =
+            own.map(|path| path.to_bytes().to_vec()).or_else(|| std::env::var_os("PATH").map(OsStringExt::into_vec));
         let path = path.unwrap_or_else(|| b"/usr/local/bin:/usr/bin:/bin".to_vec());
-        let within = |folder: &[u8]| CString::new([if folder.is_empty() { b"." } else { folder }, self.program.to_bytes()].join(&b'/')).ok();
+        let within = |folder: &[u8]| {
+            CString::new([if folder.is_empty() { b"." } else { folder }, self.program.to_bytes()].join(&b'/')).ok()
+        };
         path.split(|byte| *byte == b':').filter_map(within).find(|file| {
             sys::stat(file).is_ok_and(|status| sys::file_type(&status) == libc::S_IFREG)
                 && sys::faccessat(libc::AT_FDCWD, file, libc::X_OK, libc::AT_EACCESS).is_ok()
@@ -131,9 +140,15 @@ impl Plan<'_> {
             sys::check(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) })?;
         }
         let copies = self.copies.iter().map(|(source, target)| (source.as_raw_fd(), *target));
-        copies.chain(self.aliases.iter().copied()).try_for_each(|(source, target)| sys::dup2(source, target).map(drop))?;
+        copies
+            .chain(self.aliases.iter().copied())
+            .try_for_each(|(source, target)| sys::dup2(source, target).map(drop))?;
         // One that is closed already is as it should be.
-        self.command.descriptors.iter().filter(|(_, source)| matches!(source, Source::Closed)).for_each(|(fd, _)| drop(sys::close(*fd)));
+        self.command
+            .descriptors
+            .iter()
+            .filter(|(_, source)| matches!(source, Source::Closed))
+            .for_each(|(fd, _)| drop(sys::close(*fd)));
         // Other programs do not expect their standard streams to be non-blocking.
         (0..3).for_each(|fd| drop(sys::set_nonblocking(fd, false)));
         Ok(())
@@ -144,7 +159,11 @@ impl Plan<'_> {
         command.group.map(|group| sys::setpgid(0, group)).transpose()?;
         command.limits.iter().try_for_each(|(resource, limit)| sys::setrlimit(*resource, limit).map(drop))?;
         // libc's `setuid` would signal the parent's threads, whose memory this process shares.
-        for (call, number) in [(libc::SYS_umask, command.umask), (libc::SYS_setgid, command.group_id), (libc::SYS_setuid, command.user_id)] {
+        for (call, number) in [
+            (libc::SYS_umask, command.umask),
+            (libc::SYS_setgid, command.group_id),
+            (libc::SYS_setuid, command.user_id),
+        ] {
             // SAFETY: each takes one number.
             number.map(|number| sys::check(unsafe { libc::syscall(call, number) })).transpose()?;
         }
@@ -182,7 +201,12 @@ impl Plan<'_> {
             libc::sigfillset(&mut all);
             libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
             let top = stack.spare_capacity_mut().as_mut_ptr_range().end.cast();
-            let pid = sys::check(libc::clone(child, top, libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD, (&raw mut shared).cast()));
+            let pid = sys::check(libc::clone(
+                child,
+                top,
+                libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD,
+                (&raw mut shared).cast(),
+            ));
             libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
             pid
         };
@@ -238,12 +262,21 @@ pub fn exec(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Infallible> {
     crate::io::write::flush_standard_streams(vm)?;
     let plan = command.plan(vm)?;
     let save = |fd| sys::fcntl(fd, libc::F_DUPFD_CLOEXEC, command.first_free_descriptor()).ok().map(owned);
-    let saved: Vec<_> = command.descriptors.iter().map(|(fd, _)| (*fd, save(*fd), sys::fcntl(*fd, libc::F_GETFD, 0))).collect();
+    let saved: Vec<_> =
+        command.descriptors.iter().map(|(fd, _)| (*fd, save(*fd), sys::fcntl(*fd, libc::F_GETFD, 0))).collect();
     let directory = command.directory.as_ref().and_then(|_| std::env::current_dir().ok());
     let Err(failure) = plan.execute();
     // The program goes on, so it gets its files back as far as that can be done.
-    for (fd, copy, flags) in saved {
-        let _ = copy.map_or_else(|| sys::close(fd), |copy| sys::dup2(copy.as_raw_fd(), fd).and(flags).and_then(|flags| sys::fcntl(fd, libc::F_SETFD, flags)));
+    for (fd, copy, flags) in saved.into_iter().filter(|(fd, ..)| {
+        !command
+            .descriptors
+            .iter()
+            .any(|(target, source)| target == fd && matches!(source, Source::Parent(own) if own == fd))
+    }) {
+        let _ = copy.map_or_else(
+            || sys::close(fd),
+            |copy| sys::dup2(copy.as_raw_fd(), fd).and(flags).and_then(|flags| sys::fcntl(fd, libc::F_SETFD, flags)),
+        );
     }
     let _ = directory.map(std::env::set_current_dir);
     Err(command.error(vm, failure))

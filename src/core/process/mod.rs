@@ -110,7 +110,9 @@ fn fork(vm: &mut Vm, _: Value, block: Block) -> Result<Option<i32>> {
 }
 
 #[method(Process, module_function)]
-fn daemon(vm: &mut Vm, receiver: Value, keeps_directory: Option<bool>, keeps_streams: Option<bool>) -> Result<i32> {
+fn daemon(vm: &mut Vm, receiver: Value, keeps_directory: Option<Value>, keeps_streams: Option<Value>) -> Result<i32> {
+    let keeps_directory = command::switch(vm, id!("nochdir").symbol(), keeps_directory.unwrap_or_default())?;
+    let keeps_streams = command::switch(vm, id!("noclose").symbol(), keeps_streams.unwrap_or_default())?;
     let leave_parent = |vm: &mut Vm| match fork_process(vm, receiver)? {
         0 => Ok(()),
         // SAFETY: it takes any status, and does not return.
@@ -120,10 +122,10 @@ fn daemon(vm: &mut Vm, receiver: Value, keeps_directory: Option<bool>, keeps_str
     sys::setsid().or_raise_about(vm, "daemon")?;
     // The leader of a session could still come by a terminal.
     leave_parent(vm)?;
-    if keeps_directory != Some(true) {
+    if !keeps_directory {
         sys::chdir(c"/").or_raise_about(vm, "daemon")?;
     }
-    if keeps_streams != Some(true) {
+    if !keeps_streams {
         let null = sys::open(c"/dev/null", libc::O_RDWR, 0).or_raise_about(vm, "daemon")?;
         (0..3)
             .try_for_each(|fd| sys::dup2(null, fd).map(drop))

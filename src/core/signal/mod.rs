@@ -12,20 +12,49 @@ use crate::io::sys::{self, OrRaise, Record};
 const COUNT: usize = 65;
 
 /// Where two names have one number, the first is the usual one.
-const NAMES: [(&str, i32); 35] = {
+const NAMES: [(&str, i32); 34] = {
     use libc::*;
     [
-        ("EXIT", 0), ("HUP", SIGHUP), ("INT", SIGINT), ("QUIT", SIGQUIT), ("ILL", SIGILL), ("TRAP", SIGTRAP),
-        ("ABRT", SIGABRT), ("IOT", SIGIOT), ("FPE", SIGFPE), ("KILL", SIGKILL), ("BUS", SIGBUS), ("SEGV", SIGSEGV),
-        ("SYS", SIGSYS), ("PIPE", SIGPIPE), ("ALRM", SIGALRM), ("TERM", SIGTERM), ("URG", SIGURG), ("STOP", SIGSTOP),
-        ("TSTP", SIGTSTP), ("CONT", SIGCONT), ("CHLD", SIGCHLD), ("CLD", SIGCHLD), ("TTIN", SIGTTIN), ("TTOU", SIGTTOU),
-        ("IO", SIGIO), ("XCPU", SIGXCPU), ("XFSZ", SIGXFSZ), ("VTALRM", SIGVTALRM), ("PROF", SIGPROF),
-        ("WINCH", SIGWINCH), ("USR1", SIGUSR1), ("USR2", SIGUSR2), ("STKFLT", SIGSTKFLT), ("PWR", SIGPWR), ("POLL", SIGPOLL),
+        ("EXIT", 0),
+        ("HUP", SIGHUP),
+        ("INT", SIGINT),
+        ("QUIT", SIGQUIT),
+        ("ILL", SIGILL),
+        ("TRAP", SIGTRAP),
+        ("ABRT", SIGABRT),
+        ("IOT", SIGIOT),
+        ("FPE", SIGFPE),
+        ("KILL", SIGKILL),
+        ("BUS", SIGBUS),
+        ("SEGV", SIGSEGV),
+        ("SYS", SIGSYS),
+        ("PIPE", SIGPIPE),
+        ("ALRM", SIGALRM),
+        ("TERM", SIGTERM),
+        ("URG", SIGURG),
+        ("STOP", SIGSTOP),
+        ("TSTP", SIGTSTP),
+        ("CONT", SIGCONT),
+        ("CHLD", SIGCHLD),
+        ("CLD", SIGCHLD),
+        ("TTIN", SIGTTIN),
+        ("TTOU", SIGTTOU),
+        ("IO", SIGIO),
+        ("XCPU", SIGXCPU),
+        ("XFSZ", SIGXFSZ),
+        ("VTALRM", SIGVTALRM),
+        ("PROF", SIGPROF),
+        ("WINCH", SIGWINCH),
+        ("USR1", SIGUSR1),
+        ("USR2", SIGUSR2),
+        ("PWR", SIGPWR),
+        ("POLL", SIGPOLL),
     ]
 };
 
 /// The signals that raise an exception unless they are trapped.
-const RAISING: [i32; 7] = [libc::SIGINT, libc::SIGHUP, libc::SIGQUIT, libc::SIGTERM, libc::SIGALRM, libc::SIGUSR1, libc::SIGUSR2];
+const RAISING: [i32; 7] =
+    [libc::SIGINT, libc::SIGHUP, libc::SIGQUIT, libc::SIGTERM, libc::SIGALRM, libc::SIGUSR1, libc::SIGUSR2];
 const RESERVED: [i32; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGVTALRM];
 
 #[derive(Clone, Copy, Trace)]
@@ -59,9 +88,11 @@ fn handler(function: extern "C" fn(i32)) -> sighandler_t {
 
 /// Sets a signal's disposition if one is given, and returns the old one.
 fn exchange(signal: i32, new: Option<sighandler_t>) -> std::io::Result<sighandler_t> {
-    let (action, mut old) = (new.map(|new| libc::sigaction { sa_sigaction: new, ..Record::zeroed() }), libc::sigaction::zeroed());
+    let (action, mut old) =
+        (new.map(|new| libc::sigaction { sa_sigaction: new, ..Record::zeroed() }), libc::sigaction::zeroed());
     // SAFETY: a disposition of ours or none, and room for the old one.
-    sys::check(unsafe { libc::sigaction(signal, action.as_ref().map_or(std::ptr::null(), |it| it), &mut old) }).map(|_| old.sa_sigaction)
+    sys::check(unsafe { libc::sigaction(signal, action.as_ref().map_or(std::ptr::null(), |it| it), &mut old) })
+        .map(|_| old.sa_sigaction)
 }
 
 fn default_disposition(signal: i32) -> sighandler_t {
@@ -126,7 +157,8 @@ fn signame(_: Value, number: balas_vm::convert::Integer) -> Option<RString> {
 
 #[method(Signal, module_function)]
 fn list(vm: &mut Vm, _: Value) -> Result<RHash> {
-    let pairs: Values = NAMES.iter().flat_map(|(name, number)| [RString::ascii(name).value(), (*number).into()]).collect();
+    let pairs: Values =
+        NAMES.iter().flat_map(|(name, number)| [RString::ascii(name).value(), (*number).into()]).collect();
     RHash::from_flat_pairs(vm, &pairs)
 }
 
@@ -135,12 +167,15 @@ fn parse(vm: &mut Vm, signal: Value) -> Result<i32> {
     if signal.is_fixnum() {
         return signal.to(vm);
     }
-    let Some(text) = signal.cast::<Symbol>().map_or_else(|| signal.try_string(vm), |symbol| Ok(Some(symbol.name())))? else {
-        raise!(ArgumentError, "bad signal type: '{}'", signal.class());
+    let Some(text) = signal.cast::<Symbol>().map_or_else(|| signal.try_string(vm), |symbol| Ok(Some(symbol.name())))?
+    else {
+        raise!(ArgumentError, "bad signal type {}", signal.class());
     };
     let (sign, name) = text.bytes().strip_prefix(b"-").map_or((1, text.bytes()), |name| (-1, name));
     let name = RString::binary(name.strip_prefix(b"SIG").unwrap_or(name));
-    signal_number(name).map(|number| sign * number).ok_or_else(|| err!(ArgumentError, "unsupported signal '{}SIG{name}'", if sign < 0 { "-" } else { "" }))
+    signal_number(name)
+        .map(|number| sign * number)
+        .ok_or_else(|| err!(ArgumentError, "unsupported signal '{}SIG{name}'", if sign < 0 { "-" } else { "" }))
 }
 
 #[method(Signal, module_function)]
@@ -155,27 +190,32 @@ fn trap(vm: &mut Vm, _: Value, signal: Value, command: Option<Value>, block: Blo
     if RESERVED.contains(&number) {
         raise!(ArgumentError, "can't trap reserved signal: {shown}");
     }
-    let command = command.or(block.proc().map(Value::from)).ok_or_else(|| err!(ArgumentError, "tried to create Proc object without a block"))?;
+    let command = command
+        .or(block.proc().map(Value::from))
+        .ok_or_else(|| err!(ArgumentError, "tried to create Proc object without a block"))?;
     let text = command.cast::<Symbol>().map_or_else(|| command.try_string(vm), |symbol| Ok(Some(symbol.name())))?;
     let (trap, disposition) = match text.map(RString::bytes) {
         Some(b"" | b"SIG_IGN" | b"IGNORE") => (Trap::Command("IGNORE".into()), SIG_IGN),
         Some(b"SIG_DFL" | b"DEFAULT") => (Trap::Default, default_disposition(number)),
         Some(b"SYSTEM_DEFAULT") => (Trap::None, SIG_DFL),
         Some(b"EXIT") => (Trap::Exit, handler(record)),
-        _ => (Trap::Command(text.map_or(command, Value::from)), if command.is_nil() { SIG_IGN } else { handler(record) }),
+        _ => {
+            (Trap::Command(text.map_or(command, Value::from)), if command.is_nil() { SIG_IGN } else { handler(record) })
+        }
     };
     if disposition == handler(record) && number != 0 {
         // A handler may require a library, which is too late to load RubyGems.
         crate::load::gems::load(vm)?;
     }
-    let old = if number == 0 { handler(record) } else { exchange(number, Some(disposition)).or_raise_about(vm, shown)? };
+    let old =
+        if number == 0 { handler(record) } else { exchange(number, Some(disposition)).or_raise_about(vm, shown)? };
     let trap = if number == 0 && disposition != handler(record) { Trap::Default } else { trap };
     Ok(match TRAPS.with(|traps| std::mem::replace(&mut traps[number as usize], trap)) {
         Trap::Command(command) => command,
         Trap::Exit => "EXIT".into(),
         Trap::None if old == SIG_IGN => "IGNORE".into(),
         _ if old == handler(record) || (old == SIG_DFL && number == libc::SIGCHLD) => "DEFAULT".into(),
-        _ if old == SIG_DFL || old == handler(do_nothing) => "SYSTEM_DEFAULT".into(),
+        _ if old == SIG_DFL => "SYSTEM_DEFAULT".into(),
         _ => Value::NIL,
     })
 }
@@ -196,8 +236,12 @@ fn respond(vm: &mut Vm, signal: i32) -> Result<()> {
     match TRAPS.with(|traps| traps[signal as usize]) {
         Trap::Command(command) => run_command(vm, command, signal),
         Trap::Exit => Err(crate::kernel::exit::system_exit(0, "exit")),
-        _ if signal == libc::SIGINT => Err(Error::raised(vm.call(classes::Interrupt.get(), id!("new"), &["".into()])?)),
-        _ if RAISING.contains(&signal) => Err(Error::raised(vm.call(classes::SignalException.get(), id!("new"), &[signal.into()])?)),
+        _ if signal == libc::SIGINT => {
+            Err(Error::raised(vm.call(classes::Interrupt.get(), id!("new"), &["".into()])?))
+        }
+        _ if RAISING.contains(&signal) => {
+            Err(Error::raised(vm.call(classes::SignalException.get(), id!("new"), &[signal.into()])?))
+        }
         _ => Ok(()),
     }
 }

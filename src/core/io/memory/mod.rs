@@ -81,7 +81,7 @@ fn failure(class: Id, message: &str) -> Error {
 
 /// A size, an offset or a length, which `role` names in errors.
 fn quantity(vm: &mut Vm, value: Value, role: &str) -> Result<usize> {
-    value.cast::<Integer>().ok_or_else(|| err!(TypeError, "not an integer"))?;
+    value.cast::<Integer>().ok_or_else(|| err!(TypeError, "not an Integer"))?;
     usize::try_from(value.to::<i64>(vm)?).map_err(|_| err!(ArgumentError, "{role} can't be negative!"))
 }
 
@@ -205,9 +205,10 @@ fn warn_experimental(vm: &mut Vm) -> Result<()> {
 }
 
 #[method(IO::Buffer, private)]
-fn initialize(vm: &mut Vm, buffer: RBuffer, size: Option<Value>, flags: Option<i32>) -> Result<()> {
+fn initialize(vm: &mut Vm, buffer: RBuffer, size: Option<Value>, flags: Option<Value>) -> Result<()> {
     warn_experimental(vm)?;
     let size = size.map_or(Ok(DEFAULT_SIZE), |size| quantity(vm, size, "Size"))?;
+    let flags = flags.map(|flags| quantity(vm, flags, "Flags")).transpose()?.map(|flags| flags as i32);
     buffer.check_unlocked().and_then(|()| buffer.allocate(vm, size, flags.unwrap_or_else(|| flags_for(size))))
 }
 
@@ -246,7 +247,7 @@ fn over_string(vm: &mut Vm, class: RClass, string: RString, block: Block) -> Res
 
 #[method(IO::Buffer, singleton)]
 fn string(vm: &mut Vm, class: RClass, length: Value, block: Block) -> Result<RString> {
-    length.cast::<Integer>().ok_or_else(|| err!(TypeError, "not an integer"))?;
+    length.cast::<Integer>().ok_or_else(|| err!(TypeError, "not an Integer"))?;
     let length = usize::try_from(length.to::<i64>(vm)?)
         .map_err(|_| err!(ArgumentError, "negative string size (or size too big)"))?;
     block.proc().ok_or_else(|| balas_vm::error::local_jump_error("no block given", id!("noreason"), Value::NIL))?;
