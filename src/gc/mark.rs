@@ -4,6 +4,8 @@ use crate::heap::heap;
 use crate::page::{self, Kind, Page};
 use crate::{CLEAN, UNPROTECTED};
 
+const PREFETCH_DISTANCE: usize = 16;
+
 /// Marks an object. Outside a collection, this keeps it and what it refers to until the next major one.
 ///
 /// # Safety
@@ -77,7 +79,16 @@ pub unsafe fn mark_conservatively(start: *const usize, end: *const usize) {
 /// Traces everything marked so far. The client may call it while pruning, after it has marked more.
 pub fn drain() {
     let Some(client) = heap().client else { return };
-    while let Some(object) = heap().gray.pop() {
+    // Objects wait in a short queue, so that their memory arrives while others are traced.
+    let mut queue = std::collections::VecDeque::with_capacity(PREFETCH_DISTANCE);
+    loop {
+        while queue.len() < PREFETCH_DISTANCE
+            && let Some(object) = heap().gray.pop()
+        {
+            balas_machine::prefetch(object);
+            queue.push_back(object);
+        }
+        let Some(object) = queue.pop_front() else { return };
         let flags = object as *mut u64;
         // SAFETY: gray objects are live, and start with their flags.
         unsafe {

@@ -86,10 +86,10 @@ pub extern "C" fn barrier(owner: Value, value: Value) {
 }
 
 /// The method for a call with `count` arguments, if it may be called and is bytecode that takes them as they are.
-pub extern "C" fn direct_method(receiver: Value, name: Id, count: u32, allows_private: bool) -> Option<Context> {
-    let found = receiver.dispatch_class().lookup(name)?;
+pub extern "C" fn direct_method(receiver: Value, name: Value, count: usize, allows_private: bool) -> Option<Context> {
+    let found = receiver.dispatch_class().lookup(name.cast::<Symbol>()?.existing_id()?)?;
     let is_allowed = allows_private || found.method().visibility == Visibility::Public;
-    (found.code?.direct_calls >> count & 1 != 0 && is_allowed).then_some(found)
+    (found.code?.takes_directly(count, true) && is_allowed).then_some(found)
 }
 
 pub extern "C" fn home_block(env: Env) -> Value {
@@ -201,3 +201,7 @@ macro_rules! float_functions {
 }
 
 float_functions!(sin, cos, exp, floor, ceil);
+
+pub extern "C" fn power(base: f64, exponent: f64) -> f64 {
+    base.powf(exponent)
+}

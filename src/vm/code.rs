@@ -244,6 +244,12 @@ impl RCode {
         matches!(self.bytecode.kind, CodeKind::Block | CodeKind::Eval)
     }
 
+    /// Whether `count` positional arguments need no binding: the parameters are just the first of them.
+    #[inline(always)]
+    pub fn takes_directly(self, count: usize, is_strict: bool) -> bool {
+        count < 32 && if is_strict { self.direct_calls } else { self.direct_yields } >> count & 1 != 0
+    }
+
     /// `self` and the locals: the registers that outlive the frame.
     #[inline(always)]
     pub fn variable_count(self) -> usize {

@@ -205,19 +205,15 @@ impl Builder<'_> {
         }
         self.fallback.is_cautious |= !has_run || cache.classes.overflowed.get();
         if classes.is_empty() && call.is_plain() && call.positional.len() <= MAX_PARAMETERS {
+            let name = self.constant(name);
             return self.call_megamorphic(name, site.private, call);
         }
         self.dispatch_among(&classes, name, site.private, call)
     }
 
     /// Looks the method up at run time, and calls it directly if it is bytecode that takes the arguments as they are.
-    fn call_megamorphic(&mut self, name: Id, allows_private: bool, call: Call) -> Step {
-        let args = [
-            call.receiver,
-            self.word(name.0 as usize),
-            self.word(call.positional.len()),
-            self.word(allows_private.into()),
-        ];
+    fn call_megamorphic(&mut self, name: Ref, allows_private: bool, call: Call) -> Step {
+        let args = [call.receiver, name, self.word(call.positional.len()), self.word(allows_private.into())];
         let (found, none) =
             (self.leaf(helpers::direct_method as _, Some(Regions::HEADER), &args, Ty::WORD), self.word(0));
         let context = self.require_answer(Test::Words(Condition::Equal), &[found, none], false, "not direct")?;
@@ -324,6 +320,15 @@ impl Builder<'_> {
         }
         match (method.body, call.positional) {
             (Body::New, _) => self.new_instance(call),
+            (Body::Send, [name, rest @ ..])
+                if self.graph.value_of(*name).is_none()
+                    && call.is_plain()
+                    && rest.len() <= MAX_PARAMETERS
+                    && !self.is_refined() =>
+            {
+                self.fallback.is_cautious = true;
+                self.call_megamorphic(*name, true, Call { positional: rest, ..call })
+            }
             (Body::Send, [name, rest @ ..]) => {
                 let name = self.graph.value_of(*name).and_then(Value::cast::<Symbol>).filter(|_| !self.is_refined());
                 match name.and_then(|name| self.lookup(class, name.id())) {

@@ -228,6 +228,14 @@ impl Builder<'_> {
             (b"floor", []) if may_fail => rounded(self, helpers::floor as _),
             (b"ceil", []) if may_fail => rounded(self, helpers::ceil as _),
             (b"**", &[exponent]) if self.graph.fixnum_of(exponent) == Some(2) => self.float(FloatOp::Mul, &[raw, raw]),
+            (b"**", &[exponent]) if self.ty(exponent).is(Ty::FLOAT) => {
+                // A negative base may give a Complex.
+                self.require(Test::Floats(Condition::LessOrEqual), &[zero, raw], "domain").map(|_| {
+                    let operands = [raw, self.unbox(exponent)];
+                    let result = self.leaf(helpers::power as _, Some(Regions::NONE), &operands, Ty::F64);
+                    self.emit(Op::BoxFloat, &[result], Ty::FLOAT)
+                })
+            }
             _ => return None,
         })
     }

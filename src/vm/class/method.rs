@@ -10,6 +10,7 @@ use super::constant::Cref;
 use crate::c::CMethod;
 use crate::code::{IvarCache, RCode};
 use crate::native::NativeMethod;
+use crate::value::flags;
 use crate::{Field, Gc, Id, Locked, RProc, Result, Trace, Value, Vm, classes, id, symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Trace)]
@@ -176,6 +177,16 @@ pub const SET_INDEX: u32 = 1 << 31;
 /// Whether the program has activated any refinement.
 pub static USES_REFINEMENTS: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
+/// A class, a name with its epoch, and the answer.
+type Recent = (Option<RClass>, (Id, u32), Option<Context>);
+
+/// The latest look-ups, in front of each class's own cache. It holds only what survives until the next major collection.
+static RECENT: Locked<[Cell<Recent>; 2048]> = Locked::new([const { Cell::new((None, (Id(0), 0), None)) }; _]);
+
+pub(super) fn forget_recent() {
+    RECENT.iter().for_each(|recent| recent.set((None, (Id(0), 0), None)));
+}
+
 /// Says that some class's answer for `name` may have changed.
 pub fn changed(name: Id) {
     let entry = symbol::entry(name);
@@ -191,11 +202,26 @@ impl RClass {
     #[inline]
     pub fn lookup(self, name: Id) -> Option<Context> {
         let epoch = symbol::entry(name).method_epoch.get();
+        let recent = &RECENT[(self.bits() as usize >> 4 ^ (name.0 as usize).wrapping_mul(0x9e37)) % RECENT.len()];
+        match recent.get() {
+            (Some(class), key, context) if class == self && key == (name, epoch) => context,
+            _ => self.lookup_in_class(name, epoch, recent),
+        }
+    }
+
+    #[inline(never)]
+    fn lookup_in_class(self, name: Id, epoch: u32, recent: &Cell<Recent>) -> Option<Context> {
         let cached = self.tables().method_cache.borrow().get(&name).copied();
-        match cached {
+        let context = match cached {
             Some((cached_at, context)) if cached_at == epoch => context,
             _ => self.fill_cache(name, epoch, cached.and_then(|(_, context)| context)),
+        };
+        // A class that may die young could lend its address to another.
+        if self.has_flag(flags::CLEAN) || !self.is_singleton() {
+            crate::heap::retain(self);
+            recent.set((Some(self), (name, epoch), context));
         }
+        context
     }
 
     #[inline(never)]

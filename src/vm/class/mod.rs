@@ -83,6 +83,9 @@ pub(crate) fn finalize(module: Value) {
 }
 
 pub(crate) fn prune() {
+    if heap::is_major_collection() {
+        method::forget_recent();
+    }
     let (all, old_count) = &mut *ALL.borrow_mut();
     let unsure = all.split_off(if heap::is_major_collection() { 0 } else { *old_count });
     all.extend(unsure.into_iter().filter(|module| module.is_marked()));
@@ -129,6 +132,7 @@ impl RClass {
         self.tables().superclass.set(Some(superclass));
         superclass.tables().is_inherited.set(true);
         self.tables().method_cache.take();
+        method::forget_recent();
         self.create_metaclass();
     }
 

@@ -1,6 +1,6 @@
 //! The loop that executes instructions.
 
-use balas_bytecode::{BlockArgument, Op, Operator, Target};
+use balas_bytecode::{BlockArgument, Op, Target};
 
 use super::{operators, send, unwind, variables};
 use crate::class::method::{REDEFINED_OPERATORS, SET_INDEX};
@@ -29,20 +29,37 @@ impl Interpreted<'_> {
             // SAFETY: jumps stay within the body, whose last instruction does not fall through.
             let op = unsafe { &*next };
             next = next.wrapping_add(1);
-            let mut jump_if = |condition: bool, target: u32| {
-                if condition {
-                    next = start.wrapping_add(target as usize);
-                }
-            };
-            let mut binary = |operator: Operator, lhs: Value, rhs: Value, site: u32| {
-                if is_intact(1 << operator as u32)
-                    && let Some((result, kind)) = operators::apply(operator, lhs, rhs)
-                {
-                    cache(site).operands.set(cache(site).operands.get() | kind);
-                    return Ok(result);
-                }
-                send::call_operator(vm, code, site, lhs, rhs)
-            };
+            macro_rules! jump_if {
+                ($condition:expr, $target:expr) => {
+                    if $condition {
+                        next = start.wrapping_add($target as usize);
+                    }
+                };
+            }
+            macro_rules! binary {
+                ($operator:expr, $dst:expr, $lhs:expr, $rhs:expr, $site:expr) => {{
+                    let (lhs, rhs) = ($lhs, $rhs);
+                    let applied =
+                        if is_intact(1 << $operator as u32) { operators::apply($operator, lhs, rhs) } else { None };
+                    let result = match applied {
+                        Some((result, kind)) => {
+                            cache($site).operands.update(|seen| seen | kind);
+                            result
+                        }
+                        None => send::call_operator(vm, code, $site, lhs, rhs)?,
+                    };
+                    self.set($dst, result);
+                    // A comparison is nearly always followed by its jump, which then needs no dispatch of its own.
+                    // SAFETY: an instruction that falls through is not the last.
+                    if let Op::JumpUnless { condition, target } = unsafe { *next }
+                        && condition == $dst
+                        && !TRACED
+                    {
+                        next = next.wrapping_add(1);
+                        jump_if!(!result.is_truthy(), target);
+                    }
+                }};
+            }
             match *op {
                 Op::Move { dst, src } => self.set(dst, self.get(src)),
                 Op::LoadNil { dst } => self.set(dst, Value::NIL),
@@ -68,10 +85,10 @@ impl Interpreted<'_> {
                     }
                 }
                 Op::Binary { operator, dst, lhs, rhs, site } => {
-                    self.set(dst, binary(operator, self.get(lhs), self.get(rhs), site)?);
+                    binary!(operator, dst, self.get(lhs), self.get(rhs), site)
                 }
                 Op::BinaryInt { operator, dst, lhs, rhs, site } => {
-                    self.set(dst, binary(operator, self.get(lhs), Value::fixnum(rhs.into()), site)?);
+                    binary!(operator, dst, self.get(lhs), Value::fixnum(rhs.into()), site)
                 }
                 Op::SetIndex { receiver, index, value, site } => {
                     let (receiver, index, value) = (self.get(receiver), self.get(index), self.get(value));
@@ -84,11 +101,11 @@ impl Interpreted<'_> {
                 Op::Primitive { dst, first, count, site } => {
                     self.set(dst, code.primitive(site)?(Value::NIL, &Args::new(self.row(first, count))).result()?);
                 }
-                Op::Jump { target } => jump_if(true, target),
-                Op::JumpIf { condition, target } => jump_if(self.get(condition).is_truthy(), target),
-                Op::JumpUnless { condition, target } => jump_if(!self.get(condition).is_truthy(), target),
-                Op::JumpIfNil { value, target } => jump_if(self.get(value).is_nil(), target),
-                Op::JumpIfGiven { parameter, target } => jump_if(!self.get(parameter).is_undef(), target),
+                Op::Jump { target } => jump_if!(true, target),
+                Op::JumpIf { condition, target } => jump_if!(self.get(condition).is_truthy(), target),
+                Op::JumpUnless { condition, target } => jump_if!(!self.get(condition).is_truthy(), target),
+                Op::JumpIfNil { value, target } => jump_if!(self.get(value).is_nil(), target),
+                Op::JumpIfGiven { parameter, target } => jump_if!(!self.get(parameter).is_undef(), target),
                 Op::Loop { index } => {
                     vm.poll()?;
                     if trace::is_active() {

@@ -42,21 +42,11 @@ pub fn run_captured(
 /// Calls a body, compiled or not.
 #[inline]
 pub fn run(vm: &mut Vm, code: RCode, activation: &Activation, arguments: &Arguments) -> Result<Value> {
-    let (values, count) = (arguments.positional, usize::from(code.bytecode.parameters.required));
-    let is_strict = || !code.is_nested() || activation.is_lambda();
-    let needs_no_binding = code.is_simple
-        && matches!(arguments.keywords, Given::None)
-        && if values.len() == count && count != 1 {
-            true
-        } else if is_strict() {
-            values.len() == count
-        } else {
-            code.direct_yields.checked_shr(values.len() as u32).is_some_and(|bits| bits & 1 != 0)
-        };
-    if needs_no_binding {
-        run_bound(vm, code, activation, &values[..count])
+    let (values, is_strict) = (arguments.positional, activation.outer.is_none() || activation.is_lambda());
+    if matches!(arguments.keywords, Given::None) && code.takes_directly(values.len(), is_strict) {
+        run_bound(vm, code, activation, &values[..code.bytecode.parameters.required.into()])
     } else {
-        bind_and_run(vm, code, activation, is_strict(), arguments)
+        bind_and_run(vm, code, activation, is_strict, arguments)
     }
 }
 
@@ -91,18 +81,34 @@ fn run_bound(vm: &mut Vm, code: RCode, activation: &Activation, parameters: &[Va
     interpret(vm, code, activation, parameters)
 }
 
+#[inline(always)]
 pub(crate) fn interpret(vm: &mut Vm, code: RCode, activation: &Activation, parameters: &[Value]) -> Result<Value> {
     if code.entry.tick() && compiled::compile_body(code, activation.context) {
         return compiled::call(vm, code, activation, parameters);
     }
-    with_frame(vm, code, activation, |vm, frame| {
-        // SAFETY: parameters are the first locals.
-        parameters
-            .iter()
-            .enumerate()
-            .for_each(|(at, value)| unsafe { frame.registers.get().add(1 + at).write(*value) });
-        frame.start(vm)
+    if usize::from(code.bytecode.register_count) <= SMALL_FRAME {
+        return interpret_in(vm, code, activation, parameters, None);
+    }
+    with_many_registers(vm, code.bytecode.register_count.into(), |vm, registers| {
+        interpret_in(vm, code, activation, parameters, Some(registers))
     })
+}
+
+/// The one copy of the main loop that calls run in. A frame that is not small brings its own `registers`.
+#[inline(never)]
+fn interpret_in(
+    vm: &mut Vm,
+    code: RCode,
+    activation: &Activation,
+    parameters: &[Value],
+    registers: Option<*mut Value>,
+) -> Result<Value> {
+    let mut small = [MaybeUninit::<Value>::uninit(); SMALL_FRAME];
+    let frame = Interpreted::new(code, activation, parameters, registers.unwrap_or(small.as_mut_ptr().cast()));
+    CURRENT.frame.set((&raw const frame).cast());
+    let result = frame.start(vm);
+    frame.leave();
+    result
 }
 
 #[inline(always)]
@@ -137,19 +143,7 @@ pub(crate) fn with_frame(
     body: impl FnOnce(&mut Vm, &Interpreted) -> Result<Value>,
 ) -> Result<Value> {
     with_registers(vm, code.bytecode.register_count.into(), |vm, registers| {
-        // SAFETY: `self` and the locals are among the registers.
-        unsafe {
-            registers.write(activation.receiver);
-            (1..code.variable_count()).for_each(|index| registers.add(index).write(Value::NIL));
-        }
-        let frame = Interpreted {
-            link: Frame { caller: CURRENT.frame.get(), kind: INTERPRETED },
-            code,
-            activation,
-            position: Cell::new(ptr::null()),
-            registers: Cell::new(registers),
-            env: Cell::new(None),
-        };
+        let frame = Interpreted::new(code, activation, &[], registers);
         CURRENT.frame.set((&raw const frame).cast());
         let result = body(vm, &frame);
         frame.leave();
@@ -157,7 +151,28 @@ pub(crate) fn with_frame(
     })
 }
 
-impl Interpreted<'_> {
+impl<'a> Interpreted<'a> {
+    /// A frame over room for every register, whose first locals are `parameters` and whose others are nil.
+    #[inline(always)]
+    fn new(code: RCode, activation: &'a Activation, parameters: &[Value], registers: *mut Value) -> Self {
+        // SAFETY: `self` and the locals are among the registers. Volatile, because setting up a vector loop costs
+        // more than these few stores.
+        unsafe {
+            registers.write(activation.receiver);
+            for index in 1..code.variable_count() {
+                registers.add(index).write_volatile(parameters.get(index - 1).copied().unwrap_or_default());
+            }
+        }
+        Self {
+            link: Frame { caller: CURRENT.frame.get(), kind: INTERPRETED },
+            code,
+            activation,
+            position: Cell::new(ptr::null()),
+            registers: Cell::new(registers),
+            env: Cell::new(None),
+        }
+    }
+
     /// A register that the bytecode has written.
     #[inline(always)]
     pub(crate) fn get(&self, register: Reg) -> Value {
@@ -175,7 +190,7 @@ impl Interpreted<'_> {
 
     /// Consecutive temporaries, which nothing changes while the instruction that takes them runs.
     #[inline(always)]
-    fn row<'a>(&self, first: Reg, count: u16) -> &'a [Value] {
+    fn row<'b>(&self, first: Reg, count: u16) -> &'b [Value] {
         // SAFETY: as above.
         unsafe { std::slice::from_raw_parts(self.registers.get().add(first.into()), count.into()) }
     }

@@ -182,12 +182,23 @@ pub fn interpolate(parts: &[Value]) -> Result<RString> {
         (_, n) => n.and_then(|n| n.unsigned_abs().checked_ilog10()).unwrap_or(0) as usize + 2,
     };
     let encoding = parts.first().and_then(|part| part.cast()).map_or(Encoding::UTF_8, RString::encoding);
-    let result = RString::with_capacity(parts.iter().map(size).sum(), encoding)?;
+    let mut total = 0;
+    for part in parts {
+        total += size(part);
+    }
+    let result = RString::with_capacity(total, encoding)?;
+    if encoding == Encoding::UTF_8 {
+        result.set_code_range(CodeRange::SevenBit);
+    }
     for part in parts {
         if let Some(text) = part.cast::<RString>() {
             result.builder().concat(text)?;
             // US-ASCII gives way to any other encoding, even that of an ASCII-only part.
-            if result.encoding() == Encoding::US_ASCII && text.encoding() != Encoding::US_ASCII && !text.is_empty() {
+            if encoding == Encoding::US_ASCII
+                && result.encoding() == Encoding::US_ASCII
+                && text.encoding() != Encoding::US_ASCII
+                && !text.is_empty()
+            {
                 result.builder().set_encoding(text.encoding())?;
             }
         } else if let Some(n) = part.as_fixnum() {

@@ -25,11 +25,18 @@ pub fn call_site(
         && cache.is_plain
         && let Some(context) = cached_target(code, index, name, receiver)
     {
-        if let Body::Bytecode(body, _) = context.method().body {
-            let arguments = Arguments { positional: values, keywords: Given::None };
-            return super::run(vm, body, &Activation::plain(context, receiver, block), &arguments);
+        if let Some(body) = context.code
+            && body.takes_directly(values.len(), true)
+        {
+            return super::run_bound(vm, body, &Activation::plain(context, receiver, block), values);
         }
         return vm.invoke(context, receiver, &Args::new(values).with_block(block));
+    }
+    if site.target == Target::Yield
+        && cache.is_plain
+        && let Some(proc) = block.proc()
+    {
+        return proc.call(vm, values);
     }
     call_uncached(vm, code, index, receiver, values, block)
 }
@@ -76,17 +83,33 @@ fn call_uncached(
             (super_target(vm, context)?.ok_or(Miss::Super), context.method().original_name)
         }
     };
-    if let (Ok(context), Keywords::Named(names), false) = (found, &site.keywords, site.splat)
-        && let Body::Bytecode(body, _) = context.method().body
+    if let Ok(context) = found
+        && let Some(body) = context.code
+        && let Some(arguments) = unflattened(site, values)
     {
-        let (positional, named) = values.split_at(site.positional.into());
-        let arguments = Arguments { positional, keywords: Given::Named(names, named) };
         return super::run(vm, body, &Activation::plain(context, receiver, block), &arguments);
     }
     with_args(site, values, block, |args| match found {
         Ok(context) => vm.invoke(context, receiver, args),
         Err(miss) => vm.call_missing(receiver, name, args, miss),
     })
+}
+
+/// The arguments for bytecode, if they need no copy. It takes its parameters before any Ruby code can change a splat.
+#[inline(always)]
+fn unflattened<'a>(site: &'a CallSite, values: &'a [Value]) -> Option<Arguments<'a>> {
+    let (mut positional, named) = values.split_at(site.positional.into());
+    if site.splat {
+        let [array] = positional else { return None };
+        positional = array.cast::<RArray>()?.elements();
+        positional.last().is_none_or(|last| !last.is::<RHash>()).then_some(())?;
+    }
+    let keywords = match &site.keywords {
+        Keywords::None => Given::None,
+        Keywords::Named(names) => Given::Named(names, named),
+        Keywords::Hash => named[0].cast::<RHash>().filter(|hash| !hash.is_empty()).map_or(Given::None, Given::Hash),
+    };
+    Some(Arguments { positional, keywords })
 }
 
 /// Looks the method up, checks its visibility, and fills the cache.
@@ -96,7 +119,8 @@ fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> R
     if vm.frame().is_some_and(|frame| !frame.context().cref.refinements.get().is_nil()) {
         code.is_refined.set(true);
     }
-    let found = vm.refined_method(class, name)?.or_else(|| class.lookup(name));
+    let refined = if code.is_refined.get() { vm.refined_method(class, name)? } else { None };
+    let found = refined.or_else(|| class.lookup(name));
     let visibility = found.filter(|_| !site.private).map_or(Visibility::Public, |found| found.method().visibility);
     cache.classes.record(class);
     cache.epoch.set(symbol::entry(name).method_epoch.get());

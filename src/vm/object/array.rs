@@ -88,6 +88,15 @@ impl RArray {
     }
 
     pub fn from_slice(values: &[Value]) -> Self {
+        if values.len() <= 3 {
+            let array = Self::inline(3);
+            // SAFETY: a new array with that much room.
+            (0..3).for_each(|index| unsafe {
+                array.as_ptr().add(index).write(values.get(index).copied().unwrap_or_default())
+            });
+            array.cell().len.set(values.len());
+            return array;
+        }
         let array = expect_memory(Self::with_capacity(values.len()));
         // SAFETY: a new array with that much room. It is young, so it needs no barrier.
         unsafe { ptr::copy_nonoverlapping(values.as_ptr(), array.as_ptr(), values.len()) };

@@ -330,6 +330,13 @@ impl RHash {
         if key.is_immediate() || self.is_by_identity() {
             return Ok(self.locate_identical(key));
         }
+        if let Some(text) = key.cast::<RString>().filter(|text| text.dispatch_class() == classes::String.get()) {
+            let hash = hash_bytes(text.bytes());
+            return Ok((
+                hash,
+                self.search(hash, |other| Ok(other == key || other.cast().is_some_and(|other| text.equals(other))))?,
+            ));
+        }
         let hash = vm.hash_of(key)?;
         Ok((hash, self.search(hash, |other| vm.eql(key, other))?))
     }
@@ -337,7 +344,28 @@ impl RHash {
     #[inline(always)]
     fn locate_identical(self, key: Value) -> (u64, Option<usize>) {
         let hash = hash_word(key.bits());
-        (hash, self.search(hash, |other| Ok(other == key)).unwrap_or_default())
+        (hash, self.position_of_identical(key, || hash))
+    }
+
+    /// Nothing can change the table during this search, and a linear one needs no hash.
+    #[inline(always)]
+    fn position_of_identical(self, key: Value, hash: impl FnOnce() -> u64) -> Option<usize> {
+        let cell = self.cell();
+        let (entries, index) = (cell.entries.get(), cell.index.get());
+        // SAFETY: entries below `used` are initialized, and the index refers only to those.
+        let is_at = |position: &usize| unsafe { (*entries.add(*position)).key } == key;
+        if index.is_null() {
+            return (0..cell.used.get() as usize).find(is_at);
+        }
+        let (mask, mut slot) = (cell.capacity.get() as usize * 2 - 1, hash() as usize);
+        loop {
+            // SAFETY: the index has `mask + 1` slots.
+            let position = (unsafe { index.add(slot & mask).read() } as usize).checked_sub(1)?;
+            if is_at(&position) {
+                return Some(position);
+            }
+            slot = slot.wrapping_add(1);
+        }
     }
 
     /// The value under `key`, ignoring the default.
@@ -354,8 +382,9 @@ impl RHash {
     }
 
     /// [`get`](Self::get) for an immediate key, or for any key of an identity Hash.
+    #[inline]
     pub fn get_immediate(self, key: Value) -> Option<Value> {
-        self.entry(self.locate_identical(key).1?).map(|entry| entry.value)
+        self.entry(self.position_of_identical(key, || hash_word(key.bits()))?).map(|entry| entry.value)
     }
 
     /// `Hash#[]`: a miss asks `default`.

@@ -86,7 +86,7 @@ impl RString {
     pub fn new(bytes: &[u8], encoding: Encoding) -> Self {
         let string = expect_memory(Self::with_capacity(bytes.len(), encoding));
         // SAFETY: a new string with that much room.
-        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), string.as_ptr(), bytes.len()) };
+        unsafe { copy_bytes(bytes, string.as_ptr()) };
         StringMut(string).end_at(bytes.len());
         string
     }
@@ -391,6 +391,37 @@ pub(crate) fn prune_interned() {
     POOL.borrow_mut().retain(|string| string.is_marked());
 }
 
+/// Most strings are short enough that calling `memmove` would cost more than the copy.
+///
+/// # Safety
+/// `target` has room for the bytes.
+#[inline(always)]
+pub(crate) unsafe fn copy_bytes(bytes: &[u8], target: *mut u8) {
+    #[inline(always)]
+    unsafe fn both_ends<T>(bytes: &[u8], target: *mut u8) {
+        let last = bytes.len() - size_of::<T>();
+        // SAFETY: there is at least one `T` of bytes, and room for all.
+        unsafe {
+            let (head, tail) =
+                (bytes.as_ptr().cast::<T>().read_unaligned(), bytes.as_ptr().add(last).cast::<T>().read_unaligned());
+            target.cast::<T>().write_unaligned(head);
+            target.add(last).cast::<T>().write_unaligned(tail);
+        }
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        match bytes.len() {
+            0 => {}
+            1 => both_ends::<u8>(bytes, target),
+            2..4 => both_ends::<u16>(bytes, target),
+            4..8 => both_ends::<u32>(bytes, target),
+            8..16 => both_ends::<u64>(bytes, target),
+            16..=32 => both_ends::<u128>(bytes, target),
+            len => ptr::copy(bytes.as_ptr(), target, len),
+        }
+    }
+}
+
 #[inline(always)]
 fn terminator_len(encoding: Encoding) -> usize {
     if encoding.index() <= Encoding::US_ASCII.index() { 1 } else { encoding.min_len() }
@@ -465,7 +496,7 @@ impl StringMut {
         self.reserve(bytes.len())?;
         let len = self.0.len();
         // SAFETY: the room is reserved.
-        unsafe { ptr::copy(bytes.as_ptr(), self.0.as_ptr().add(len), bytes.len()) };
+        unsafe { copy_bytes(bytes, self.0.as_ptr().add(len)) };
         self.end_at(len + bytes.len());
         match (self.0.known_code_range(), range) {
             _ if bytes.is_empty() => {}
@@ -484,8 +515,32 @@ impl StringMut {
     }
 
     /// `String#<<` with a String: the encodings must be compatible, and the result may take the other's.
-    #[inline]
+    #[inline(always)]
     pub fn concat(self, other: RString) -> Result<()> {
+        const SEVEN_BIT: u64 = (CodeRange::SevenBit as u64) << CODE_RANGE_SHIFT;
+        let (cell, mine, theirs) = (self.0.cell(), self.0.own_flags(), other.own_flags());
+        let (start, end) = (cell.len.get(), cell.len.get() + other.len());
+        let (my_range, their_range) = (mine & CODE_RANGE, theirs & CODE_RANGE);
+        let is_sound = |range: u64| range.wrapping_sub(SEVEN_BIT) <= SEVEN_BIT;
+        // Seven-bit or valid text stays so, in the same encoding, when it meets more of its own encoding or ASCII.
+        let keeps_encoding = (mine ^ theirs) & ENCODING == 0 || (their_range == SEVEN_BIT && start > 0);
+        let is_common = (mine & ENCODING) >> ENCODING_SHIFT <= u64::from(Encoding::US_ASCII.index());
+        let has_room = mine & flags::SHARED == 0 && end <= cell.capacity.get();
+        if !(is_sound(my_range) && is_sound(their_range) && keeps_encoding && is_common && has_room) {
+            return self.concat_any(other);
+        }
+        // SAFETY: there is room, and the terminator of these encodings is one byte.
+        unsafe {
+            copy_bytes(other.bytes(), cell.ptr.get().add(start));
+            cell.ptr.get().add(end).write(0);
+        }
+        cell.len.set(end);
+        self.0.replace_bits(CODE_RANGE, my_range.max(their_range));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn concat_any(self, other: RString) -> Result<()> {
         if (self.0.own_flags() ^ other.own_flags()) & ENCODING != 0 {
             let encoding = self.0.check_encoding(other)?;
             if encoding != self.0.encoding() {
