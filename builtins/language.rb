@@ -17,3 +17,10 @@ module RubyVM::AbstractSyntaxTree
     raise ArgumentError, "cannot get AST for method that is compiled without one"
   end
 end
+
+class Binding
+  def irb(...)
+    require "irb"
+    irb(...)
+  end
+end

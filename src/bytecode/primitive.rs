@@ -38,6 +38,8 @@ primitives! {
     DoubleSplat = "double_splat",
     /// `(string)`: a frozen or chilled literal that remembers it was written here.
     LocateString = "locate_string",
+    /// `(value)`: the Hash that a lone `**value` passes to a call.
+    CopyKeywords = "copy_keywords",
     /// `(string)`: the Symbol of an interpolation.
     DynamicSymbol = "dynamic_symbol",
     /// `(options, parts)`: the frozen Regexp of an interpolation. `parts` is an Array of Strings and Fixnums, whose

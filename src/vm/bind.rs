@@ -98,7 +98,7 @@ pub fn bind(vm: &mut Vm, code: RCode, strict: bool, arguments: &Arguments, slots
 
     let max = if parameters.rest { usize::MAX } else { min + optional };
     if strict && !(min..=max).contains(&positional.len()) {
-        return Err(wrong_count(code, positional.len(), min, max, keywords));
+        return Err(wrong_count(code, positional.len(), min, max));
     }
     let (lead, others) = positional.split_at(required.min(positional.len()));
     let spare = others.len().saturating_sub(post);
@@ -146,11 +146,10 @@ fn missing_keywords(code: RCode, given: Given) -> Values {
 }
 
 #[cold]
-fn wrong_count(code: RCode, count: usize, min: usize, max: usize, given: Given) -> Error {
+fn wrong_count(code: RCode, count: usize, min: usize, max: usize) -> Error {
     let required = code.bytecode.parameters.keywords.iter().filter(|keyword| keyword.required);
     let names: Vec<_> = required.map(|keyword| keyword.name.symbol().to_string()).collect();
     let hint = match names.len() {
-        _ if given.len() > 0 => String::new(),
         0 => String::new(),
         1 => format!("; required keyword: {}", names[0]),
         _ => format!("; required keywords: {}", names.join(", ")),

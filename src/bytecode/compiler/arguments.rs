@@ -5,7 +5,7 @@ use ruby_prism::{ArgumentsNode, Node, SplatNode};
 use super::emit::Operand;
 use super::expression::is_inert;
 use super::{CHUNK, Compiler};
-use crate::{BlockArgument, Keywords, Name, Op, Primitive, Reg};
+use crate::{BlockArgument, Keywords, Name, Primitive, Reg};
 
 /// The part of a [`CallSite`](crate::CallSite) that describes the arguments.
 #[derive(Clone)]
@@ -60,11 +60,7 @@ impl<'pr> Compiler<'_, 'pr> {
         };
         if let Some(Node::ForwardingArgumentsNode { .. }) = nodes.last() {
             let hash = self.temporary();
-            self.emit(Op::NewHash { dst: hash, first: hash, count: 0 });
-            self.scoped(|this| {
-                let rest = this.anonymous("**");
-                this.primitive(Some(hash), Primitive::DoubleSplat, &[Operand::Reg(hash), Operand::Reg(rest)]);
-            });
+            self.copy_keywords(None, hash);
             arguments.keywords = Keywords::Hash;
             if block.is_none() {
                 arguments.block = BlockArgument::Pass(self.anonymous("&"));
@@ -150,8 +146,22 @@ impl<'pr> Compiler<'_, 'pr> {
             return Keywords::Named(names.into());
         }
         let hash = self.temporary();
-        self.hash(&elements, Some(hash));
+        match elements.first().and_then(Node::as_assoc_splat_node).filter(|_| elements.len() == 1) {
+            Some(only) => self.copy_keywords(only.value(), hash),
+            None => self.hash(&elements, Some(hash)),
+        }
         Keywords::Hash
+    }
+
+    /// Without a `value`, the keywords are the anonymous ones.
+    fn copy_keywords(&mut self, value: Option<Node<'pr>>, dst: Reg) {
+        self.scoped(|this| {
+            let value = match value {
+                Some(value) => this.value(&value),
+                None => this.anonymous("**"),
+            };
+            this.primitive(Some(dst), Primitive::CopyKeywords, &[Operand::Reg(value)]);
+        });
     }
 
     fn distinct_names(&mut self, elements: &[Node<'pr>]) -> Option<Vec<Name>> {

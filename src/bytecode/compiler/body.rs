@@ -82,6 +82,8 @@ pub(super) struct Body<'pr> {
     pub captured: bool,
     /// How many constructs around here can run again, after a capture that is written later.
     pub repeats: u32,
+    /// No parameter can be undefined any more.
+    pub has_all_defaults: bool,
     /// A `->` literal, which is a lambda however it is called.
     pub lambda: bool,
     /// A block that the source does not show, such as the body of `for`.
@@ -108,6 +110,7 @@ impl Body<'_> {
             last_started_line: None,
             captured: matches!(kind, CodeKind::Script | CodeKind::Eval),
             repeats: 0,
+            has_all_defaults: false,
             lambda: false,
             synthetic: false,
             start: None,

@@ -177,11 +177,17 @@ impl<'pr> Compiler<'_, 'pr> {
         let (depth, home) = self.home();
         let parameters =
             if home.code.kind == CodeKind::Method { home.code.parameters.clone() } else { Parameters::default() };
-        let mut slots = 1..=Reg::MAX;
+        let (mut slots, has_all_defaults) = (1..=Reg::MAX, home.has_all_defaults);
         let mut load = |this: &mut Self, count: usize| {
             let first = this.temporaries(count);
             for (dst, slot) in (first..=Reg::MAX).take(count).zip(&mut slots) {
                 this.load_variable(Some(dst), Variable { depth, slot });
+                if !has_all_defaults {
+                    let given = this.label();
+                    this.emit(Op::JumpIfGiven { parameter: dst, target: given.0 });
+                    this.load_nil(Some(dst));
+                    this.bind(given);
+                }
             }
             first
         };

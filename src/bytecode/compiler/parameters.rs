@@ -125,6 +125,7 @@ impl<'pr> Compiler<'_, 'pr> {
             self.expression(&default, Some(parameter));
             self.bind(given);
         }
+        self.body.has_all_defaults = true;
         for (parameter, pattern) in prologue.destructured {
             self.assign_target(&pattern, parameter);
         }

@@ -73,7 +73,7 @@ impl Binding {
 
     /// An empty scope at the top level.
     fn blank() -> Self {
-        let (path, main) = (RString::ascii("main").frozen_copy(), balas_vm::call::main_object());
+        let (path, main) = (RString::ascii("<main>").frozen_copy(), balas_vm::call::main_object());
         let code =
             bare_scope(CodeKind::Script, id!("<main>"), &[], Source { path, real_path: None, is_builtin: false });
         let context = Context::create(Cref::top_level(), None);
@@ -101,6 +101,14 @@ impl Binding {
     pub fn of_proc(proc: RProc) -> Option<Self> {
         let code = proc.code.filter(|code| !code.source.is_builtin)?;
         Some(Self::new(proc.scope()?, proc.receiver, proc.context?, (code.source.path, code.bytecode.span.first_line)))
+    }
+
+    pub(crate) fn with_receiver(self, receiver: Value) -> Self {
+        if receiver == self.receiver {
+            self
+        } else {
+            Self::new(self.scope.get(), receiver, self.context, self.position)
+        }
     }
 
     pub(crate) fn activation(self) -> Activation {

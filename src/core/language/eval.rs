@@ -84,7 +84,7 @@ fn run(
 #[method(Kernel, "eval", module_function)]
 fn kernel_eval(
     vm: &mut Vm,
-    _: Value,
+    receiver: Value,
     source: RString,
     binding: Option<Value>,
     path: Option<Nilable<RString>>,
@@ -92,7 +92,7 @@ fn kernel_eval(
 ) -> Result<Value> {
     let binding = match binding.and_then(Value::non_nil) {
         Some(binding) => binding.to(vm)?,
-        None => Binding::of_caller(vm),
+        None => Binding::of_caller(vm).with_receiver(receiver),
     };
     binding_eval(vm, binding, source, path, line)
 }

@@ -19,6 +19,14 @@ fn double_splat(vm: &mut Vm, hash: RHash, value: Value) -> Result<RHash> {
     Ok(hash)
 }
 
+/// An empty Hash passes nothing, so it needs no copy.
+#[primitive]
+fn copy_keywords(vm: &mut Vm, value: Value) -> Result<RHash> {
+    let Some(value) = value.non_nil() else { return Ok(RHash::new()) };
+    let hash: RHash = value.to(vm)?;
+    Ok(if hash.is_empty() { hash } else { hash.dup() })
+}
+
 #[primitive]
 fn dynamic_symbol(vm: &mut Vm, text: Value) -> Result<Symbol> {
     text.to(vm)

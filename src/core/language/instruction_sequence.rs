@@ -61,31 +61,56 @@ fn compile(
     line: Option<Nilable<i32>>,
     options: Option<Value>,
 ) -> Result<Data<Sequence>> {
+    compile_as(
+        vm,
+        Some((id!("<compiled>"), 0)),
+        source,
+        [path, real_path].map(|path| path?.0),
+        line.and_then(|line| line.0),
+        options,
+    )
+}
+
+fn compile_as(
+    vm: &mut Vm,
+    label: Option<(Id, u16)>,
+    source: Value,
+    [path, real_path]: [Option<RString>; 2],
+    line: Option<i32>,
+    options: Option<Value>,
+) -> Result<Data<Sequence>> {
     let source = if source.is_a(classes::IO.get()) { vm.call(source, id!("read"), &[])? } else { source };
     let source = source.to::<RString>(vm)?.frozen_copy();
-    let path = path.and_then(|path| path.0).unwrap_or_else(|| RString::ascii("<compiled>")).frozen_copy();
-    let real_path = real_path.and_then(|path| path.0).unwrap_or(path).frozen_copy();
-    let (line, options) = (line.and_then(|line| line.0).unwrap_or(1), options.unwrap_or_default());
+    let path = path.unwrap_or_else(|| RString::ascii("<compiled>")).frozen_copy();
+    let real_path = real_path.unwrap_or(path).frozen_copy();
+    let (line, options) = (line.unwrap_or(1), options.unwrap_or_default());
     let settings = Options {
         path_encoding: path.encoding(),
         line,
         encoding: source.encoding(),
-        label: (path.bytes() == b"<compiled>").then(|| (id!("<compiled>"), 0)),
+        label,
         frozen_string_literal: frozen_option(options).or_else(|| frozen_option(DEFAULTS.get().into())),
         ..Options::new(path.bytes(), SourceKind::Script)
     };
     let code = super::compile(vm, source.bytes(), &settings, Some(real_path))?.code;
     let options = RHash::from_flat_pairs(vm, &[sym!("frozen_string_literal"), settings.frozen_string_literal.into()])?;
-    let recipe = RArray::from_slice(&[source.value(), path.value(), real_path.value(), line.into(), options.value()]);
+    let recipe = RArray::from_slice(&[
+        source.value(),
+        path.value(),
+        real_path.value(),
+        line.into(),
+        options.value(),
+        code.bytecode.name.into(),
+    ]);
     Ok(Data::new(classes::InstructionSequence.get(), Sequence { code, recipe: Some(recipe) }))
 }
 
 #[method(RubyVM::InstructionSequence, "compile_file", "compile_file_prism", singleton)]
-fn compile_file(vm: &mut Vm, class: Value, path: Value, options: Option<Value>) -> Result<Data<Sequence>> {
+fn compile_file(vm: &mut Vm, _: Value, path: Value, options: Option<Value>) -> Result<Data<Sequence>> {
     let mut ask = |name| vm.call(classes::File.get(), name, &[path])?.to::<RString>(vm);
     let (source, real_path, path) = (ask(id!("binread"))?, ask(id!("realpath"))?, ask(id!("path"))?);
     let source = RString::utf8(source.bytes()).value();
-    compile(vm, class, source, Some(Nilable(Some(path))), Some(Nilable(Some(real_path))), None, options)
+    compile_as(vm, Some((id!("<main>"), 0)), source, [Some(path), Some(real_path)], None, options)
 }
 
 #[method(RubyVM::InstructionSequence, singleton)]
@@ -144,9 +169,11 @@ fn read_binary(vm: &mut Vm, binary: RString) -> Result<RArray> {
 }
 
 #[method(RubyVM::InstructionSequence, singleton)]
-fn load_from_binary(vm: &mut Vm, class: Value, binary: RString) -> Result<Value> {
+fn load_from_binary(vm: &mut Vm, _: Value, binary: RString) -> Result<Data<Sequence>> {
     let recipe: RArray = read_binary(vm, binary)?.at(0).to(vm)?;
-    vm.call(class, id!("compile"), &recipe.to_values())
+    let paths = [Some(recipe.at(1).to(vm)?), Some(recipe.at(2).to(vm)?)];
+    let (line, label) = (recipe.at(3).to(vm)?, recipe.at(5).to(vm)?);
+    compile_as(vm, Some((label, 0)), recipe.at(0), paths, Some(line), Some(recipe.at(4)))
 }
 
 #[method(RubyVM::InstructionSequence, singleton)]

@@ -26,7 +26,7 @@ fn method_body(name: Id, code: Value) -> Result<RCode> {
     Ok(code)
 }
 
-/// Warns once of a literal `block` that goes to a `method` which has no use for one.
+/// Warns of a literal `block` that goes to a `method` which has no use for one, once for each method.
 #[primitive]
 fn warn_unused_block(vm: &mut Vm, block: Value, method: Value) -> Result<()> {
     let (block, Some(method)) = (code_operand(block)?, method.cast::<Method>()) else { return Ok(()) };
@@ -36,9 +36,9 @@ fn warn_unused_block(vm: &mut Vm, block: Value, method: Value) -> Result<()> {
         && (STRICT_UNUSED_BLOCK.get() || is_suspect())
         && method.name != id!("initialize")
         && !block.source.is_builtin
-        && block.attachment.get() != code.value()
+        && code.attachment.get().is_undef()
     {
-        block.attachment.set(code.value());
+        code.attachment.set(Value::TRUE);
         let name = String::from_utf8_lossy(&balas_vm::backtrace::qualified_name(method)).into_owned();
         let (path, line) = (code.source.path, code.bytecode.span.first_line);
         vm.warn(&format!("the block passed to '{name}' defined at {path}:{line} may be ignored"))?;

@@ -49,10 +49,9 @@ fn open_class(vm: &mut Vm, scope: Value, name: Id, scoped: bool, superclass: Opt
         raise!(TypeError, "can't inherit uninitialized class");
     }
     let class = RClass::new_class(Some(superclass));
-    scope.set_constant_silently(vm, name, class.value())?;
+    scope.set_constant(vm, name, class.value())?;
     if !vm.is_booting() {
         vm.call(superclass, id!("inherited"), &[class.value()])?;
-        vm.call(scope, id!("const_added"), &[name.into()])?;
     }
     Ok(class)
 }
@@ -115,5 +114,5 @@ fn share_constant(vm: &mut Vm, value: Value, mode: Id, name: Id) -> Result<Value
         return Ok(value);
     }
     let class = ractor.constant(vm, id!("IsolationError"))?.to(vm)?;
-    Err(Error::new(class, format!("cannot set unshareable object into {}", name.symbol())))
+    Err(Error::new(class, format!("cannot assign unshareable object to {}", name.symbol())))
 }

@@ -122,17 +122,19 @@ impl NativeBlock for RefinedSymbol {
     }
 }
 
+/// What `&value` converts where refinements are active.
 #[primitive]
-fn refined_symbol_proc(vm: &mut Vm, name: Id) -> Value {
+fn refined_block(vm: &mut Vm, value: Value) -> Result<Value> {
     let active = vm.frame().map(active_in).unwrap_or_default();
-    if active
-        .iter()
-        .filter_map(|refinement| refinement.cast::<RClass>())
-        .all(|refinement| refinement.lookup(name).is_none())
-    {
-        return name.into();
+    if let Some(to_proc) = search(&active, value.dispatch_class(), id!("to_proc")) {
+        return vm.invoke(to_proc, value, &Args::new(&[]));
     }
-    RProc::from_native(RefinedSymbol { name, active }).marked_lambda(true).value()
+    let is_refined =
+        |name: &Id| active.iter().filter_map(|it| it.cast::<RClass>()).any(|it| it.lookup(*name).is_some());
+    Ok(match value.cast::<Symbol>().and_then(Symbol::existing_id).filter(is_refined) {
+        Some(name) => RProc::from_native(RefinedSymbol { name, active }).marked_lambda(true).value(),
+        None => value,
+    })
 }
 
 /// Makes call sites, and the operators that the interpreter answers itself, look again.

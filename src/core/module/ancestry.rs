@@ -16,7 +16,7 @@ fn mix_all(vm: &mut Vm, target: Value, modules: &[Value], verb: &str, [apply, ho
     }
     for module in modules {
         if expect_module(*module)?.is_a(classes::Refinement.get()) {
-            raise!(ArgumentError, "Cannot {verb} refinement");
+            raise!(TypeError, "Cannot {verb} refinement");
         }
     }
     for module in modules.iter().rev() {

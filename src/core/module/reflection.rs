@@ -21,7 +21,11 @@ fn names_in(modules: impl IntoIterator<Item = RClass>, wanted: &[Visibility]) ->
 }
 
 fn instance_method_names(module: RClass, inherit: Option<bool>, wanted: &[Visibility]) -> RArray {
-    if inherit == Some(false) { names_in([module], wanted) } else { names_in(module.ancestors(), wanted) }
+    if inherit == Some(false) {
+        return names_in([module], wanted);
+    }
+    let refined = crate::language::refinements::target(module).into_iter().flat_map(RClass::ancestors);
+    names_in(module.ancestors().into_iter().chain(refined), wanted)
 }
 
 #[method(Module)]

@@ -212,8 +212,8 @@ fn flatten(site: &CallSite, values: &[Value]) -> Result<(Values, bool)> {
 /// What `&value` passes from the running frame.
 #[inline]
 pub fn convert_block(vm: &mut Vm, value: Value) -> Result<Block> {
-    if value.is::<crate::Symbol>() && vm.has_refinements() {
-        let proc = vm.primitive(id!("refined_symbol_proc"), &[value])?;
+    if vm.has_refinements() && !value.is_nil() && !value.is::<crate::RProc>() {
+        let proc = vm.primitive(id!("refined_block"), &[value])?;
         return Block::convert(vm, proc);
     }
     Block::convert(vm, value)

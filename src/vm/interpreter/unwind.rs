@@ -68,7 +68,13 @@ pub(super) fn start_return(vm: &mut Vm, frame: &Interpreted, value: Value) -> Er
     };
     let target = innermost.and_then(|env| env.outward().find(|env| env.is_lambda() || env.parent().is_none()));
     let is_running = |scope| vm.frames().any(|frame| frame.existing_env() == Some(scope));
-    match target.filter(|scope| scope.code().bytecode.kind != CodeKind::Module && is_running(*scope)) {
+    let can_leave = |scope: crate::env::Env| match scope.code().bytecode.kind {
+        CodeKind::Module => false,
+        CodeKind::Script => std::iter::successors(Some(frame.code), |code| code.parent.get())
+            .all(|code| code.bytecode.kind != CodeKind::Eval),
+        _ => true,
+    };
+    match target.filter(|scope| can_leave(*scope) && is_running(*scope)) {
         Some(scope) => Error::jump(Jump::Return { scope, value }),
         None => local_jump_error("unexpected return", id!("return"), value),
     }
