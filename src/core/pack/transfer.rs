@@ -16,9 +16,13 @@ static BASE64_VALUES: [u8; 256] = {
 };
 
 fn push_groups(out: &mut Vec<u8>, bytes: &[u8], alphabet: &[u8; 64], padding: u8) {
-    let digits = |[a, b, c]: [u8; 3]| [18, 12, 6, 0].map(|shift| alphabet[(u32::from_be_bytes([0, a, b, c]) >> shift) as usize & 63]);
+    let digits = |[a, b, c]: [u8; 3]| {
+        [18, 12, 6, 0].map(|shift| alphabet[(u32::from_be_bytes([0, a, b, c]) >> shift) as usize & 63])
+    };
     let (groups, rest) = bytes.as_chunks();
-    out.extend(groups.iter().flat_map(|group| digits(*group)));
+    let start = out.len();
+    out.resize(start + groups.len() * 4, 0);
+    out[start..].as_chunks_mut().0.iter_mut().zip(groups).for_each(|(place, group)| *place = digits(*group));
     if let [first, others @ ..] = rest {
         let mut last = digits([*first, others.first().copied().unwrap_or(0), 0]);
         last[rest.len() + 1..].fill(padding);
@@ -71,7 +75,11 @@ pub fn encode_quoted(bytes: &[u8], line: usize) -> Vec<u8> {
             out.push(byte);
             column += 1;
         } else {
-            out.extend([b'=', b"0123456789ABCDEF"[usize::from(byte >> 4)], b"0123456789ABCDEF"[usize::from(byte & 15)]]);
+            out.extend([
+                b'=',
+                b"0123456789ABCDEF"[usize::from(byte >> 4)],
+                b"0123456789ABCDEF"[usize::from(byte & 15)],
+            ]);
             column += 3;
         }
         if column > line {
@@ -88,23 +96,28 @@ pub fn encode_quoted(bytes: &[u8], line: usize) -> Vec<u8> {
 /// Skips what is no digit, and stops at padding that could end a group.
 pub fn decode_base64(text: &[u8]) -> (Vec<u8>, usize) {
     let (mut out, mut digits, mut count) = (Vec::with_capacity(text.len() / 4 * 3), [0; 4], 0);
-    let mut used = text.len();
-    for (at, &byte) in text.iter().enumerate() {
-        match BASE64_VALUES[usize::from(byte)] {
-            NOT_A_DIGIT if byte == b'=' && count >= 2 => {
-                used = at;
+    let mut rest = text;
+    loop {
+        while let (0, Some((group, after))) = (count, rest.split_first_chunk::<4>()) {
+            let group = group.map(|byte| BASE64_VALUES[usize::from(byte)]);
+            if group.iter().fold(0, |all, digit| all | digit) == NOT_A_DIGIT {
                 break;
             }
-            NOT_A_DIGIT => continue,
-            digit => digits[count] = digit,
+            push_bytes(&mut out, group, 4);
+            rest = after;
         }
-        count = (count + 1) % 4;
-        if count == 0 {
+        let Some((&byte, after)) = rest.split_first().filter(|(byte, _)| **byte != b'=' || count < 2) else { break };
+        rest = after;
+        digits[count] = BASE64_VALUES[usize::from(byte)];
+        count += usize::from(digits[count] != NOT_A_DIGIT);
+        if count == 4 {
             push_bytes(&mut out, digits, 4);
+            count = 0;
         }
     }
+    digits[count..].fill(0);
     push_bytes(&mut out, digits, count);
-    (out, used)
+    (out, text.len() - rest.len())
 }
 
 /// As RFC 4648 has it: whole groups, nothing but digits and final padding, and no spare bits.

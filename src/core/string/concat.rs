@@ -34,7 +34,10 @@ fn append_repeated(target: RString, unit: RString, len: usize) -> Result<()> {
         CodeRange::Valid if len.is_multiple_of(unit.len()) => CodeRange::Valid,
         _ => CodeRange::Unknown,
     };
-    target.builder().append_known(&unit.bytes()[..len.min(unit.len())], range)?;
+    match *unit.bytes() {
+        [byte] => target.builder().append_known(&[byte; 64][..len.min(64)], range)?,
+        ref bytes => target.builder().append_known(&bytes[..len.min(bytes.len())], range)?,
+    }
     while target.len() - start < len {
         let done = &target.bytes()[start..];
         target.builder().append_known(&done[..done.len().min(len - done.len())], range)?;

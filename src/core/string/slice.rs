@@ -5,7 +5,7 @@ use std::ops::Range;
 use balas_vm::convert::Integer;
 use balas_vm::prelude::*;
 
-use super::position::{advance, byte_offset, is_boundary, is_bytewise, keeping_place, locate};
+use super::position::{advance, byte_offset, is_boundary, keeping_place, locate};
 use super::position::{slice_chars, valid_code_range};
 use super::search::{check_boundary, find_checked, from_either_end};
 use crate::regexp::{self, RRegexp};
@@ -255,7 +255,8 @@ pub fn bytesplice(vm: &mut Vm, string: RString, arguments: &[Value]) -> Result<R
     let part = spliced_span(vm, source, &arguments[text_at + 1..])?;
     let encoding = string.check_encoding(source)?;
     let text = if part.len() == source.len() { source } else { slice_chars(source, part.start, part.len()) };
-    if !is_bytewise(string) && !(is_boundary(string, span.start) && is_boundary(string, span.end)) {
+    // Converting the source may have changed the string under the span.
+    if !(is_boundary(string, span.start) && is_boundary(string, span.end)) {
         string.set_code_range(CodeRange::Unknown);
     }
     replace_span(vm, string, span, text)?;

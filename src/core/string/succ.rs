@@ -86,6 +86,14 @@ pub fn succ(string: RString) -> RString {
     if original.is_empty() {
         return string.dup();
     }
+    if let [.., b'0'..=b'8' | b'a'..=b'y' | b'A'..=b'Y'] = original
+        && string.is_ascii_only()
+    {
+        let next = RString::new(original, encoding);
+        next.builder().bytes_mut()[original.len() - 1] += 1;
+        next.set_code_range(CodeRange::SevenBit);
+        return next;
+    }
     let previous = |end: usize| Some(encoding.char_head(original, end.checked_sub(1)?));
     let starts = || std::iter::successors(previous(original.len()), |end| previous(*end));
     let span = |start: usize| encoding.decode(&original[start..]).map(|(_, len)| start..start + len);
