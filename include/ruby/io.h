@@ -14,7 +14,7 @@
 
 typedef enum rb_io_event { RUBY_IO_READABLE = POLLIN, RUBY_IO_PRIORITY = POLLPRI, RUBY_IO_WRITABLE = POLLOUT } rb_io_event_t;
 
-enum rb_io_mode {
+typedef enum rb_io_mode {
     FMODE_READABLE = 0x1,
     FMODE_WRITABLE = 0x2,
     FMODE_READWRITE = 0x3,
@@ -29,7 +29,7 @@ enum rb_io_mode {
     FMODE_TEXTMODE = 0x1000,
     FMODE_EXTERNAL = 0x10000,
     FMODE_SETENC_BY_BOM = 0x100000
-};
+} rb_io_mode_t;
 
 typedef struct __attribute__((__packed__)) rb_io_internal_buffer {
     char *ptr;

@@ -4,7 +4,7 @@
 //! cell from offset 16. Beyond that all of them move to a buffer, whose address takes the first slot. So a shape alone
 //! tells where any variable is. Shapes are never freed, so their number is capped; past it, objects use a table.
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 
 use smallvec::SmallVec;
 
@@ -121,7 +121,15 @@ impl ShapeId {
     }
 
     pub fn slot_of(self, name: Id) -> Option<u32> {
-        self.lineage().find(|shape| shape.name == name).map(|shape| shape.count - 1)
+        // Shapes never change, so an answer stays true. Native code has no call sites to keep it in.
+        type Answer = Cell<(ShapeId, Id, Option<u32>)>;
+        static ANSWERS: Locked<[Answer; 512]> =
+            Locked::new([const { Cell::new((ShapeId(u32::MAX), Id(0), None)) }; 512]);
+        let answer = &ANSWERS[(self.0.wrapping_mul(31).wrapping_add(name.0) % 512) as usize];
+        if (answer.get().0, answer.get().1) != (self, name) {
+            answer.set((self, name, self.lineage().find(|shape| shape.name == name).map(|shape| shape.count - 1)));
+        }
+        answer.get().2
     }
 
     /// The shape with one more variable, unless a limit is reached.

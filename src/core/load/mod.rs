@@ -7,6 +7,7 @@ pub mod gems;
 mod locks;
 pub mod prefix;
 pub mod search_path;
+mod supplied;
 
 use std::cell::Cell;
 use std::io::Read;
@@ -156,6 +157,7 @@ fn run_feature(vm: &mut Vm, path: RString) -> Result<bool> {
     match Kind::split(path.bytes()).0 {
         // Every encoding is built in.
         Kind::Extension if standard_name.is_some_and(|name| name.starts_with(b"enc/")) => {}
+        Kind::Extension if let Some(load) = standard_name.and_then(supplied::find) => load(vm)?,
         Kind::Extension => extension::load(vm, path.bytes())?,
         _ => run_source(vm, path, Some(real_path.clone()), None)?,
     }
