@@ -69,10 +69,10 @@ fn arg_of_real(vm: &mut Vm, number: Value) -> Result<Value> {
 }
 
 #[method(Float, "arg", "angle", "phase")]
-fn arg_of_float(float: f64) -> Value {
-    match float {
-        _ if float.is_nan() => float.into(),
-        _ if float.is_sign_negative() => PI.into(),
+fn arg_of_float(number: Value) -> Value {
+    match number.as_float() {
+        Some(float) if float.is_nan() => number,
+        Some(float) if float.is_sign_negative() => PI.into(),
         _ => ZERO,
     }
 }

@@ -1,6 +1,6 @@
 //! Converting to and from Float.
 
-use balas_vm::convert::type_name;
+use balas_vm::convert::{type_name, wrong_result};
 use balas_vm::prelude::*;
 
 use super::parse::parse_strictly;
@@ -14,16 +14,22 @@ fn not_a_float(value: Value) -> Error {
 
 /// `Float(value)`.
 pub fn to_float(vm: &mut Vm, value: Value) -> Result<f64> {
-    if let Some(float) = builtin_to_f64(value) {
-        return Ok(float);
+    builtin_to_f64(value).map_or_else(|| to_float_object(vm, value)?.to(vm), Ok)
+}
+
+/// `Float(value)`, which is the very object that `to_f` returns.
+pub fn to_float_object(vm: &mut Vm, value: Value) -> Result<Value> {
+    match builtin_to_f64(value) {
+        Some(_) if value.is::<f64>() => return Ok(value),
+        Some(float) => return Ok(float.into()),
+        None if matches!(value, Value::NIL | Value::TRUE | Value::FALSE) => return Err(not_a_float(value)),
+        None => {}
     }
-    if matches!(value, Value::NIL | Value::TRUE | Value::FALSE) {
-        return Err(not_a_float(value));
+    if let Some(string) = value.try_string(vm)? {
+        return parse_strictly(vm, string).map(Value::from);
     }
-    match value.try_string(vm)? {
-        Some(string) => parse_strictly(vm, string),
-        None => value.convert(vm, "Float", id!("to_f")),
-    }
+    let converted = vm.try_call(value, id!("to_f"), &[])?.ok_or_else(|| not_a_float(value))?;
+    if converted.is::<f64>() { Ok(converted) } else { Err(wrong_result(value, converted, "Float", id!("to_f"))) }
 }
 
 /// C's `rb_to_float`: only a Numeric converts.
@@ -41,10 +47,7 @@ pub fn numeric_to_float(vm: &mut Vm, value: Value) -> Result<f64> {
 
 #[method(Kernel, "Float", module_function)]
 fn kernel_float(vm: &mut Vm, _: Value, value: Value, keywords: Keywords) -> Result<Value> {
-    with_exception_keyword(vm, keywords, |vm| match value.is::<f64>() {
-        true => Ok(value),
-        false => to_float(vm, value).map(Value::from),
-    })
+    with_exception_keyword(vm, keywords, |vm| to_float_object(vm, value))
 }
 
 #[method(Float)]

@@ -1,7 +1,7 @@
 //! An Integer as an endless two's-complement string of bits, and as digits.
 
 use balas_vm::prelude::*;
-use dashu_int::ops::{BitTest, DivRem};
+use dashu_int::ops::BitTest;
 
 use super::Int;
 use crate::numeric::coerce;
@@ -100,7 +100,9 @@ fn has_no_bits(integer: Int, mask: Int) -> bool {
 
 #[method(Integer)]
 pub fn bit_length(integer: Int) -> usize {
-    if integer.is_negative() { not(integer) } else { integer }.bits()
+    let bits = integer.bits();
+    let is_lowest_of_its_width = integer.is_negative() && integer.big().trailing_zeros() == Some(bits - 1);
+    bits - usize::from(is_lowest_of_its_width)
 }
 
 #[method(Integer)]
@@ -121,23 +123,22 @@ fn digits(integer: Int, radix: Option<Int>) -> Result<RArray> {
         raise!(MathDomainError, "out of domain");
     }
     let digits = RArray::new();
-    match (integer.fixnum(), radix.fixnum()) {
-        (Some(mut rest), Some(radix)) => loop {
-            digits.builder().push(rest % radix)?;
-            rest /= radix;
-            if rest == 0 {
-                return Ok(digits);
-            }
-        },
-        (None, Some(radix)) => Ok(integer.magnitude().to_digits(radix as u64).into_iter().rev().collect()),
-        (_, None) => {
-            let (mut rest, radix) = (integer.magnitude(), radix.magnitude());
-            while !rest.is_zero() || digits.is_empty() {
-                let digit;
-                (rest, digit) = rest.div_rem(&radix);
-                digits.builder().push(Int::from(digit))?;
-            }
-            Ok(digits)
-        }
+    append_digits(digits, integer, radix, 1).map(|()| digits)
+}
+
+/// Appends at least `min_count` digits, lowest first. Halving a large number keeps this from being quadratic.
+fn append_digits(digits: RArray, mut rest: Int, radix: Int, min_count: usize) -> Result<()> {
+    let half = rest.bits() / radix.bits() / 2;
+    if half >= 16 {
+        let (high, low) = rest.div_mod_floor(radix.pow(half.into())?);
+        append_digits(digits, low, radix, half)?;
+        return append_digits(digits, high, radix, min_count.saturating_sub(half));
     }
+    let end = digits.len() + min_count;
+    while !rest.is_zero() || digits.len() < end {
+        let digit;
+        (rest, digit) = rest.div_mod_floor(radix);
+        digits.builder().push(digit)?;
+    }
+    Ok(())
 }

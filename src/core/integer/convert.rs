@@ -76,11 +76,15 @@ pub fn to_s(integer: Int, radix: Option<i32>) -> Result<RString> {
 /// The String of one character.
 pub fn character(code: u32, encoding: Encoding) -> Result<RString> {
     let mut buffer = [0; 8];
+    let is_too_wide = match encoding.is_utf8_like() {
+        true => (0x11_0000..0xffff_fffe).contains(&code),
+        false => u64::from(code) >> (8 * encoding.max_len().min(4)) != 0,
+    };
     match encoding.encode(code, &mut buffer).map(|len| &buffer[..len]) {
         Some(bytes) if encoding.decode(bytes).is_some_and(|(_, len)| len == bytes.len()) => {
             Ok(RString::new(bytes, encoding))
         }
-        None if encoding.is_single_byte() => raise!(RangeError, "{code} out of char range"),
+        _ if is_too_wide => raise!(RangeError, "{code} out of char range"),
         _ => raise!(RangeError, "invalid codepoint 0x{code:X} in {}", encoding.name()),
     }
 }

@@ -23,6 +23,8 @@ impl Twister {
         if key.len() <= 1 {
             return Self::from_word(key.first().copied().unwrap_or(0));
         }
+        // The reference takes a highest word of 1 for a guard that keeps leading zeros.
+        let key = key.strip_suffix(&[1]).unwrap_or(key);
         let Self { mut state, used } = Self::from_word(19_650_218);
         let rounds = WORDS.max(key.len());
         for round in 0..rounds + WORDS - 1 {

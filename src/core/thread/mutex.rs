@@ -134,7 +134,7 @@ fn mutex_unlock(vm: &mut Vm, mutex: RMutex) -> Result<RMutex> {
 #[method(Thread::Mutex)]
 pub fn sleep(vm: &mut Vm, mutex: RMutex, timeout: Option<Value>) -> Result<Option<i64>> {
     let timeout = timeout.unwrap_or_default();
-    let until = Until::after(timeout.non_nil().map(|timeout| wait::interval(vm, timeout)).transpose()?);
+    let until = Until::after(timeout.non_nil().map(|timeout| crate::time::to_interval(vm, timeout)).transpose()?);
     unlock(vm, mutex)?;
     let start = Instant::now();
     let was_woken = match scheduler::current(vm) {

@@ -167,29 +167,6 @@ fn wake_fiber(vm: &mut Vm, fiber: RFiber, owner: Value) -> Result<()> {
     }
 }
 
-/// A number of seconds, as `sleep` takes it.
-pub fn interval(vm: &mut Vm, seconds: Value) -> Result<Duration> {
-    let whole_and_fraction = match (seconds.as_float(), seconds.as_integer()) {
-        (Some(float), _) if float.is_nan() => raise!(FloatDomainError, "NaN"),
-        (Some(float), _) if float >= i64::MAX as f64 => {
-            raise!(RangeError, "{} out of Time range", vm.inspect(seconds)?)
-        }
-        (Some(float), _) => (float.floor() as i64, float - float.floor()),
-        (_, Some(_)) => (seconds.to(vm)?, 0.0),
-        _ => match vm.try_call(seconds, id!("divmod"), &[Value::fixnum(1)])?.and_then(Value::cast::<RArray>) {
-            Some(parts) => {
-                let nanoseconds = vm.call(parts.at(1), id!("*"), &[Value::fixnum(1_000_000_000)])?;
-                (parts.at(0).to(vm)?, nanoseconds.to::<i64>(vm)?.clamp(0, 1_000_000_000) as f64 / 1e9)
-            }
-            None => raise!(TypeError, "can't convert {} into time interval", seconds.class()),
-        },
-    };
-    match whole_and_fraction {
-        (whole @ 0.., fraction) => Ok(Duration::from_secs(whole as u64) + Duration::from_secs_f64(fraction)),
-        _ => raise!(ArgumentError, "time interval must not be negative"),
-    }
-}
-
 /// The seconds since `start`, rounded.
 pub(super) fn seconds_since(start: Instant) -> i64 {
     start.elapsed().as_secs_f64().round() as i64
@@ -201,7 +178,7 @@ fn kernel_sleep(vm: &mut Vm, _: Value, seconds: Option<Value>) -> Result<i64> {
     match (scheduler::current(vm), seconds.and_then(Value::non_nil)) {
         (Some(scheduler), _) => _ = vm.call(scheduler, id!("kernel_sleep"), seconds.as_slice())?,
         (None, Some(seconds)) => {
-            let timeout = interval(vm, seconds)?;
+            let timeout = crate::time::to_interval(vm, seconds)?;
             if timeout.is_zero() {
                 super::pass(vm);
             }

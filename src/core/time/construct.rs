@@ -1,6 +1,6 @@
 //! The ways of making a Time.
 
-use std::ops::RangeInclusive;
+
 
 use balas_vm::convert::Nilable;
 use balas_vm::error::arity_error;
@@ -24,13 +24,11 @@ fn numeric(vm: &mut Vm, field: Value) -> Result<Value> {
     field.cast().map_or(Ok(field), |text| parse_strictly(vm, text, 10).map(Int::value))
 }
 
-/// A number too large for the bits that the reference keeps it in is reported without the field's name.
-fn bounded(vm: &mut Vm, field: Value, name: &str, range: RangeInclusive<i32>) -> Result<i32> {
-    let Some(field) = field.non_nil() else { return Ok(*range.start()) };
-    match numeric(vm, field)?.to::<i32>(vm)? {
-        number if range.contains(&number) => Ok(number),
-        number if number >> (range.end().ilog2() + 1) != 0 => raise!(ArgumentError, "argument out of range"),
-        _ => raise!(ArgumentError, "{name} out of range"),
+/// A field that must fit in as many bits as the reference keeps it in, before its own range is checked.
+fn packed(vm: &mut Vm, field: Value, bits: u32, default: i32) -> Result<i32> {
+    match field.non_nil().map_or(Ok(default), |field| numeric(vm, field)?.to::<i32>(vm))? {
+        number if number >> bits == 0 => Ok(number),
+        _ => raise!(ArgumentError, "argument out of range"),
     }
 }
 
@@ -45,14 +43,20 @@ pub fn civil_from(vm: &mut Vm, fields: &[Value]) -> Result<(Civil, Exact)> {
     let field = |index: usize| fields.get(index).copied().unwrap_or_default();
     let year = numeric(vm, field(0))?.to(vm)?;
     let month = month_number(vm, field(1))?;
-    let (month, day) = (bounded(vm, month, "mon", 1..=12)?, bounded(vm, field(2), "mday", 1..=31)?);
-    let hour = bounded(vm, field(3), "argument", 0..=24)?;
-    let minute = bounded(vm, field(4), "min", 0..=59)?;
+    let (month, day) = (packed(vm, month, 4, 1)?, packed(vm, field(2), 5, 1)?);
+    let (hour, minute) = (packed(vm, field(3), 5, 0)?, packed(vm, field(4), 6, 0)?);
     let seconds = field(5).non_nil().map_or(Ok(Exact::ZERO), |seconds| numeric(vm, seconds)?.to::<Exact>(vm))?;
     let (second, fraction) = seconds.split(1);
-    let second = bounded(vm, second.value(), "sec", 0..=60)?;
-    if hour == 24 && (minute, second) != (0, 0) {
-        raise!(ArgumentError, "{} out of range", if minute == 0 { "sec" } else { "min" });
+    let second = packed(vm, second.value(), 6, 0)?;
+    let checks = [
+        ("mon", (1..=12).contains(&month)),
+        ("mday", day >= 1),
+        ("hour", hour <= 24),
+        ("min", minute <= if hour == 24 { 0 } else { 59 }),
+        ("sec", second <= if hour == 24 { 0 } else { 60 }),
+    ];
+    if let Some((name, _)) = checks.iter().find(|(_, holds)| !holds) {
+        raise!(ArgumentError, "{name} out of range");
     }
     Ok((Civil { year, month, day, hour, minute, second }, fraction.times(NANOS)))
 }
@@ -68,9 +72,9 @@ fn from_fields(vm: &mut Vm, class: RClass, fields: &[Value], zone: Zone) -> Resu
             if !fraction.split(NANOS).0.is_zero() {
                 raise!(ArgumentError, "subsecx out of range");
             }
-            ((civil, fraction), false)
+            ((civil, fraction), true)
         }
-        _ if (1..=8).contains(&fields.len()) => (civil_from(vm, fields)?, false),
+        _ if (1..=8).contains(&fields.len()) => (civil_from(vm, fields)?, true),
         _ => return Err(arity_error(fields.len(), 1, 8)),
     };
     Ok(Moment::showing(vm, shown, zone, prefers_later)?.wrap(class))
@@ -152,8 +156,8 @@ fn initialize(vm: &mut Vm, time: RTime, fields: &[Value], keywords: Keywords) ->
         }
         _ => Some(civil_from(vm, fields)?),
     };
-    let prefers_later = zone == Some(sym!("std"));
-    let zone = zone.or(keyword_zone).filter(|zone| !prefers_later && *zone != sym!("dst"));
+    let prefers_later = zone != Some(sym!("dst"));
+    let zone = zone.or(keyword_zone).filter(|zone| prefers_later && *zone != sym!("std"));
     let zone = Zone::from_argument(vm, time.value().class(), zone.into())?;
     let made = match shown {
         Some(shown) => Moment::showing(vm, shown, zone, prefers_later)?,

@@ -250,10 +250,10 @@ fn deconstruct_keys(moment: Moment, keys: Value) -> Result<RHash> {
     Ok(found)
 }
 
-/// Another instant, with the class and the zone of this Time.
+/// Another instant, in the zone of this Time.
 fn moved(vm: &mut Vm, time: RTime, to: impl FnOnce(Exact) -> Exact) -> Result<RTime> {
     let held = moment(time)?;
-    Ok(Moment::in_zone(vm, to(held.nanos), held.zone)?.wrap(time.value().class()))
+    Ok(Moment::in_zone(vm, to(held.nanos), held.zone)?.wrap(classes::Time.get()))
 }
 
 #[method(Time, "+")]

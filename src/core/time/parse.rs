@@ -35,7 +35,7 @@ impl<'a> Cursor<'a> {
         if digits.len() != 2 {
             let separator = char::from(self.text[start]);
             let after = if "-:".contains(separator) { format!(" after '{separator}'") } else { String::new() };
-            raise!(ArgumentError, "two digits {name} expected{after}: {}", self.excerpt(start, start + 11));
+            raise!(ArgumentError, "two digits {name} is expected{after}: {}", self.excerpt(start, start + 11));
         }
         Ok(from_digits(digits, 10))
     }
@@ -48,7 +48,7 @@ impl<'a> Cursor<'a> {
             let seen = self.excerpt(start, self.at + 1);
             match self.peek() {
                 Some(b':') => Ok(number.value()),
-                Some(b'.') => raise!(ArgumentError, "fractional {name} is not supported: {seen}"),
+                Some(b'.') => raise!(ArgumentError, "fraction {name} is not supported: {seen}"),
                 _ => raise!(ArgumentError, "missing {next} part: {seen}"),
             }
         };
@@ -80,7 +80,7 @@ pub fn parse(vm: &mut Vm, string: RString, places: usize) -> Result<[Value; 7]> 
         raise!(ArgumentError, "can't parse: {}", vm.inspect(string)?);
     }
     if year.len() < 4 {
-        raise!(ArgumentError, "4+ digits year expected: {}", cursor.excerpt(0, cursor.at));
+        raise!(ArgumentError, "year must be 4 or more digits: {}", cursor.excerpt(0, cursor.at));
     }
     let mut fields = [Value::NIL; 7];
     fields[0] = if is_negative { -from_digits(year, 10) } else { from_digits(year, 10) }.value();
@@ -99,7 +99,7 @@ pub fn parse(vm: &mut Vm, string: RString, places: usize) -> Result<[Value; 7]> 
         [] if fields[3].is_nil() => raise!(ArgumentError, "no time information"),
         [] => {}
         zone => match zone.iter().position(|byte| is_space(*byte)) {
-            Some(end) => raise!(ArgumentError, "can't parse Time from: {}", String::from_utf8_lossy(&zone[end..])),
+            Some(end) => raise!(ArgumentError, "can't parse at: {}", String::from_utf8_lossy(skip_space(&zone[end..]))),
             None => fields[6] = RString::new(zone, string.encoding()).value(),
         },
     }

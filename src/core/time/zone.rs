@@ -52,12 +52,12 @@ fn parse(text: &[u8]) -> Result<Option<Zone>> {
         return Ok(None);
     }
     let [hour, minute, second] = [0, 2, 4].map(|at| i32::from((digits[at] - b'0') * 10 + (digits[at + 1] - b'0')));
-    if hour > 23 || minute > 59 || second > 59 {
-        raise!(ArgumentError, "argument out of range");
+    if minute > 59 || second > 59 {
+        return Ok(None);
     }
     Ok(Some(match (sign, hour * 3600 + minute * 60 + second) {
         (b'-', 0) => Zone::Utc,
-        (_, seconds) => Zone::Fixed(Exact::whole(if sign == b'-' { -seconds } else { seconds })),
+        (_, seconds) => Zone::Fixed(check_offset(Exact::whole(if sign == b'-' { -seconds } else { seconds }))?),
     }))
 }
 

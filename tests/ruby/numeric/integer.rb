@@ -22,3 +22,4 @@ attempt { 1 << (2**70) }
 attempt { 1 + nil }
 attempt { 1 < "a" }
 attempt { Integer("12a") }
+p [3**500, 10**300, 2**640].product([2, 10, 1000, 2**70]).all? { |n, radix| n.digits(radix).reverse.inject { _1 * radix + _2 } == n }
