@@ -134,6 +134,7 @@ pub extern "C" fn rb_remove_method_id(owner: RClass, name: CId) {
 extern "C" fn allocate_builtin(class: RClass) -> Value {
     from_c(|vm| match class.chain().map(RClass::allocator).find(|allocator| !matches!(allocator, Allocator::C(_))) {
         Some(Allocator::Native(allocate)) => allocate(vm, class),
+        Some(Allocator::Row { len, .. }) => RStruct::new(class, len).map(Value::from),
         _ => Ok(balas_vm::object::new_object(class)),
     })
 }

@@ -183,6 +183,10 @@ pub extern "C" fn hash_store(hash: RHash, key: Value, value: Value) -> Value {
     if is_stored { Value::NIL } else { Value::UNDEF }
 }
 
+pub extern "C" fn when_index(subject: Value, table: RHash) -> Value {
+    operators::when_index(vm(), subject, table).unwrap_or(Value::UNDEF)
+}
+
 pub extern "C" fn hash_next(hash: RHash, start: Value) -> Value {
     let found = start.as_fixnum().and_then(|start| hash.pair_from(start as usize));
     Value::fixnum(found.map_or(-1, |(position, ..)| position as i64))

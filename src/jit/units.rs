@@ -4,10 +4,13 @@
 //! call. Retiring a unit unlinks it and patches the instruction after each of its calls, so every frame of it that is
 //! on some stack continues in the interpreter.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use balas_bytecode::{CodeKind, Op};
 use balas_machine::code_memory::CodeMemory;
+use balas_vm::class::constant::Cref;
 use balas_vm::code::{EntryPoint, RCode};
 use balas_vm::compiled::{self, Exit, ExitKind, Hooks};
 use balas_vm::frame::Interpreted;
@@ -21,7 +24,7 @@ use crate::notes::{DISTRUSTED, Notes};
 use crate::x86_64::{self, Destination, Patch};
 use crate::{allocation, passes, reporting};
 
-/// When this much code has been made, whatever is not compiled stays interpreted.
+/// While this much code is alive, whatever is not compiled stays interpreted.
 const CODE_LIMIT: usize = 128 << 20;
 const MAX_INSTRUCTIONS: usize = 20_000;
 /// An exit may be taken this often before its unit is compiled again.
@@ -30,7 +33,7 @@ const TOLERATED_EXITS: u32 = 8;
 const EAGER_AFTER: u32 = 24;
 const MAX_COMPILATIONS: u32 = 48;
 
-#[derive(Clone, Copy, PartialEq, Trace)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Trace)]
 pub enum Assumption {
     Method {
         class: RClass,
@@ -47,7 +50,13 @@ pub enum Assumption {
     },
     /// No instance gets a singleton class.
     StableClass(RClass),
-    PlainAllocator(RClass),
+    /// Its allocator makes a plain object, or a row of this many members.
+    Allocation {
+        class: RClass,
+        members: Option<usize>,
+    },
+    /// `using` has activated nothing in this scope.
+    Unrefined(Cref),
     /// The name stands for this variable, which has no accessors.
     PlainGlobal {
         name: Id,
@@ -66,7 +75,8 @@ impl Assumption {
             Self::Method { name, .. } | Self::Constant { name, .. } | Self::PlainGlobal { name, .. } => name,
             Self::Super { context, .. } => context.method().original_name,
             Self::StableClass(_) => id!("singleton_class"),
-            Self::PlainAllocator(_) => id!("new"),
+            Self::Allocation { .. } => id!("new"),
+            Self::Unrefined(_) => id!("using"),
         }
     }
 
@@ -79,43 +89,87 @@ impl Assumption {
             Self::PlainGlobal { name, global } => {
                 global::find(name) == Some(global) && global.accessors.get().is_none()
             }
-            Self::PlainAllocator(class) => matches!(class.allocator(), Allocator::Object),
+            Self::Allocation { class, members } => match class.allocator() {
+                Allocator::Object => members.is_none(),
+                Allocator::Row { len, .. } => members == Some(len),
+                _ => false,
+            },
+            Self::Unrefined(scope) => scope.refinements.get().is_nil(),
         }
     }
 }
 
+/// It lives while its entry point leads to it, or a frame of it is on some stack.
 #[derive(Trace)]
 struct Unit {
     code: RCode,
     loop_index: Option<u32>,
-    address: usize,
+    #[untraced]
+    room: Range<usize>,
+    exits: Vec<u32>,
     assumptions: Vec<Assumption>,
     /// What the machine code and its exits refer to.
     constants: Vec<Value>,
     #[untraced]
     patches: Vec<Patch>,
-    is_retired: bool,
+    is_retired: Cell<bool>,
 }
 
+/// None of this keeps a unit alive.
 struct Units {
     /// With the address of the exit stub. `None` until first needed, and if the system refuses executable memory.
     memory: Option<(CodeMemory, usize)>,
-    all: Vec<Unit>,
+    by_address: BTreeMap<usize, Gc<Unit>>,
     /// For each watched name, the assumptions about it with the units that make them.
-    dependents: Map<Id, Vec<(Assumption, Vec<u32>)>>,
+    dependents: Map<Id, Map<Assumption, Vec<Gc<Unit>>>>,
 }
 
+/// Nothing collects while this is borrowed.
 static UNITS: Locked<RefCell<Units>> =
-    Locked::new(RefCell::new(Units { memory: None, all: Vec::new(), dependents: new_map() }));
+    Locked::new(RefCell::new(Units { memory: None, by_address: BTreeMap::new(), dependents: new_map() }));
 
 pub fn install() {
-    heap::add_root_marker(|| {
-        if heap::is_major_collection() {
-            // SAFETY: nothing collects while the table is borrowed.
-            unsafe { &*UNITS.as_ptr() }.all.trace();
-        }
+    heap::add_pruner(reclaim);
+    compiled::install_hooks(Hooks {
+        compile_body,
+        compile_loop,
+        mark_address,
+        name_changed,
+        speculation_failed,
+        scope_captured,
     });
-    compiled::install_hooks(Hooks { compile_body, compile_loop, name_changed, speculation_failed, scope_captured });
+}
+
+fn mark_address(word: usize) {
+    let units = UNITS.borrow();
+    if units.memory.as_ref().is_some_and(|(memory, _)| memory.range().contains(&word)) {
+        units
+            .by_address
+            .range(..=word)
+            .next_back()
+            .map(|(_, unit)| *unit)
+            .filter(|unit| unit.room.contains(&word))
+            .trace();
+    }
+}
+
+/// Frees the code and exits of dead units. A new unit is retained, so only a major collection finds any.
+fn reclaim() {
+    let Units { memory: Some((memory, _)), by_address, dependents } = &mut *UNITS.borrow_mut() else { return };
+    if !heap::is_major_collection() {
+        return;
+    }
+    for (_, unit) in by_address.extract_if(.., |_, unit| !unit.value().is_marked()) {
+        // SAFETY: neither an entry point nor a stack leads to the unit.
+        unsafe {
+            memory.remove(unit.room.clone());
+            unit.exits.iter().for_each(|number| compiled::remove_exit(*number));
+        }
+    }
+    for known in dependents.values_mut() {
+        known.values_mut().for_each(|units| units.retain(|unit| unit.value().is_marked() && !unit.is_retired.get()));
+        known.retain(|_, units| !units.is_empty());
+    }
 }
 
 pub fn is_compilable(code: RCode) -> bool {
@@ -160,7 +214,7 @@ impl Units {
     fn memory(&mut self) -> Option<&mut (CodeMemory, usize)> {
         if self.memory.is_none() {
             let mut memory = CodeMemory::reserve(CODE_LIMIT);
-            let stub = memory.as_mut().and_then(|memory| memory.append(&x86_64::exit_stub(memory.next_address())?));
+            let stub = memory.as_mut().and_then(|memory| Some(x86_64::exit_stub()?.load(memory)?.start));
             self.memory = memory.zip(stub);
             compiled::set_enabled(self.memory.is_some());
         }
@@ -168,65 +222,55 @@ impl Units {
     }
 
     fn add(&mut self, request: Request, loop_index: Option<u32>) -> Option<()> {
-        let unit = self.all.len() as u32;
         let (memory, exit_stub) = self.memory()?;
         let build::Built { mut graph, assumptions, uses_env } = build::build(request);
         let flow = passes::optimize(&mut graph)?;
         let allocation = allocation::allocate(&graph, &flow, &x86_64::MACHINE);
-        let (address, first_exit) = (memory.next_address(), compiled::next_exit_number());
-        let destination =
-            Destination { address, unit, first_exit, exit_stub: *exit_stub, replaces_frame: loop_index.is_some() };
-        let output = x86_64::emit(&graph, &allocation, destination)?;
-        memory.append(&output.bytes)?;
-        reporting::compiled(request, &graph, address, &output.bytes);
+        let destination = Destination { exit_stub: *exit_stub, replaces_frame: loop_index.is_some() };
+        let x86_64::Output { code, exits, patches } = x86_64::emit(&graph, &allocation, destination)?;
+        let room = code.load(memory)?;
+        // SAFETY: just loaded, and readable.
+        reporting::compiled(request, &graph, room.start, unsafe {
+            std::slice::from_raw_parts(room.start as *const u8, room.len())
+        });
 
         let mut constants: Vec<_> = graph.constant_values().chain(graph.tested_classes().map(RClass::value)).collect();
         constants.extend(graph.states.iter().flat_map(|state| &state.scopes).map(|scope| scope.code.value()));
         constants.sort_unstable_by_key(|value| value.bits());
         constants.dedup();
-        compiled::register_exits(output.exits);
-        assumptions.iter().for_each(|assumption| self.depend(unit, *assumption));
-        let unit = Unit {
-            code: request.code,
-            loop_index,
-            address,
-            assumptions,
-            constants,
-            patches: output.patches,
-            is_retired: false,
+        let register = |(number, exit)| {
+            compiled::register_exit(number, Exit { unit: room.start, ..exit });
+            number
         };
-        unit.trace();
-        self.all.push(unit);
+        let (exits, is_retired) = (exits.into_iter().map(register).collect(), Cell::new(false));
+        balas_gc::note_external(room.len() * 8);
+        let unit =
+            Gc::new(Unit { code: request.code, loop_index, room, exits, assumptions, constants, patches, is_retired });
+        heap::retain(unit);
+        self.by_address.insert(unit.room.start, unit);
+        unit.assumptions.iter().for_each(|assumption| self.depend(unit, *assumption));
 
         let entry = entry_point(request.code, loop_index);
-        entry.address.set(address);
+        entry.unit.set(unit.value());
+        entry.address.set(unit.room.start);
         entry.uses_env.set(uses_env);
         entry.is_compiled.set(true);
         Some(())
     }
 
-    fn depend(&mut self, unit: u32, assumption: Assumption) {
+    fn depend(&mut self, unit: Gc<Unit>, assumption: Assumption) {
         symbol::entry(assumption.name()).watched.set(true);
-        let known = self.dependents.entry(assumption.name()).or_default();
-        match known.iter_mut().find(|(other, _)| *other == assumption) {
-            Some((_, units)) => units.push(unit),
-            None => known.push((assumption, vec![unit])),
-        }
+        self.dependents.entry(assumption.name()).or_default().entry(assumption).or_default().push(unit);
     }
 
-    fn retire(&mut self, numbers: impl IntoIterator<Item = u32>, reason: &str) {
+    fn retire(&mut self, units: impl IntoIterator<Item = Gc<Unit>>, reason: &str) {
         let mut patches = Vec::new();
-        for number in numbers {
-            let unit = &mut self.all[number as usize];
-            if std::mem::replace(&mut unit.is_retired, true) {
-                continue;
-            }
+        for unit in units.into_iter().filter(|unit| !unit.is_retired.replace(true)) {
             reporting::retired(unit.code, reason);
-            patches.extend(
-                std::mem::take(&mut unit.patches).into_iter().map(|(offset, bytes)| (unit.address + offset, bytes)),
-            );
+            patches.extend(unit.patches.iter().map(|(offset, bytes)| (unit.room.start + offset, *bytes)));
             let entry = entry_point(unit.code, unit.loop_index);
-            if entry.address.get() == unit.address {
+            if entry.unit.get() == unit.value() {
+                entry.unit.set(Value::NIL);
                 // Some more interpreting completes the profile; more each time, in case it never settles.
                 let backoff = Notes::of(unit.code).compilations.get() / (1 + unit.code.bytecode.loop_count);
                 entry.countdown.set(compiled::threshold().calls.div_ceil(8).saturating_mul(1 << (backoff / 2).min(12)));
@@ -247,11 +291,12 @@ fn name_changed(name: Id) {
     heap::without_collection(|| {
         let units = &mut *UNITS.borrow_mut();
         if name == id!("%tracing") {
-            return units.retire(0..units.all.len() as u32, "tracing");
+            let all: Vec<_> = units.by_address.values().copied().collect();
+            return units.retire(all, "tracing");
         }
         let Some(known) = units.dependents.get_mut(&name) else { return };
         let broken: Vec<_> =
-            known.extract_if(.., |(assumption, _)| !assumption.holds()).flat_map(|(_, units)| units).collect();
+            known.extract_if(|assumption, _| !assumption.holds()).flat_map(|(_, units)| units).collect();
         if !broken.is_empty() {
             units.retire(broken, &format!("{} changed", name.symbol()));
         }
@@ -261,9 +306,8 @@ fn name_changed(name: Id) {
 fn speculation_failed(exit: &Exit) {
     let (ExitKind::Failed(reason), Some(scope)) = (exit.kind, exit.scopes.last()) else { return };
     reporting::exited(scope.code, scope.pc, reason);
-    let mut units = UNITS.borrow_mut();
-    if exit.hits.get() >= TOLERATED_EXITS.min(compiled::threshold().calls) && !units.all[exit.unit as usize].is_retired
-    {
+    let unit = UNITS.borrow().by_address[&exit.unit];
+    if exit.hits.get() >= TOLERATED_EXITS.min(compiled::threshold().calls) && !unit.is_retired.get() {
         // The interpreter has extended the profile meanwhile, which may be cure enough.
         let weight = match reason {
             UNREACHED => 1,
@@ -271,11 +315,12 @@ fn speculation_failed(exit: &Exit) {
             _ => DISTRUSTED,
         };
         Notes::of(scope.code).record_failure(scope.pc, weight);
-        units.retire([exit.unit], reason);
+        UNITS.borrow_mut().retire([unit], reason);
     }
 }
 
 fn scope_captured(exit: &Exit, code: RCode) {
     Notes::of(code).needs_env.set(true);
-    UNITS.borrow_mut().retire([exit.unit], "scope captured");
+    let unit = UNITS.borrow().by_address[&exit.unit];
+    UNITS.borrow_mut().retire([unit], "scope captured");
 }

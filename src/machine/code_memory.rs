@@ -5,16 +5,18 @@
 //!
 //! Pages stop being executable while they are written, so no other thread may be running in this memory then.
 
+use std::ops::Range;
 use std::ptr;
+
+use range_alloc::RangeAllocator;
 
 const PAGE_SIZE: usize = 4096;
 const ALIGNMENT: usize = 64;
 const REACH: usize = 3 << 29;
 
 pub struct CodeMemory {
-    next: usize,
-    start: usize,
-    end: usize,
+    range: Range<usize>,
+    free: RangeAllocator<usize>,
 }
 
 impl CodeMemory {
@@ -28,28 +30,30 @@ impl CodeMemory {
             // SAFETY: the flags forbid replacing an existing mapping.
             unsafe { libc::mmap(at as *mut _, size, libc::PROT_NONE, flags, -1, 0) as usize == at }
         })?;
-        Some(Self { next: start, start, end: start + size })
+        Some(Self { range: start..start + size, free: RangeAllocator::new(start..start + size) })
     }
 
-    /// Where the next [`append`](Self::append) will put its code.
-    pub fn next_address(&self) -> usize {
-        self.next
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
     }
 
-    pub fn used(&self) -> usize {
-        self.next - self.start
-    }
-
-    /// Returns the code's address, or `None` if it does not fit or the system refuses executable memory.
-    pub fn append(&mut self, code: &[u8]) -> Option<usize> {
-        let at = self.next;
-        if code.len() > self.end - at {
+    /// Finds room for `size` bytes and fills it with what `code` makes for that address.
+    /// Returns `None` if there is no room, `code` fails, or the system refuses executable memory.
+    pub fn add(&mut self, size: usize, code: impl FnOnce(usize) -> Option<Vec<u8>>) -> Option<Range<usize>> {
+        let room = self.free.allocate_range(size.next_multiple_of(ALIGNMENT)).ok()?;
+        let bytes = code(room.start).filter(|bytes| bytes.len() <= size);
+        // SAFETY: nothing runs or refers to free memory.
+        if bytes.and_then(|bytes| unsafe { self.patch(&[(room.start, &bytes)]) }).is_none() {
+            self.free.free_range(room);
             return None;
         }
-        // SAFETY: nothing runs or refers to the bytes past `next`.
-        unsafe { self.patch(&[(at, code)]) }?;
-        self.next = (at + code.len()).next_multiple_of(ALIGNMENT).min(self.end);
-        Some(at)
+        Some(room)
+    }
+
+    /// # Safety
+    /// `room` came from [`add`](Self::add), and nothing will run in it or return to it.
+    pub unsafe fn remove(&mut self, room: Range<usize>) {
+        self.free.free_range(room);
     }
 
     /// Overwrites code in one batch.

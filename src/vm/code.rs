@@ -112,7 +112,10 @@ pub struct CachedConstant {
 }
 
 /// A place where compiled code can take over: the start of a body, or the head of a loop.
+#[derive(Trace)]
 pub struct EntryPoint {
+    /// The JIT's record of the compiled code, which this keeps alive; otherwise nil.
+    pub unit: Field<Value>,
     /// For a body this is always callable, and leads to the interpreter until there is compiled code.
     pub address: Cell<usize>,
     pub is_compiled: Cell<bool>,
@@ -125,7 +128,7 @@ pub struct EntryPoint {
 impl EntryPoint {
     fn new(address: usize, countdown: u32) -> Self {
         let (address, countdown) = (Cell::new(address), Cell::new(countdown));
-        Self { address, is_compiled: Cell::new(false), uses_env: Cell::new(false), countdown }
+        Self { unit: Field::default(), address, is_compiled: Cell::new(false), uses_env: Cell::new(false), countdown }
     }
 
     /// Counts one pass, and says whether it is time to compile.
@@ -152,9 +155,7 @@ pub struct LoadedCode {
     pub constant_caches: Box<[Field<Option<CachedConstant>>]>,
     #[untraced]
     pub primitives: Box<[Cell<Option<NativeFunction>>]>,
-    #[untraced]
     pub entry: EntryPoint,
-    #[untraced]
     pub loops: Box<[EntryPoint]>,
     /// Only required parameters.
     pub is_simple: bool,

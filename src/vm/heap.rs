@@ -490,7 +490,10 @@ pub unsafe fn mark_stack(start: usize, end: usize) {
     unsafe { gc::mark_conservatively(start as *const usize, end as *const usize) };
     if is_major_collection() {
         // SAFETY: likewise.
-        (start..end).step_by(8).for_each(|at| symbol::mark_word(unsafe { (at as *const u64).read_volatile() }));
+        for word in (start..end).step_by(8).map(|at| unsafe { (at as *const u64).read_volatile() }) {
+            symbol::mark_word(word);
+            crate::compiled::mark_address(word as usize);
+        }
     }
 }
 

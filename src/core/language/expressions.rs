@@ -1,7 +1,5 @@
 //! Support for literals, `rescue`, `when`, `for` and `END`.
 
-use balas_bytecode::Operator;
-use balas_vm::class::method::REDEFINED_OPERATORS;
 use balas_vm::prelude::*;
 use balas_vm::trace;
 
@@ -99,12 +97,4 @@ fn when_matches_any(vm: &mut Vm, patterns: RArray, subject: Option<Value>) -> Re
 #[primitive]
 fn for_values(arguments: RArray) -> Value {
     if arguments.len() == 1 { arguments.at(0) } else { arguments.value() }
-}
-
-#[primitive]
-fn when_index(vm: &mut Vm, subject: Value, table: RHash) -> Result<Value> {
-    // The clause's number is then found with `<`.
-    let is_intact = REDEFINED_OPERATORS.get() & (1 << Operator::CaseEq as u32 | 1 << Operator::Lt as u32) == 0;
-    let is_key = subject.is_fixnum() || subject.is::<Symbol>() || subject.dispatch_class() == classes::String.get();
-    Ok(if is_intact && is_key { table.get(vm, subject)?.unwrap_or(Value::fixnum(-1)) } else { Value::NIL })
 }

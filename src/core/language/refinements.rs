@@ -152,6 +152,7 @@ fn activate(cref: Cref, refinements: RArray, since: Option<(RString, i32)>) {
     USES_REFINEMENTS.set(true);
     let previous = cref.refinements.get().cast();
     cref.refinements.set(Gc::new(Activation { refinements, since, previous }).value());
+    balas_vm::compiled::name_changed(id!("using"));
     refinements.iter().filter_map(Value::cast).for_each(announce);
 }
 

@@ -72,9 +72,7 @@ pub fn set_layout(vm: &mut Vm, class: RClass, names: &[Value], keyword_init: Val
     }
     members.freeze();
     ivar::store(class.value(), id!("%layout"), Gc::new(Layout { members, positions, keyword_init }).value());
-    class.set_allocator(Allocator::Native(|_, class| {
-        RStruct::new(class, Layout::of(class)?.members.len()).map(Value::from)
-    }));
+    class.set_allocator(Allocator::Row { len: names.len(), is_positional: !is_data && !keyword_init.is_truthy() });
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use balas_bytecode::{BlockArgument, CodeKind, Keywords, Target};
 use balas_vm::call::{LAST_MISS, Miss};
-use balas_vm::class::method::ContextData;
+use balas_vm::class::method::{ContextData, REDEFINED_OPERATORS};
 use balas_vm::class::{ASSUMED_STABLE, UNSTABLE};
 use balas_vm::code::{CallCache, LoadedCode, RCode, operands};
 use balas_vm::compiled::MAX_PARAMETERS;
@@ -165,9 +165,14 @@ impl Builder<'_> {
     }
 
     /// Whether `using` has ever been in effect for the current body, whose calls then go through their sites.
-    fn is_refined(&self) -> bool {
+    fn is_refined(&mut self) -> bool {
         let known = self.graph.value_of(self.scope().entry.context).and_then(Value::cast::<Context>);
-        self.code().is_refined.get() || !known.unwrap_or(self.request.context).cref.refinements.get().is_nil()
+        let scope = known.unwrap_or(self.request.context).cref;
+        let is_refined = self.code().is_refined.get() || !scope.refinements.get().is_nil();
+        if !is_refined {
+            self.assume(Assumption::Unrefined(scope));
+        }
+        is_refined
     }
 
     /// The test for a dispatch class.
@@ -194,7 +199,7 @@ impl Builder<'_> {
         let has_run = cache.operands.get() != 0;
         let mut classes =
             self.known_class(call.receiver).map_or_else(|| profiled_classes(cache), |class| [class][..].into());
-        if self.is_refined() && cache.operands.get() & operands::DISPATCHED != 0 {
+        if self.is_refined() && (cache.operands.get() & operands::DISPATCHED != 0 || REDEFINED_OPERATORS.get() != 0) {
             return self.give_up();
         }
         if !has_run && (self.is_refined() || !self.fallback.is_cautious && self.failures() == 0) {

@@ -134,6 +134,9 @@ impl Builder<'_> {
     pub(super) fn hash_primitive(&mut self, name: &[u8], args: &[Ref]) -> Option<Step> {
         let build: &dyn Fn(&mut Self, Ref) -> Step = match (name, args) {
             (b"double_splat", &[hash, other]) => return self.double_splat(hash, other).map(Some),
+            (b"when_index", &[subject, table]) => {
+                return Some(self.try_leaf(helpers::when_index as _, READS, Regions::NONE, &[subject, table]));
+            }
             (b"pattern_check_hash", [_]) => &|_, hash| Some(hash),
             (b"hash_length", [_]) => &|this, hash| Some(this.hash_length(hash)),
             (b"hash_next", [_, _]) => &|this, hash| this.hash_next(hash, args[1]),

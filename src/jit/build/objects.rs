@@ -22,6 +22,7 @@ use crate::helpers;
 use crate::ir::{Access, Condition, Op, Ref, Regions, Test, Ty};
 use crate::units::Assumption;
 
+const MAX_INLINE_MEMBERS: usize = 32;
 const NOT_FROZEN: Test = Test::Flags { mask: flags::FROZEN, bits: 0 };
 
 type Plan = fn(ShapeId, Id) -> Option<IvarAccess>;
@@ -180,12 +181,37 @@ impl Builder<'_> {
         };
         let object = match class.allocator() {
             Allocator::Object => {
-                self.assume(Assumption::PlainAllocator(class));
+                self.assume(Assumption::Allocation { class, members: None });
                 let (shape, ty) = (class.root_shape(), self.fresh_type(class));
                 let words = [self.word((Type::Object as u64 | shape.as_flags()) as usize), self.constant(class)];
                 let object = self.allocate(SizeClass::holding(shape.object_size()), None, &words, ty);
                 self.learn_shape(object, shape);
                 object
+            }
+            Allocator::Row { len, is_positional } if len <= MAX_INLINE_MEMBERS => {
+                self.assume(Assumption::Allocation { class, members: Some(len) });
+                let is_complete = is_positional
+                    && call.is_plain()
+                    && call.positional.len() <= len
+                    && self.has_builtin(class, id!("initialize"));
+                let (given, nil) = (if is_complete { call.positional } else { &[] }, self.constant(Value::NIL));
+                let header = [
+                    self.word((Type::Struct as u64 | ShapeId::NO_INLINE_ROOT.as_flags()) as usize),
+                    self.constant(class),
+                    self.word(0),
+                    self.word(len),
+                ];
+                let words: Vec<_> = header
+                    .into_iter()
+                    .chain(given.iter().copied())
+                    .chain(std::iter::repeat_n(nil, len - given.len()))
+                    .collect();
+                let ty = self.fresh_type(class);
+                let row = self.allocate(SizeClass::holding(8 * words.len()), None, &words, ty);
+                if is_complete {
+                    return Some(row);
+                }
+                row
             }
             _ if class == classes::Array.get() => self.new_array(&[]),
             _ => return self.give_up(),

@@ -2,6 +2,9 @@
 //!
 //! `rax`, `rcx` and `xmm15` are never allocated, so any sequence may use them. Float registers are numbered from 16.
 
+use std::ops::Range;
+
+use balas_machine::code_memory::CodeMemory;
 use balas_vm::heap::Map;
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
@@ -96,6 +99,26 @@ macro_rules! sse {
 
 pub(super) use {alu, asm, sse};
 
+/// Machine code that has no address yet.
+pub struct Relocatable {
+    bytes: Vec<u8>,
+    absolute: Vec<(usize, usize)>,
+}
+
+impl Relocatable {
+    /// `None` if there is no room, or something is out of reach from there.
+    pub fn load(self, memory: &mut CodeMemory) -> Option<Range<usize>> {
+        let Self { mut bytes, absolute } = self;
+        memory.add(bytes.len(), |address| {
+            for (end, target) in absolute {
+                let displacement = i32::try_from(target as i64 - (address + end) as i64).ok()?;
+                bytes[end - 4..end].copy_from_slice(&displacement.to_le_bytes());
+            }
+            Some(bytes)
+        })
+    }
+}
+
 pub struct Assembler {
     pub code: VecAssembler<X64Relocation>,
     pool: Map<i64, DynamicLabel>,
@@ -160,8 +183,7 @@ impl Assembler {
         self.refer_to(address);
     }
 
-    /// The machine code, for loading at `address`. `None` if something is out of reach from there.
-    pub fn finish(mut self, address: usize) -> Option<Vec<u8>> {
+    pub fn finish(mut self) -> Option<Relocatable> {
         asm!(self; .align 8);
         for (bits, label) in std::mem::take(&mut self.pool) {
             self.bind(label);
@@ -169,11 +191,7 @@ impl Assembler {
         }
         let mut bytes = self.code.finalize().ok()?;
         self.opcodes.into_iter().for_each(|(at, opcode)| bytes[at] = opcode);
-        for (end, target) in self.absolute {
-            let displacement = i32::try_from(target as i64 - (address + end) as i64).ok()?;
-            bytes[end - 4..end].copy_from_slice(&displacement.to_le_bytes());
-        }
-        Some(bytes)
+        Some(Relocatable { bytes, absolute: self.absolute })
     }
 
     /// Loads a register of either kind. The flags are left as they are.

@@ -39,8 +39,8 @@ fn in_registers(registers: impl IntoIterator<Item = u8>, values: &[Operand]) -> 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, node: Ref, callee: Callee, result: u8, operands: &[Operand]) {
         let (index, exit) = self.exit(self.graph[node].exit.expect("a call has an exit"));
-        let number = self.destination.first_exit as usize + index;
-        self.out.store(RBP, EXIT_SLOT, Operand::Constant(number as i64), RAX);
+        let number = self.exits[index].0;
+        self.out.store(RBP, EXIT_SLOT, Operand::Constant(number.into()), RAX);
         match callee {
             Callee::Body => self.call_body(operands),
             Callee::Runtime { function, in_registers: count } => {

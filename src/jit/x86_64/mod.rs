@@ -40,17 +40,15 @@ const MAX_FRAME: i32 = 16 << 10;
 pub type Patch = (usize, [u8; 5]);
 
 pub struct Output {
-    pub bytes: Vec<u8>,
-    pub exits: Vec<compiled::Exit>,
+    pub code: Relocatable,
+    /// Each with the number that was reserved for it.
+    pub exits: Vec<(u32, compiled::Exit)>,
     pub patches: Vec<Patch>,
 }
 
-/// Where the unit will be, and what it is called in the tables.
+/// What a unit is emitted for.
 #[derive(Clone, Copy)]
 pub struct Destination {
-    pub address: usize,
-    pub unit: u32,
-    pub first_exit: u32,
     pub exit_stub: usize,
     pub replaces_frame: bool,
 }
@@ -68,7 +66,7 @@ struct Emitter<'a> {
     labels: Vec<DynamicLabel>,
     /// Slow paths, which go after all blocks.
     deferred: Vec<Deferred<'a>>,
-    exits: Vec<(compiled::Exit, DynamicLabel)>,
+    exits: Vec<(u32, compiled::Exit, DynamicLabel)>,
     /// The last exit and the places of its values, for sharing it.
     last_exit: Option<(Exit, Vec<Place>)>,
     /// The offset of the check after each call, and the index of its exit.
@@ -81,7 +79,7 @@ pub fn disassemble(bytes: &[u8], address: usize) -> String {
 }
 
 /// What every exit jumps to, with its number on the stack: saves the registers and returns what the VM says.
-pub fn exit_stub(address: usize) -> Option<Vec<u8>> {
+pub fn exit_stub() -> Option<Relocatable> {
     let (mut out, size) = (Assembler::new(), size_of::<SavedRegisters>() as i32);
     asm!(out; sub rsp, size + 8);
     for register in 0..16 {
@@ -97,7 +95,7 @@ pub fn exit_stub(address: usize) -> Option<Vec<u8>> {
     asm!(out; mov edi, [rsp + size + 8]; mov rsi, rbp; mov rdx, rsp);
     out.call(compiled::take_exit as *const () as usize);
     asm!(out; leave; ret);
-    out.finish(address)
+    out.finish()
 }
 
 pub fn emit(graph: &Graph, allocation: &Allocation, destination: Destination) -> Option<Output> {
@@ -135,18 +133,20 @@ impl<'a> Emitter<'a> {
             slow_path(&mut self);
         }
         let mut stubs = Vec::new();
-        for ((_, label), number) in self.exits.iter().zip(self.destination.first_exit..) {
+        for (number, _, label) in &self.exits {
             stubs.push(self.out.offset());
-            asm!(self.out; =>*label; push DWORD number as i32);
+            asm!(self.out; =>*label; push DWORD *number as i32);
             self.out.jump_to(self.destination.exit_stub);
         }
         let patch = |(at, exit): &(usize, usize)| {
             let [a, b, c, d] = ((stubs[*exit] - at - 5) as i32).to_le_bytes();
             (*at, [0xe9, a, b, c, d])
         };
-        let (patches, exits) =
-            (self.call_checks.iter().map(patch).collect(), self.exits.into_iter().map(|(exit, _)| exit).collect());
-        Some(Output { bytes: self.out.finish(self.destination.address)?, exits, patches })
+        let (patches, exits) = (
+            self.call_checks.iter().map(patch).collect(),
+            self.exits.into_iter().map(|(number, exit, _)| (number, exit)).collect(),
+        );
+        Some(Output { code: self.out.finish()?, exits, patches })
     }
 
     fn slot(&self, value: Ref) -> Option<i32> {
@@ -241,17 +241,17 @@ impl<'a> Emitter<'a> {
                 _ => unreachable!("only virtual objects are listed"),
             });
             let recorded = compiled::Exit {
-                unit: self.destination.unit,
+                unit: 0,
                 kind: exit.kind,
                 scopes,
                 objects: objects.collect(),
                 replaced_frame,
                 hits: Cell::new(0),
             };
-            self.exits.push((recorded, self.out.label()));
+            self.exits.push((compiled::reserve_exit_number(), recorded, self.out.label()));
             self.last_exit = described;
         }
-        (self.exits.len() - 1, self.exits[self.exits.len() - 1].1)
+        (self.exits.len() - 1, self.exits[self.exits.len() - 1].2)
     }
 
     fn exit_label(&mut self, node: Ref) -> Option<DynamicLabel> {

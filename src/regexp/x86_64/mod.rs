@@ -121,7 +121,7 @@ impl Code {
         let mut bytes = emit::assemble(program, prefilter)?;
         // With pages of its own, writing this code does not disturb a thread that is running another pattern's.
         bytes.resize(bytes.len().next_multiple_of(PAGE_SIZE), 0xcc);
-        let address = MEMORY.lock().ok()?.as_mut()?.append(&bytes)?;
+        let address = MEMORY.lock().ok()?.as_mut()?.add(bytes.len(), |_| Some(bytes))?.start;
         // SAFETY: `assemble` puts a function of this type at the start, and the memory is never unmapped.
         let entry = unsafe { std::mem::transmute::<usize, Entry>(address) };
         Some(Self { entry })

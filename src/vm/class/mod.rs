@@ -32,6 +32,11 @@ pub enum Allocator {
     Inherited,
     None,
     Object,
+    /// A Struct or Data of `len` members. If `is_positional`, the built-in `initialize` takes them in order.
+    Row {
+        len: usize,
+        is_positional: bool,
+    },
     Native(fn(&mut Vm, RClass) -> Result<Value>),
     /// An extension's `VALUE (*)(VALUE)`.
     C(unsafe extern "C" fn(RClass) -> Value),
@@ -243,6 +248,7 @@ impl RClass {
         }
         match self.allocator() {
             Allocator::Object => Ok(crate::object::new_object(self)),
+            Allocator::Row { len, .. } => crate::RStruct::new(self, len).map(Value::from),
             Allocator::Native(allocate) => allocate(vm, self),
             // SAFETY: that is the function's type, and it returns a value.
             Allocator::C(allocate) => unsafe {

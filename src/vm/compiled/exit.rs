@@ -94,8 +94,8 @@ pub enum ExitKind {
 }
 
 pub struct Exit {
-    /// The JIT's number for the code that this belongs to.
-    pub unit: u32,
+    /// The address of the code that this belongs to.
+    pub unit: usize,
     pub kind: ExitKind,
     /// Outermost first.
     pub scopes: Box<[ScopeState]>,
@@ -105,15 +105,37 @@ pub struct Exit {
     pub hits: Cell<u32>,
 }
 
-static EXITS: Locked<RefCell<Vec<&'static Exit>>> = Locked::new(RefCell::new(Vec::new()));
+/// The exits by number, and the numbers that are free.
+type ExitTable = (Vec<Option<Box<Exit>>>, Vec<u32>);
 
-pub fn next_exit_number() -> u32 {
-    EXITS.borrow().len() as u32
+static EXITS: Locked<RefCell<ExitTable>> = Locked::new(RefCell::new((Vec::new(), Vec::new())));
+
+pub fn reserve_exit_number() -> u32 {
+    let (exits, free) = &mut *EXITS.borrow_mut();
+    free.pop().unwrap_or_else(|| {
+        exits.push(None);
+        exits.len() as u32 - 1
+    })
 }
 
-/// Gives the exits consecutive numbers. The JIT keeps the values in them alive.
-pub fn register_exits(exits: Vec<Exit>) {
-    EXITS.borrow_mut().extend(exits.leak().iter());
+/// The JIT keeps the values in it alive.
+pub fn register_exit(number: u32, exit: Exit) {
+    EXITS.borrow_mut().0[number as usize] = Some(Box::new(exit));
+}
+
+/// # Safety
+/// No frame of the exit's unit is on any stack, and there will be no more.
+pub unsafe fn remove_exit(number: u32) {
+    let (exits, free) = &mut *EXITS.borrow_mut();
+    exits[number as usize] = None;
+    free.push(number);
+}
+
+/// The exit lives as long as the frame that names it.
+fn exit_numbered<'a>(number: u32) -> &'a Exit {
+    let exit: *const Exit = EXITS.borrow().0[number as usize].as_deref().expect("a running unit's exit");
+    // SAFETY: it is boxed, and is removed only when no frame needs it.
+    unsafe { &*exit }
 }
 
 /// The registers at the moment of an exit, by their numbers.
@@ -127,7 +149,7 @@ pub struct SavedRegisters {
 #[derive(Clone, Copy)]
 pub struct CompiledScope<'a> {
     frame: &'a Frame,
-    exit: &'static Exit,
+    exit: &'a Exit,
     index: usize,
     saved: Option<&'a SavedRegisters>,
 }
@@ -136,7 +158,7 @@ impl<'a> CompiledScope<'a> {
     /// # Safety
     /// `frame` is a compiled frame that is making a call.
     pub(crate) unsafe fn innermost(frame: &'a Frame) -> Self {
-        let exit = EXITS.borrow()[slot(frame, EXIT_SLOT).get() as u32 as usize];
+        let exit = exit_numbered(slot(frame, EXIT_SLOT).get() as u32);
         Self { frame, exit, index: exit.scopes.len() - 1, saved: None }
     }
 
@@ -157,7 +179,7 @@ impl<'a> CompiledScope<'a> {
         self.state().parent.map_or(self, |parent| self.at(parent).outermost())
     }
 
-    pub(crate) fn state(self) -> &'static ScopeState {
+    pub(crate) fn state(self) -> &'a ScopeState {
         &self.exit.scopes[self.index]
     }
 
@@ -340,9 +362,17 @@ fn slot(frame: &Frame, offset: i32) -> &Cell<u64> {
 /// # Safety
 /// `frame` and `saved` are the state at that exit, with the outcome of a call in register 0.
 pub unsafe extern "C" fn take_exit(number: u32, frame: &Frame, saved: &SavedRegisters) -> Outcome {
+    let exit = exit_numbered(number);
+    // No return address leads into the unit any more, so this word on the stack is what keeps it.
+    let unit = exit.unit;
+    std::hint::black_box(&unit);
     // SAFETY: compiled code runs under the lock.
-    let vm = unsafe { Vm::assume_locked() };
-    let exit = EXITS.borrow()[number as usize];
+    let outcome = leave_through(unsafe { Vm::assume_locked() }, number, exit, frame, saved);
+    std::hint::black_box(&unit);
+    outcome
+}
+
+fn leave_through(vm: &mut Vm, number: u32, exit: &Exit, frame: &Frame, saved: &SavedRegisters) -> Outcome {
     let root = CompiledScope { frame, exit, index: 0, saved: Some(saved) };
     let is_after_call = exit.kind == ExitKind::AfterCall;
     if !is_after_call {

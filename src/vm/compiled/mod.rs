@@ -29,6 +29,8 @@ pub struct Hooks {
     pub compile_body: fn(RCode, Context),
     /// Fills an entry of `frame.code.loops`, or leaves it for good.
     pub compile_loop: fn(&Interpreted, u32),
+    /// A major collection found this word on a stack: if it is an address in some unit, that unit is still running.
+    pub mark_address: fn(usize),
     /// A watched name's methods or constants may have changed.
     pub name_changed: fn(Id),
     /// An exit was taken because a speculation failed.
@@ -77,7 +79,12 @@ fn compiler(countdown: &Cell<u32>) -> Option<Hooks> {
     HOOKS.get().filter(|_| is_allowed)
 }
 
-pub(crate) fn name_changed(name: Id) {
+pub(crate) fn mark_address(word: usize) {
+    HOOKS.get().iter().for_each(|hooks| (hooks.mark_address)(word));
+}
+
+/// Says that something known by this name has changed, which compiled code may rely on.
+pub fn name_changed(name: Id) {
     HOOKS.get().iter().for_each(|hooks| (hooks.name_changed)(name));
 }
 

@@ -213,3 +213,12 @@ pub fn interpolate(parts: &[Value]) -> Result<RString> {
     }
     Ok(result)
 }
+
+/// The clause of a `case` table that matches, -1 for none, or nil if the tests must be made one by one.
+#[crate::primitive]
+pub fn when_index(vm: &mut Vm, subject: Value, table: crate::RHash) -> Result<Value> {
+    // The clause's number is then found with `<`.
+    let is_intact = REDEFINED_OPERATORS.get() & (1 << Operator::CaseEq as u32 | 1 << Operator::Lt as u32) == 0;
+    let is_key = subject.is_fixnum() || subject.is::<Symbol>() || subject.dispatch_class() == classes::String.get();
+    Ok(if is_intact && is_key { table.get(vm, subject)?.unwrap_or(Value::fixnum(-1)) } else { Value::NIL })
+}
