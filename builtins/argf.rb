@@ -84,7 +84,7 @@ argf = Class.new do
     @suffix = suffix ? File.path(suffix).freeze : nil
   end
 
-  def external_encoding = @file&.external_encoding || Encoding.default_external
+  def external_encoding = @binmode ? Encoding::BINARY : @file&.external_encoding || Encoding.default_external
   def internal_encoding = @file ? @file.internal_encoding : Encoding.default_external
 
   def set_encoding(*encodings, **options)

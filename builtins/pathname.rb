@@ -40,7 +40,11 @@ class Pathname
   def <=>(other) = (path.b.tr("/", "\0") <=> other.to_s.b.tr("/", "\0") if Primitive.is_a(other, Pathname))
 
   def sub(*arguments, &block) = self.class.new(path.sub(*arguments, &block))
-  def sub_ext(extension) = self.class.new(path.delete_suffix(File.extname(path)) + extension)
+
+  def sub_ext(extension)
+    old = File.extname(path)
+    self.class.new((old.empty? ? path : path.rpartition(old).first) + extension)
+  end
 
   def absolute? = path.start_with?("/")
   def relative? = !absolute?

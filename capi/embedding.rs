@@ -41,14 +41,18 @@ pub fn run_command_line(argc: c_int, argv: Arguments) -> c_int {
 /// `char **`: as many C strings as the count beside it says.
 pub type Arguments = Items<Text>;
 
-/// Opens any closed standard descriptor, so that no file is later mistaken for one.
+/// Makes any closed standard descriptor a pipe with no other end, so that no file is later mistaken for one.
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_sysinit(_argc: Out<c_int>, _argv: *mut *mut *mut c_char) {
     for descriptor in 0..3 {
-        // SAFETY: these calls take any number. `open` returns the lowest free descriptor, which is this one.
+        // SAFETY: these calls take any number, and `pipe` has room for two.
         unsafe {
             if libc::fcntl(descriptor, libc::F_GETFD) == -1 {
-                libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+                let mut ends = [0; 2];
+                if libc::pipe(ends.as_mut_ptr()) == 0 {
+                    libc::dup2(ends[usize::from(descriptor > 0)], descriptor);
+                    ends.into_iter().filter(|end| *end != descriptor).for_each(|end| _ = libc::close(end));
+                }
             }
         }
     }

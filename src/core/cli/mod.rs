@@ -41,7 +41,7 @@ pub fn run(vm: &mut Vm, program: Program) -> i32 {
 /// a signal ended the program, which then kills the process.
 pub fn cleanup(vm: &mut Vm, outcome: Result<()>) -> i32 {
     let outcome = outcome.map_err(|error| as_signal(vm, error));
-    outcome.err().into_iter().for_each(|error| crate::load::gems::prepare_to_report(vm, error));
+    outcome.err().into_iter().for_each(|error| _ = crate::load::gems::prepare_to_report(vm, error));
     let status = crate::kernel::exit::finish(vm, outcome);
     crate::io::stream::flush_all();
     balas_jit::report();

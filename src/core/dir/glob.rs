@@ -53,7 +53,8 @@ impl Walk {
         Ok(Step::Plain(name))
     }
 
-    fn search(&mut self, vm: &mut Vm, pattern: &[u8]) -> Result<()> {
+    /// Matches a pattern with no braces left to expand, from `folder` if one has been matched already.
+    fn search(&mut self, vm: &mut Vm, folder: &[u8], pattern: &[u8]) -> Result<()> {
         let root = pattern.iter().take_while(|byte| **byte == b'/').count();
         let components = self.matcher.components(&pattern[root..]);
         self.steps.clear();
@@ -61,6 +62,7 @@ impl Walk {
             let (is_last, is_descending) =
                 (index + 1 == components.len(), matches!(self.steps.last(), Some(Step::Descend)));
             match *component {
+                b"" if pattern.is_empty() => {}
                 b"" if is_last => self.steps.push(Step::AcceptDirectory),
                 b"**" | b"" if is_descending && !is_last => {}
                 b"**" if !is_last => self.steps.push(Step::Descend),
@@ -68,14 +70,34 @@ impl Walk {
             }
         }
         self.steps.push(Step::Accept);
-        let base = if root > 0 { std::mem::take(&mut self.base) } else { self.base.clone() };
-        let walked = self.visit(vm, &[&self.base, &pattern[..root]].concat(), false, &[0], None, true);
+        let base = if root > 0 && folder.is_empty() { std::mem::take(&mut self.base) } else { self.base.clone() };
+        let walked =
+            self.visit(vm, &[&self.base, folder, &pattern[..root]].concat(), false, &[0], None, folder.is_empty());
         self.base = base;
         walked
     }
 
-    /// Braces give separate walks, in their order, except below `**/`, where one walk tries each choice.
+    /// Braces give separate walks, in their order, from each folder that the pattern before them matches. Below `**/`
+    /// one walk tries every choice.
     fn add(&mut self, vm: &mut Vm, pattern: &[u8]) -> Result<()> {
+        let before_braces = &pattern[..memchr::memchr(b'{', pattern).unwrap_or(0)];
+        let (leading, rest) = pattern.split_at(memchr::memrchr(b'/', before_braces).map_or(0, |slash| slash + 1));
+        if !leading.iter().any(|byte| b"*?[".contains(byte)) || memchr::memmem::find(leading, b"**/").is_some() {
+            return self.add_from(vm, b"", pattern);
+        }
+        let found = std::mem::take(&mut self.found);
+        self.search(vm, b"", leading)?;
+        let folders = std::mem::replace(&mut self.found, found);
+        let base = if leading.starts_with(b"/") { std::mem::take(&mut self.base) } else { self.base.clone() };
+        let added = folders
+            .iter()
+            .filter_map(Value::cast::<RString>)
+            .try_for_each(|folder| self.add_from(vm, folder.bytes(), rest));
+        self.base = base;
+        added
+    }
+
+    fn add_from(&mut self, vm: &mut Vm, folder: &[u8], pattern: &[u8]) -> Result<()> {
         let matcher = self.matcher;
         let is_local = |at: &usize| {
             is_balanced(&pattern[..*at]) && matcher.components(&pattern[*at..]).into_iter().all(is_balanced)
@@ -83,10 +105,7 @@ impl Walk {
         let (head, tail) =
             pattern.split_at(memchr::memmem::find(pattern, b"**/").filter(is_local).unwrap_or(pattern.len()));
         matcher
-            .expand_braces(vm, head, &mut |vm, head| match [head, tail].concat() {
-                whole if whole.is_empty() => Ok(false),
-                whole => self.search(vm, &whole).map(|()| false),
-            })
+            .expand_braces(vm, head, &mut |vm, head| self.search(vm, folder, &[head, tail].concat()).map(|()| false))
             .map(drop)
     }
 

@@ -272,7 +272,7 @@ fn home(_: Value, user: Option<Nilable<RString>>) -> Result<RString> {
 /// The thread that is inside a `chdir` block.
 static VISITOR: Root<Option<Value>> = Root::new(None);
 
-/// Changes the directory with `enter`: for good, or while the block runs with `values`.
+/// Changes the directory with `enter`, and runs any block with `values`. The caller then goes back.
 fn change(vm: &mut Vm, block: Block, values: &[Value], enter: impl FnOnce(&mut Vm) -> Result<i32>) -> Result<Value> {
     let (outer, thread) = (VISITOR.get(), crate::thread::current().value());
     match outer {
@@ -280,16 +280,12 @@ fn change(vm: &mut Vm, block: Block, values: &[Value], enter: impl FnOnce(&mut V
         Some(_) if !block.is_given() => vm.warn("conflicting chdir during another chdir block")?,
         _ => {}
     }
-    let Some(block) = block.proc() else { return enter(vm).map(Value::from) };
-    // A descriptor leads back even if the directory is renamed or removed meanwhile.
-    let origin = sys::with_room(|| sys::open(c".", libc::O_PATH, 0)).or_raise_about(vm, ".")?;
-    let origin = crate::io::RIo::over(classes::IO.get(), origin, 0).state();
-    let outcome = enter(vm).and_then(|_| {
-        VISITOR.set(Some(thread));
-        block.call(vm, values)
-    });
+    let entered = enter(vm)?;
+    let Some(block) = block.proc() else { return Ok(entered.into()) };
+    VISITOR.set(Some(thread));
+    let outcome = block.call(vm, values);
     VISITOR.set(outer);
-    ensuring(vm, outcome, |vm| sys::fchdir(origin.fd.get()).or_raise_about(vm, "fchdir").and(origin.close(vm)))
+    outcome
 }
 
 #[method(Dir, singleton)]
@@ -298,16 +294,28 @@ fn chdir(vm: &mut Vm, _: Value, path: Option<FilePath>, block: Block) -> Result<
         Some(home) => FilePath::new(crate::file::system_string(home.as_encoded_bytes())),
         None => raise!(ArgumentError, "HOME/LOGDIR not set"),
     };
-    let path = path.map_or_else(default, Ok)?;
-    change(vm, block, &[path.into()], |vm| sys::chdir(path.c()).or_raise_in(vm, "dir_chdir0", path))
+    let go = |vm: &mut Vm, path: FilePath| sys::chdir(path.c()).or_raise_in(vm, "chdir_path", path);
+    let (path, mut origin) = (path.map_or_else(default, Ok)?, None);
+    let outcome = change(vm, block, &[path.into()], |vm| {
+        origin = block.is_given().then(|| FilePath::new(current_directory(vm)?)).transpose()?;
+        go(vm, path)
+    });
+    ensuring(vm, outcome, |vm| origin.map_or(Ok(0), |origin| go(vm, origin)).map(drop))
 }
 
 #[method(Dir, singleton)]
-fn fchdir(vm: &mut Vm, _: Value, fd: i32, block: Block) -> Result<Value> {
-    change(vm, block, &[], |vm| sys::fchdir(fd).or_raise_about(vm, "fchdir"))
+fn fchdir(vm: &mut Vm, class: RClass, fd: i32, block: Block) -> Result<Value> {
+    let go = |vm: &mut Vm, fd| sys::fchdir(fd).or_raise_about(vm, "fchdir");
+    let mut origin = None;
+    let outcome = change(vm, block, &[], |vm| {
+        let here = FilePath::new(RString::ascii("."))?;
+        origin = block.is_given().then(|| initialize(vm, allocate(class), here, Keywords(None))).transpose()?;
+        go(vm, fd)
+    });
+    ensuring(vm, outcome, |vm| origin.map_or(Ok(()), |origin| go(vm, fileno(origin)?).and(close(vm, origin))))
 }
 
 #[method(Dir, "chdir")]
 fn enter(vm: &mut Vm, directory: RDir, block: Block) -> Result<Value> {
-    fchdir(vm, Value::NIL, fileno(directory)?, block)
+    fchdir(vm, classes::Dir.get(), fileno(directory)?, block)
 }

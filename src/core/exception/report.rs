@@ -72,6 +72,11 @@ fn try_text(vm: &mut Vm, value: Option<Value>) -> Result<Option<RString>> {
 
 #[method(Exception)]
 fn detailed_message(vm: &mut Vm, exception: Value, keywords: Keywords) -> Result<RString> {
+    let is_outermost = exception.dispatch_class().has_builtin(id!("detailed_message"));
+    if is_outermost && crate::load::gems::prepare_to_report(vm, Error::from_value(exception)) {
+        let options = [keywords.0.unwrap_or_default().value()];
+        return vm.call_with(exception, id!("detailed_message"), &Args::new(&options).with_keywords(true))?.to(vm);
+    }
     let highlight = highlight_option(vm, keywords)?.unwrap_or(false);
     let message = vm.try_call(exception, id!("message"), &[])?;
     Ok(decorate(exception.class(), try_text(vm, message)?, highlight))

@@ -126,7 +126,7 @@ fn real(vm: &mut Vm, path: FilePath, folder: Option<FilePath>, needs_last: bool)
         if needs_last { "rb_check_realpath_internal" } else { "realpath_rec" },
         if needs_last { whole } else { path.like(&found) },
     )?;
-    let real = RString::new(&found, whole.encoding());
+    let real = RString::new(&found, if needs_last { path.string() } else { whole }.encoding());
     Ok(match real.code_range() {
         CodeRange::Broken if system_string(&found).code_range() == CodeRange::Broken => RString::binary(found),
         CodeRange::Broken => system_string(&found),

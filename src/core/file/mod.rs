@@ -143,6 +143,9 @@ fn between(
     paths: [FilePath; 2],
 ) -> Result<i32> {
     call(paths[0].c(), paths[1].c()).map_err(|error| {
+        if sys::errno_of(&error) == libc::EEXIST {
+            return sys::error(vm, libc::EEXIST, "syserr_fail2_in", paths[1]);
+        }
         let both = paths[0].like(&[b"(", paths[0].bytes(), b", ", paths[1].bytes(), b")"].concat());
         sys::error(vm, sys::errno_of(&error), function, both)
     })

@@ -148,7 +148,7 @@ fn split(_: Value, path: FilePath) -> (RString, RString) {
 
 #[method(File, singleton)]
 fn path(_: Value, path: FilePath) -> RString {
-    path.0.dup()
+    path.0
 }
 
 #[method(File, "absolute_path?", singleton)]

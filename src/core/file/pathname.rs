@@ -36,7 +36,7 @@ fn path_ancestors(path: RString) -> RArray {
     let outer = |path: &&'static [u8]| split_last(path).map(|(folder, _)| folder).filter(|folder| !folder.is_empty());
     let shown = |folder| {
         RString::new(
-            Some(without_trailing_slashes(folder)).filter(|it| !it.is_empty()).unwrap_or(folder),
+            Some(without_trailing_slashes(folder)).filter(|it| !it.is_empty()).unwrap_or(b"/"),
             path.encoding(),
         )
     };

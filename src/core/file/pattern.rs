@@ -70,11 +70,15 @@ impl Matcher {
                 (pattern, star) = (rest, Some((rest, name)));
                 continue;
             }
-            let Some(character) = self.next(&mut name) else { return pattern.is_empty() };
+            let Some(character) = self.next(&mut name) else {
+                return pattern.is_empty() || (pattern == b"\\" && !self.has(NO_ESCAPE));
+            };
             let is_match = match pattern {
                 [b'?', ..] => self.next(&mut pattern).is_some(),
                 [b'[', ..] => self.next(&mut pattern).and_then(|_| self.bracket(&mut pattern, character)) == Some(true),
-                _ => self.next_literal(&mut pattern).is_some_and(|it| it == character || (self.has(CASE_FOLD) && self.code(it) == self.code(character))),
+                _ => self.next_literal(&mut pattern).is_some_and(|it| {
+                    it == character || (self.has(CASE_FOLD) && self.code(it) == self.code(character))
+                }),
             };
             if !is_match {
                 let Some((after_star, taken)) = &mut star else { return false };
@@ -112,10 +116,16 @@ impl Matcher {
                 recursion = Some((at, done));
             } else if at == patterns.len() && done == names.len() {
                 return true;
-            } else if patterns.get(at).zip(names.get(done)).is_some_and(|(pattern, name)| self.matches_name(pattern, name)) {
+            } else if patterns
+                .get(at)
+                .zip(names.get(done))
+                .is_some_and(|(pattern, name)| self.matches_name(pattern, name))
+            {
                 (at, done) = (at + 1, done + 1);
             } else {
-                let may_skip = |(_, skipped): &(usize, usize)| skipped + 1 < names.len() && (self.has(DOT_MATCH) || !names[*skipped].starts_with(b"."));
+                let may_skip = |(_, skipped): &(usize, usize)| {
+                    skipped + 1 < names.len() && (self.has(DOT_MATCH) || !names[*skipped].starts_with(b"."))
+                };
                 let Some((after, skipped)) = recursion.filter(may_skip) else { return false };
                 (at, done, recursion) = (after, skipped + 1, Some((after, skipped + 1)));
             }
@@ -160,7 +170,9 @@ fn fnmatch(vm: &mut Vm, _: Value, pattern: RString, path: FilePath, flags: Optio
     let Some(encoding) = pattern.compatible_encoding(path.string()) else { return Ok(false) };
     let matcher = Matcher { flags: flags.unwrap_or(0), encoding };
     if matcher.has(BRACES) {
-        matcher.expand_braces(vm, pattern.frozen_copy().bytes(), &mut |_, pattern| Ok(matcher.matches(pattern, path.bytes())))
+        matcher.expand_braces(vm, pattern.frozen_copy().bytes(), &mut |_, pattern| {
+            Ok(matcher.matches(pattern, path.bytes()))
+        })
     } else {
         Ok(matcher.matches(pattern.bytes(), path.bytes()))
     }

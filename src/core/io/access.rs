@@ -92,7 +92,8 @@ impl Encodings {
 
     /// Takes a string such as `"bom|utf-8:euc-jp"`.
     fn parse(&mut self, vm: &mut Vm, text: &[u8], bits: &mut i32) -> Result<()> {
-        let (mut external, internal) = memchr::memrchr(b':', text).map_or((text, None), |at| (&text[..at], Some(&text[at + 1..])));
+        let (mut external, internal) =
+            memchr::memrchr(b':', text).map_or((text, None), |at| (&text[..at], Some(&text[at + 1..])));
         if external.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"bom|")) {
             external = &external[4..];
             if external.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"utf")) {
@@ -122,7 +123,9 @@ impl Encodings {
                 vm.warn(&format!("Ignoring encoding parameter '{name}': {which}_encoding is used"))?;
             }
             let external = external.map(|external| encoding::find(vm, external)).transpose()?;
-            let internal = internal.map(|it| internal_argument(vm, it)?.map(|it| encoding::find(vm, it)).transpose()).transpose()?;
+            let internal = internal
+                .map(|it| internal_argument(vm, it)?.map(|it| encoding::find(vm, it)).transpose())
+                .transpose()?;
             self.choose(external, internal.map(|internal| internal.filter(|it| Some(*it) != external)), 0);
         } else if let Some(both) = both {
             match both.try_string(vm)? {
@@ -146,7 +149,14 @@ impl Encodings {
     }
 
     /// Takes the arguments of `set_encoding`.
-    pub fn assign(&mut self, vm: &mut Vm, external: Value, internal: Value, keywords: Keywords, bits: &mut i32) -> Result<()> {
+    pub fn assign(
+        &mut self,
+        vm: &mut Vm,
+        external: Value,
+        internal: Value,
+        keywords: Keywords,
+        bits: &mut i32,
+    ) -> Result<()> {
         if !internal.is_nil() {
             let external = supported_value(vm, external)?;
             let internal = internal_argument(vm, internal)?.map(|it| supported_value(vm, it)).transpose()?.flatten();
@@ -164,8 +174,9 @@ impl Encodings {
         self.validate(bits)
     }
 
-    fn validate(&self, bits: &mut i32) -> Result<()> {
-        let is_wide = self.converted_from.is_none() && !self.strings.unwrap_or_else(default_external).is_ascii_compatible();
+    pub fn validate(&self, bits: &mut i32) -> Result<()> {
+        let is_wide =
+            self.converted_from.is_none() && !self.strings.unwrap_or_else(default_external).is_ascii_compatible();
         if is_wide && *bits & (mode::READABLE | mode::BINARY) == mode::READABLE {
             raise!(ArgumentError, "ASCII incompatible encoding needs binmode");
         }
@@ -182,7 +193,9 @@ pub fn take_text_or_binary(keywords: Keywords, bits: &mut i32) -> Result<()> {
     for (name, bit) in [(id!("textmode"), mode::TEXT), (id!("binmode"), mode::BINARY)] {
         match keywords.get(name).and_then(Value::non_nil) {
             Some(_) if *bits & bit != 0 => raise!(ArgumentError, "{} specified twice", name.symbol()),
-            Some(_) if *bits & (mode::TEXT | mode::BINARY) != 0 => raise!(ArgumentError, "both textmode and binmode specified"),
+            Some(_) if *bits & (mode::TEXT | mode::BINARY) != 0 => {
+                raise!(ArgumentError, "both textmode and binmode specified")
+            }
             Some(wanted) if wanted.is_truthy() => *bits |= bit,
             _ => {}
         }
@@ -209,7 +222,8 @@ impl Access {
     pub fn parse(vm: &mut Vm, given: Value, permissions: Value, keywords: Keywords) -> Result<Self> {
         let given = given_once(given, keywords, id!("mode"))?;
         let (mut access, mut names_encoding) = (Self::of_flags(libc::O_RDONLY), false);
-        let number = if given.is::<RString>() { None } else { given.try_convert::<Integer>(vm, "Integer", id!("to_int"))? };
+        let number =
+            if given.is::<RString>() { None } else { given.try_convert::<Integer>(vm, "Integer", id!("to_int"))? };
         if let Some(Integer(flags)) = number {
             access = Self::of_flags(flags.to(vm)?);
         } else if !given.is_nil() {

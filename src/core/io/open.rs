@@ -28,7 +28,8 @@ impl RIo {
         stream.set_encodings(access.encodings);
         stream.note_if_terminal();
         if stream.is(mode::ENCODING_BY_BOM) {
-            stream.obey_mark(vm)?;
+            let marked = stream.obey_mark(vm).and_then(|_| stream.encodings().validate(&mut stream.mode.get()));
+            marked.inspect_err(|_| drop(stream.close_descriptor()))?;
         }
         Ok(self)
     }

@@ -9,6 +9,9 @@ use super::text::Amount;
 use super::wait::READABLE;
 use super::{RIo, Stream, mode, sys};
 
+const SCRATCH_SIZE: usize = 64 << 10;
+static SCRATCH: Locked<std::cell::RefCell<Vec<u8>>> = Locked::new(std::cell::RefCell::new(Vec::new()));
+
 #[cold]
 pub fn end_of_file() -> Error {
     err!(EOFError, "end of file reached")
@@ -27,6 +30,17 @@ pub fn output_buffer(vm: &mut Vm, given: Option<Nilable<RString>>) -> Result<RSt
 /// One system call that appends at most `most` bytes to `into`.
 pub fn read_into(fd: i32, into: RString, most: usize, offset: Option<i64>) -> std::io::Result<usize> {
     let (builder, no_memory) = (into.builder(), |_| std::io::Error::from_raw_os_error(libc::ENOMEM));
+    if most > into.capacity() - into.len() && most <= SCRATCH_SIZE {
+        // Often far less comes than was asked for, and the string should not keep the room.
+        let mut scratch = SCRATCH.borrow_mut();
+        scratch.reserve(SCRATCH_SIZE);
+        let count = sys::read(fd, &mut scratch.spare_capacity_mut()[..most], offset)?;
+        // SAFETY: the call has filled that much.
+        return builder
+            .append(unsafe { std::slice::from_raw_parts(scratch.as_ptr(), count) })
+            .map_err(no_memory)
+            .map(|()| count);
+    }
     builder.reserve(most).map_err(no_memory)?;
     // SAFETY: that much room has been reserved, and the call fills as much of it as it says.
     unsafe {
@@ -100,9 +114,9 @@ impl Stream {
             left = if self.fill(vm)? { left - self.take_buffered(into, left)? } else { 0 };
         }
         let expected = if left > CAPACITY { self.remaining() } else { None };
-        into.builder().reserve(expected.map_or(CAPACITY, |expected| expected + 1).min(left))?;
+        into.builder().reserve(expected.map_or(0, |expected| expected + 1).min(left))?;
         while left > 0 {
-            let room = || Some(into.capacity() - into.len()).filter(|room| *room > 0).unwrap_or(CAPACITY);
+            let room = || (into.capacity() - into.len()).max(SCRATCH_SIZE);
             let read = self.transfer(vm, READABLE, |fd, _| read_into(fd, into, room().min(left), None))?;
             match self.checked(vm, read, "io_fread")? {
                 0 => break,

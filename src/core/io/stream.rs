@@ -130,6 +130,9 @@ fn finalize(object: Value) {
     if stream.fd.get() > 2 && !stream.is(mode::EXTERNAL) {
         let _ = stream.close_descriptor();
     }
+    if stream.pid.get() > 0 {
+        let _ = sys::waitpid(stream.pid.get(), &mut 0, libc::WNOHANG);
+    }
     stream.release_buffers();
 }
 
@@ -262,6 +265,11 @@ impl Stream {
             match self.write_buffer.with(|bytes| sys::write(self.fd.get(), bytes, None)) {
                 Ok(count) => self.write_buffer.consume(count),
                 Err(error) if sys::errno_of(&error) == libc::EINTR => {}
+                // Whoever reads a standard stream is another process, and will come to it.
+                Err(error) if sys::errno_of(&error) == libc::EAGAIN && self.fd.get() <= 2 => {
+                    let _ =
+                        sys::poll(&mut [libc::pollfd { fd: self.fd.get(), events: libc::POLLOUT, revents: 0 }], None);
+                }
                 Err(_) => return,
             }
         }

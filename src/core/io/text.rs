@@ -46,7 +46,9 @@ impl Stream {
         let Encodings { options, newline, .. } = self.encodings();
         let mut how = ConversionOptions::parse(vm, options)?;
         how.options.decorators.retain(|decorator| !is_reading && !decorator.is_newline());
-        how.options.decorators.extend(newline.filter(|newline| (*newline == Decorator::UniversalNewline) == is_reading));
+        how.options
+            .decorators
+            .extend(newline.filter(|newline| (*newline == Decorator::UniversalNewline) == is_reading));
         Ok(how)
     }
 
@@ -77,18 +79,26 @@ impl Stream {
         }
     }
 
-    fn convert_buffered(&self, converter: &mut Converter, amount: Amount, has_more: bool) -> Result<(Outcome, Vec<u8>)> {
+    fn convert_buffered(
+        &self,
+        converter: &mut Converter,
+        amount: Amount,
+        has_more: bool,
+    ) -> Result<(Outcome, Vec<u8>)> {
         let is_narrow = converter.source().is_none_or(Encoding::is_ascii_compatible);
         let mut output = Vec::new();
         let (outcome, used) = self.read_buffer.with(|bytes| {
             let (end, after_output) = match amount {
-                Amount::Through(last) if is_narrow && last.is_ascii() => (memchr::memchr(last, bytes).map(|at| at + 1), false),
+                Amount::Through(last) if is_narrow && last.is_ascii() => {
+                    (memchr::memchr(last, bytes).map(|at| at + 1), false)
+                }
                 Amount::Everything => (None, false),
                 _ => (None, has_more),
             };
             let offered = &bytes[..end.unwrap_or(bytes.len())];
             let mut input = offered;
-            let outcome = converter.convert(&mut input, &mut output, None, Flags { partial_input: has_more, after_output });
+            let outcome =
+                converter.convert(&mut input, &mut output, None, Flags { partial_input: has_more, after_output });
             (outcome, offered.len() - input.len())
         });
         self.read_buffer.consume(used);
@@ -113,15 +123,24 @@ impl Stream {
         let how = self.conversion_options(vm, false)?;
         if target.is_none() && !how.options.decorators.is_empty() && !text.encoding().is_ascii_compatible() {
             let name = text.encoding().name();
-            raise!(ArgumentError, "ASCII incompatible string written for text mode IO without encoding conversion: {name}");
+            raise!(
+                ArgumentError,
+                "ASCII incompatible string written for text mode IO without encoding conversion: {name}"
+            );
         }
         let target = target.unwrap_or(text.encoding());
-        let Some(stateless) = transcode::ascii_compatible_counterpart(target).filter(|_| target.is_dummy() && target != text.encoding()) else {
+        let stateless =
+            transcode::ascii_compatible_counterpart(target).filter(|_| target.is_dummy() && target != text.encoding());
+        if stateless.is_none() && !how.options.decorators.contains(&Decorator::XmlAttrQuote) {
             return convert(vm, text, text.encoding(), target, &how);
-        };
-        let text = convert(vm, text, text.encoding(), stateless, &how)?;
-        let last_step = ConversionOptions { options: transcode::Options { decorators: Vec::new(), ..how.options.clone() }, ..how };
-        let mut converter = self.write_converter.take().map_or_else(|| last_step.open(Some((stateless, target))).map(Box::new), Ok)?;
+        }
+        // What spans several writes, such as shift states and an attribute's quotes, is left to a lasting converter.
+        let (mut first_step, mut last_step) = (how.clone(), how);
+        first_step.options.decorators.retain(|decorator| *decorator != Decorator::XmlAttrQuote);
+        last_step.options.decorators.retain(|decorator| *decorator == Decorator::XmlAttrQuote);
+        let text = convert(vm, text, text.encoding(), stateless.unwrap_or(target), &first_step)?;
+        let open = || last_step.open(stateless.map(|stateless| (stateless, target))).map(Box::new);
+        let mut converter = self.write_converter.take().map_or_else(open, Ok)?;
         let mut output = Vec::new();
         converter.convert(&mut text.bytes(), &mut output, None, Flags { partial_input: true, after_output: false });
         let failure = converter.last_error().map(|error| conversion_error(&converter, error));

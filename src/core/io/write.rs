@@ -47,12 +47,13 @@ impl Stream {
     /// Writes out the buffer.
     pub fn flush(&self, vm: &mut Vm) -> Result<()> {
         while !self.write_buffer.is_empty() {
-            let write = |fd, most: usize| self.write_buffer.with(|bytes| sys::write(fd, &bytes[..most.min(bytes.len())], None));
+            let write =
+                |fd, most: usize| self.write_buffer.with(|bytes| sys::write(fd, &bytes[..most.min(bytes.len())], None));
             let written = self.transfer(vm, WRITABLE, write)?;
             if written.is_err() && self.is(mode::SYNC) {
                 self.write_buffer.clear();
             }
-            self.write_buffer.consume(self.checked(vm, written, "io_write")?);
+            self.write_buffer.consume(self.checked(vm, written, "rb_sys_fail_on_write")?);
         }
         Ok(())
     }
@@ -68,7 +69,8 @@ impl Stream {
         let mut result = self.flush(vm);
         while result.is_ok() && !bytes.is_empty() {
             let written = self.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &bytes[..most.min(bytes.len())], None));
-            result = written.and_then(|written| self.checked(vm, written, "io_write")).map(|count| bytes = &bytes[count..]);
+            result =
+                written.and_then(|written| self.checked(vm, written, "io_write")).map(|count| bytes = &bytes[count..]);
         }
         self.writer.set(outer);
         result

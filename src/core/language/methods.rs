@@ -88,6 +88,7 @@ fn existing_method(module: RClass, name: Id, sees_object: bool) -> Result<Method
 
 pub fn alias(vm: &mut Vm, module: RClass, new_name: Id, old_name: Id) -> Result<()> {
     module.check_modifiable(vm)?;
+    crate::load::gems::prepare_to_copy(vm, old_name)?;
     let method = existing_method(module, old_name, true)?;
     module.add_method(vm, method.edited(|copy| (copy.name, copy.owner) = (new_name, module)))
 }

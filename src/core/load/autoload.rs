@@ -15,6 +15,7 @@ struct Autoload {
     feature: FilePath,
     /// Undefined until the file assigns the constant.
     assigned: Field<Value>,
+    registered_at: Option<(RString, i32)>,
 }
 
 /// The features that are being autoloaded.
@@ -45,8 +46,14 @@ impl Autoload {
 pub fn is_defined(vm: &mut Vm, constant: Constant) -> Result<bool> {
     match constant.autoload.cast::<Gc<Autoload>>().filter(|_| constant.value.is_undef()) {
         Some(autoload) => Ok(!autoload.assigned.get().is_undef() || autoload.is_due(vm)?),
-        None => Ok(!constant.value.is_undef() || super::gems::is_deferred()),
+        None => Ok(!constant.value.is_undef() || super::gems::is_pending()),
     }
+}
+
+/// Where the constant was defined, as far as this fiber can see.
+pub fn location(constant: Constant) -> Option<(RString, i32)> {
+    let autoload = constant.autoload.cast::<Gc<Autoload>>().filter(|autoload| autoload.loader() != Some(true));
+    autoload.map_or(constant.location, |autoload| autoload.registered_at)
 }
 
 /// The VM calls this after it has assigned a constant that had an autoload.
@@ -63,7 +70,9 @@ fn autoload_assigned(module: RClass, name: Id, record: Value) {
 /// Ends the withholding of what `feature` assigned: everyone sees it if the file `succeeded`, and otherwise no one.
 fn settle(feature: FilePath, succeeded: bool) {
     let is_settled = |(_, autoload): &(_, Gc<Autoload>)| autoload.feature.bytes() == feature.bytes();
-    while let Some(((module, name), autoload)) = WITHHELD.with(|all| all.iter().position(is_settled).map(|at| all.remove(at))) {
+    while let Some(((module, name), autoload)) =
+        WITHHELD.with(|all| all.iter().position(is_settled).map(|at| all.remove(at)))
+    {
         let constant = module.own_constant(name).filter(|_| succeeded && waiting(module, name) == Some(autoload));
         if let Some(constant) = constant {
             module.store_constant(name, Constant { value: autoload.assigned.get(), autoload: Value::NIL, ..constant });
@@ -113,11 +122,13 @@ pub fn autoload(vm: &mut Vm, module: RClass, name: Id, feature: FilePath) -> Res
     if feature.bytes().is_empty() {
         raise!(ArgumentError, "empty file name");
     }
-    if module.own_constant(name).is_some() {
+    let is_loading = waiting(module, name).is_some_and(|autoload| autoload.loader().is_some());
+    if is_loading || module.own_constant(name).is_some_and(|constant| !constant.value.is_undef()) {
         return Ok(());
     }
     module.check_frozen(vm)?;
-    let autoload = Gc::new(Autoload { feature, assigned: Field::new(Value::UNDEF) }).value();
+    let autoload =
+        Gc::new(Autoload { feature, assigned: Field::new(Value::UNDEF), registered_at: vm.source_position() }).value();
     module.store_constant(name, Constant { autoload, location: vm.source_position(), ..Constant::new(Value::UNDEF) });
     if vm.is_booting() { Ok(()) } else { vm.call(module, id!("const_added"), &[name.into()]).map(drop) }
 }

@@ -16,8 +16,7 @@ static LOADED: Locked<RefCell<Vec<(PathBuf, Library)>>> = Locked::new(RefCell::n
 /// Maps the extension at `path` and runs its `Init_` function.
 pub fn load(vm: &mut Vm, path: &[u8]) -> Result<()> {
     let file = Path::new(OsStr::from_bytes(path));
-    let fail =
-        |problem: String| err!(LoadError, "{problem} - {}", file.display()).with(id!("@path"), RString::utf8(path));
+    let fail = |problem: String| err!(LoadError, "{problem} - {}", file.display());
     inspect(file).map_err(|problem| fail(format!("{}: {problem}", file.display())))?;
     // SAFETY: requiring an extension is trusting its code.
     let library =

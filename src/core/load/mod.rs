@@ -192,7 +192,9 @@ pub fn require(vm: &mut Vm, name: Value) -> Result<bool> {
 fn kernel_require(vm: &mut Vm, receiver: Value, name: Value) -> Result<Value> {
     if gems::is_needed_for(name) && gems::load(vm)? {
         // RubyGems has replaced this method.
-        return vm.call(receiver, id!("require"), &[name]);
+        if let Some(replacement) = classes::Kernel.get().lookup(id!("require")) {
+            return vm.invoke(replacement, receiver, &Args::new(&[name]));
+        }
     }
     require(vm, name).map(Value::from)
 }

@@ -9,6 +9,7 @@ use crate::module::reflection::undefined_method;
 
 /// `receiver` is undefined for an UnboundMethod.
 pub fn find(vm: &mut Vm, class: RClass, receiver: Value, name: Id, only_public: bool) -> Result<MethodObject> {
+    crate::load::gems::prepare_to_copy(vm, name)?;
     if let Some(context) = refinements::find_for_caller(vm, class, name) {
         return Ok(Reference { receiver, context, class, owner: context.method().owner }.wrap());
     }

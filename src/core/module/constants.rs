@@ -100,7 +100,8 @@ pub fn is_const_defined(vm: &mut Vm, module: RClass, path: Value, inherit: Optio
 #[method(Module)]
 fn const_source_location(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>) -> Result<Option<Value>> {
     let constant = walk(vm, module, path, inherit, loaded_value, entry)?;
-    Ok(constant.map(|constant| constant.location.map_or_else(|| RArray::new().value(), Value::from)))
+    Ok(constant
+        .map(|constant| crate::load::autoload::location(constant).map_or_else(|| RArray::new().value(), Value::from)))
 }
 
 #[method(Module)]

@@ -25,7 +25,9 @@ fn find_clock(vm: &mut Vm, clock: Value, function: &str) -> Result<(i32, Option<
         b"TIME_BASED_CLOCK_REALTIME" => (libc::CLOCK_REALTIME, Some(1_000_000_000)),
         b"TIMES_BASED_CLOCK_MONOTONIC" => (libc::CLOCK_MONOTONIC, Some(10_000_000)),
         b"TIMES_BASED_CLOCK_PROCESS_CPUTIME_ID" => (libc::CLOCK_PROCESS_CPUTIME_ID, Some(10_000_000)),
-        b"GETRUSAGE_BASED_CLOCK_PROCESS_CPUTIME_ID" | b"CLOCK_BASED_CLOCK_PROCESS_CPUTIME_ID" => (libc::CLOCK_PROCESS_CPUTIME_ID, Some(1_000)),
+        b"GETRUSAGE_BASED_CLOCK_PROCESS_CPUTIME_ID" | b"CLOCK_BASED_CLOCK_PROCESS_CPUTIME_ID" => {
+            (libc::CLOCK_PROCESS_CPUTIME_ID, Some(1_000))
+        }
         _ => return Err(sys::error(vm, libc::EINVAL, "", format!("{function}(:{name})"))),
     })
 }
@@ -44,9 +46,16 @@ fn in_unit(vm: &mut Vm, nanoseconds: i64, unit: Option<Value>) -> Result<Value> 
     })
 }
 
-fn ask(vm: &mut Vm, call: fn(i32, &mut libc::timespec) -> std::io::Result<i32>, clock: i32, function: &str) -> Result<i64> {
+fn ask(
+    vm: &mut Vm,
+    call: fn(i32, &mut libc::timespec) -> std::io::Result<i32>,
+    clock: i32,
+    function: &str,
+) -> Result<i64> {
     let mut time = libc::timespec::zeroed();
-    call(clock, &mut time).or_raise_about(vm, function).map(|_| time.tv_sec * 1_000_000_000 + time.tv_nsec)
+    call(clock, &mut time)
+        .map_err(|error| sys::error(vm, sys::errno_of(&error), "", format!("{function}({clock})")))?;
+    Ok(time.tv_sec * 1_000_000_000 + time.tv_nsec)
 }
 
 #[method(Process, module_function)]
@@ -69,7 +78,9 @@ pub fn times(vm: &mut Vm, _: Value) -> Result<Value> {
     for who in [libc::RUSAGE_SELF, libc::RUSAGE_CHILDREN] {
         let mut usage = libc::rusage::zeroed();
         sys::getrusage(who, &mut usage).or_raise(vm)?;
-        [usage.ru_utime, usage.ru_stime].iter().for_each(|time| seconds.push(time.tv_sec as f64 + time.tv_usec as f64 / 1e6));
+        [usage.ru_utime, usage.ru_stime]
+            .iter()
+            .for_each(|time| seconds.push(time.tv_sec as f64 + time.tv_usec as f64 / 1e6));
     }
     let class = classes::Process.get().constant(vm, id!("Tms"))?;
     vm.call(class, id!("new"), &seconds)

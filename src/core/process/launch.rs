@@ -99,7 +99,7 @@ impl Command {
         let (mut copies, mut aliases) = (Vec::new(), Vec::new());
         let mut copy_of = |vm: &mut Vm, source: c_int, target| {
             let copy = sys::with_room(|| sys::fcntl(source, libc::F_DUPFD_CLOEXEC, self.first_free_descriptor()));
-            copy.or_raise_about(vm, system_string(&self.shown)).map(|copy| copies.push((owned(copy), target)))
+            copy.or_raise_about(vm, "dup2").map(|copy| copies.push((owned(copy), target)))
         };
         for (target, source) in &self.descriptors {
             match source {

@@ -132,7 +132,7 @@ impl Number {
     /// Its bytes at `offset`, least significant first.
     fn place(self, bytes: &[Cell<u8>], offset: usize) -> Result<impl DoubleEndedIterator<Item = &Cell<u8>>> {
         let Some(bytes) = bytes.get(offset..offset + self.1) else {
-            raise!(ArgumentError, "Type extends beyond end of buffer (offset={offset} > size={})!", bytes.len());
+            raise!(ArgumentError, "Type extends beyond end of buffer! (offset={offset} > size={})", bytes.len());
         };
         Ok((0..self.1).map(move |index| &bytes[if self.0.is_ascii_uppercase() { self.1 - 1 - index } else { index }]))
     }

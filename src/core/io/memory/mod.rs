@@ -365,7 +365,7 @@ pub fn transfer(buffer: RBuffer) -> Result<RBuffer> {
 #[method(IO::Buffer)]
 pub fn resize(vm: &mut Vm, buffer: RBuffer, size: Value) -> Result<RBuffer> {
     let size = quantity(vm, size, "Size")?;
-    buffer.check_unlocked()?;
+    buffer.check_unlocked().map_err(|_| failure(id!("LockedError"), "Cannot resize locked buffer!"))?;
     if buffer.is(EXTERNAL) {
         return Err(failure(id!("AccessError"), "Cannot resize external buffer!"));
     }
