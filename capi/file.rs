@@ -82,3 +82,15 @@ pub extern "C" fn rb_dir_getwd() -> Value {
 pub extern "C" fn ruby_getcwd() -> *mut c_char {
     crate::memory::duplicate(crate::string::rb_str_to_str(rb_dir_getwd()).bytes())
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_glob(pattern: Text, visit: extern "C" fn(*const c_char, Value, *mut c_void), data: Value) {
+    from_c(|vm| {
+        let paths: RArray = vm.call(Dir.get(), id!("glob"), &[pattern.string().value()])?.to(vm)?;
+        let encoding = CEncoding::from(Encoding::BINARY).as_ptr().cast_mut();
+        paths
+            .iter()
+            .filter_map(Value::cast::<RString>)
+            .try_for_each(|path| visit.run(vm, (path.as_ptr().cast_const().cast(), data, encoding)))
+    })
+}

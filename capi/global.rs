@@ -174,3 +174,11 @@ pub extern "C" fn rb_ruby_debug_ptr() -> *mut Value {
 pub extern "C" fn rb_get_argv() -> Value {
     balas_core::cli::argv().value()
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_str_setter(value: Value, name: CId, variable: Out<Value>) {
+    if !value.is_nil() && !value.is::<RString>() {
+        fail(|_| Ok(err!(TypeError, "value of {} must be String", name.get().symbol())));
+    }
+    variable.set(value);
+}

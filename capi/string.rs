@@ -500,3 +500,9 @@ pub extern "C" fn rb_str_ellipsize(string: RString, length: c_long) -> RString {
     // SAFETY: a tail of a C literal.
     rb_str_buf_cat_ascii(shortened, unsafe { Text::from_address(c"...".as_ptr() as usize + 3 - length.min(3)) })
 }
+
+/// CRuby's `RSTRING_PTR` calls it for a String with no bytes at all, which Balas never has. Vim looks it up.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_debug_rstring_null_ptr(function: Text) {
+    crate::exception::bug(&format!("{} is returning NULL", function.lossy()))
+}

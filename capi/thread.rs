@@ -224,47 +224,17 @@ pub extern "C" fn rb_fiber_raise(target: Value, argc: c_int, argv: Items<Value>)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_get() -> Value {
-    thread::current().scheduler.get()
+pub extern "C" fn rb_fiber_new_storage(function: BlockFunction, data: Opaque, storage: Value) -> Value {
+    let (body, options) = (rb_proc_new(function, data), RHash::new());
+    from_c(|vm| {
+        storage.defined().map_or(Ok(()), |storage| options.insert_immediate(sym!("storage"), storage))?;
+        let block = Block::convert(vm, body)?;
+        Fiber.get().new_instance(vm, &Args::new(&[options.value()]).with_keywords(true).with_block(block))
+    })
 }
 
+/// A Ruby thread always keeps its native thread.
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_set(scheduler: Value) -> Value {
-    from_c(|vm| fiber::scheduler::set_scheduler(vm, Value::NIL, scheduler))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_current() -> Value {
-    value_from_c(|vm| Ok(fiber::scheduler::current(vm)))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_make_timeout(timeout: Option<&libc::timeval>) -> Value {
-    timeout.map(|time| duration(*time).as_secs_f64()).into()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_kernel_sleep(scheduler: Value, timeout: Value) -> Value {
-    send(scheduler, id!("kernel_sleep"), &[timeout])
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_block(scheduler: Value, blocker: Value, timeout: Value) -> Value {
-    send(scheduler, id!("block"), &[blocker, timeout])
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_unblock(scheduler: Value, blocker: Value, target: Value) -> Value {
-    send(scheduler, id!("unblock"), &[blocker, target])
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_io_wait(scheduler: Value, io: Value, events: Value, timeout: Value) -> Value {
-    send(scheduler, id!("io_wait"), &[io, events, timeout])
-}
-
-/// Undefined if the scheduler has no such hook.
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_fiber_scheduler_address_resolve(scheduler: Value, host: Value) -> Value {
-    from_c(|vm| vm.try_call(scheduler, id!("address_resolve"), &[host])).unwrap_or(Value::UNDEF)
+pub extern "C" fn rb_thread_lock_native_thread() -> bool {
+    false
 }

@@ -10,6 +10,12 @@ static VALUE scan(int argc, VALUE *argv, VALUE self) {
     return rb_ary_new_from_args(7, first, optional, rest, last, values[0], color, rb_obj_class(block));
 }
 
+static VALUE overwrite(int argc, VALUE *argv, VALUE self) {
+    if (rb_keyword_given_p()) rb_hash_clear(argv[argc - 1]);
+    for (int i = 0; i < argc; i++) argv[i] = Qnil;
+    return Qnil;
+}
+
 static VALUE nine(VALUE self, VALUE a, VALUE b, VALUE c, VALUE d, VALUE e, VALUE f, VALUE g, VALUE h, VALUE i) {
     return rb_yield_values(9, i, h, g, f, e, d, c, b, a);
 }
@@ -48,6 +54,7 @@ static VALUE fail_with_errno(VALUE self) { rb_syserr_fail(EACCES, "the door"); }
 
 void Init_calls(void) {
     rb_define_global_function("scan", scan, -1);
+    rb_define_global_function("overwrite", overwrite, -1);
     rb_define_global_function("nine", nine, 9);
     rb_define_global_function("count_to", count_to, 1);
     rb_define_global_function("find_in", find_in, 1);

@@ -16,6 +16,12 @@ def leave_by_return(log) = protecting(log) { return :returned }
   show { count_to(10) { |n| break n if n > 4 } }
   show { find_in(1..) { it * it > 50 } }
 
+  local, list, options = "mine", [*1..40], { key: 1 }
+  overwrite(local)
+  overwrite(*list)
+  overwrite(**options)
+  p [local, list.sum, options]
+
   log = []
   show { ensuring(log) { :fine } }
   show { ensuring(log) { raise "through ensure" } }

@@ -45,8 +45,16 @@ impl CMethod {
             words[count % MAX_C_ARGUMENTS].write(word);
             count += 1;
         };
+        let mut few = [std::mem::MaybeUninit::<Value>::uninit(); MAX_C_ARGUMENTS];
         match self.arity {
-            -1 => [values.len(), values.as_ptr() as usize, receiver.bits() as usize].into_iter().for_each(push),
+            -1 => {
+                // C may assign to `argv`, and the values may be the caller's own variables.
+                let argv = match few.get_mut(..values.len()) {
+                    Some(room) => room.write_copy_of_slice(values).as_mut_ptr(),
+                    None => crate::Values::from_slice(values).into_array().as_ptr(),
+                };
+                [values.len(), argv as usize, receiver.bits() as usize].into_iter().for_each(push);
+            }
             -2 => [receiver, RArray::from_slice(values).value()].iter().for_each(|value| push(value.bits() as usize)),
             arity if values.len() != arity as usize => {
                 return Err(arity_error(values.len(), arity as usize, arity as usize));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::case::{self, Case};
 use crate::process;
@@ -90,6 +90,8 @@ pub fn record(case: &Case, reference: &Reference) -> Result<()> {
         place.ruby(&reference.executable, None)
     };
     let transcript = place.transcript(&mut command).with_context(|| case.source.display().to_string())?;
+    let has_crashed = String::from_utf8_lossy(&transcript).contains("[BUG]");
+    ensure!(!has_crashed, "the reference crashes on {}", case.source.display());
     let path = case.transcript_path();
     if fs::read(&path).ok().as_ref() != Some(&transcript) {
         println!("recorded {}", path.display());

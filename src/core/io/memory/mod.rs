@@ -23,8 +23,8 @@ const FILE: i32 = 16;
 pub const LOCKED: i32 = 32;
 pub const PRIVATE: i32 = 64;
 pub const READONLY: i32 = 128;
-const PAGE_SIZE: usize = 4096;
-const DEFAULT_SIZE: usize = 16 * PAGE_SIZE;
+pub const PAGE_SIZE: usize = 4096;
+pub const DEFAULT_SIZE: usize = 16 * PAGE_SIZE;
 
 #[derive(Clone, Copy, Default, Trace)]
 enum Place {
@@ -172,6 +172,19 @@ impl Memory {
         let start = self.start().ok_or_else(|| failure(id!("InvalidatedError"), "Buffer has been invalidated!"))?;
         // SAFETY: the module's invariant.
         Ok(unsafe { std::slice::from_raw_parts(start.cast(), self.size.get()) })
+    }
+
+    pub fn flags(&self) -> i32 {
+        self.flags.get()
+    }
+
+    pub fn lock(&self) -> Result<()> {
+        self.check_unlocked().map(|()| self.flags.update(|flags| flags | LOCKED))
+    }
+
+    pub fn unlock(&self) -> Result<()> {
+        let was_locked = self.flags.replace(self.flags.get() & !LOCKED) & LOCKED != 0;
+        if was_locked { Ok(()) } else { Err(failure(id!("LockedError"), "Buffer is unlocked!")) }
     }
 
     fn check_unlocked(&self) -> Result<()> {
@@ -337,8 +350,7 @@ fn to_s(buffer: RBuffer) -> String {
 
 #[method(IO::Buffer)]
 fn locked(vm: &mut Vm, buffer: RBuffer, block: Block) -> Result<Value> {
-    buffer.check_unlocked().map_err(|_| failure(id!("LockedError"), "Buffer already locked!"))?;
-    buffer.flags.update(|flags| flags | LOCKED);
+    buffer.lock().map_err(|_| failure(id!("LockedError"), "Buffer already locked!"))?;
     let outcome = block.call(vm, &[buffer.value()]);
     buffer.flags.update(|flags| flags & !LOCKED);
     outcome

@@ -1,0 +1,23 @@
+/* The flags of an IO::Buffer. */
+#ifndef RUBY_IO_BUFFER_H
+#define RUBY_IO_BUFFER_H 1
+
+#include "ruby/ruby.h"
+
+#define RUBY_IO_BUFFER_VERSION 2
+
+RBIMPL_SYMBOL_EXPORT_BEGIN()
+extern size_t RUBY_IO_BUFFER_PAGE_SIZE, RUBY_IO_BUFFER_DEFAULT_SIZE;
+RBIMPL_SYMBOL_EXPORT_END()
+
+enum rb_io_buffer_flags {
+    RB_IO_BUFFER_EXTERNAL = 1,
+    RB_IO_BUFFER_INTERNAL = 2,
+    RB_IO_BUFFER_MAPPED = 4,
+    RB_IO_BUFFER_SHARED = 8,
+    RB_IO_BUFFER_LOCKED = 32,
+    RB_IO_BUFFER_PRIVATE = 64,
+    RB_IO_BUFFER_READONLY = 128
+};
+
+#endif
