@@ -148,13 +148,19 @@ impl Regex {
     }
 
     fn count_attempt(&self, variant: &Variant) {
-        if variant.countdown.replace(variant.countdown.get().saturating_sub(1)) == 1 {
-            self.compile_to_machine_code(variant);
+        match variant.countdown.get() {
+            ..=1 => self.compile_to_machine_code(variant),
+            left => variant.countdown.set(left - 1),
         }
     }
 
+    /// Tries once for each variant.
     fn compile_to_machine_code(&self, variant: &Variant) {
-        variant.code.set(Code::compile(&variant.program, self.prefilter(variant)));
+        if variant.countdown.replace(0) > 0 {
+            let prefilter = self.prefilter(variant);
+            prefilter.starts(&variant.program);
+            variant.code.set(Code::compile(&variant.program, prefilter));
+        }
     }
 
     fn memoizing_program<'a>(&self, variant: &'a Variant) -> Option<&'a Program> {

@@ -82,7 +82,7 @@ enum Entry {
 /// Why a run ended without an answer.
 pub(crate) enum Halt {
     Stop(Stop),
-    /// The search has done enough work to be worth memoizing.
+    /// The search has used up its patience, and should find a faster way.
     Slow,
 }
 

@@ -1,6 +1,8 @@
 //! Ways to skip start positions without running the matcher. Each may let a hopeless position through, but never
 //! drops one at which a match starts.
 
+use std::cell::OnceCell;
+
 use memchr::memmem::Finder;
 
 use crate::facts::Facts;
@@ -8,13 +10,16 @@ use crate::flow::folded_first;
 use crate::program::{ByteSet, END, Layout, Op, Pc, Program};
 use crate::tree::{Assertion, Node, NodeId, Tree, UNBOUNDED};
 
+const SHORT_SUBJECT: usize = 128;
+
 pub(crate) struct Prefilter {
     /// An assertion that holds at the start of every match.
     pub anchor: Option<Assertion>,
     /// If every match ends at the end of the subject, the most bytes before it at which one can start.
     pub reach_from_end: Option<usize>,
     pub required: Option<Required>,
-    pub starts: Starts,
+    /// Built when the pattern meets a long subject or becomes hot.
+    starts: OnceCell<Starts>,
     /// The set of a run that opens the pattern. When an attempt fails, so would one from inside the run it began with.
     pub leading_run: Option<u32>,
 }
@@ -31,12 +36,22 @@ impl Prefilter {
             anchor: edge_assertion(tree, tree.root(), <[_]>::first),
             reach_from_end: is_at_end.then_some(reach),
             required: Required::find(program),
-            starts: Starts::new(program),
+            starts: OnceCell::new(),
             leading_run: match first_test {
                 Some(&Op::Run { set, max: UNBOUNDED, .. }) if facts.is_memoizable => Some(set),
                 _ => None,
             },
         }
+    }
+
+    pub fn starts(&self, program: &Program) -> &Starts {
+        self.starts.get_or_init(|| Starts::new(program))
+    }
+
+    /// What to use on a stretch of `len` bytes.
+    #[inline]
+    pub fn starts_for(&self, program: &Program, len: usize) -> &Starts {
+        if len < SHORT_SUBJECT { self.starts.get().unwrap_or(&Starts::Anywhere) } else { self.starts(program) }
     }
 
     /// How many positions are worth trying on the strength of their first byte alone, before turning to the rest.
@@ -79,19 +94,26 @@ impl Required {
             return None;
         }
         let non_ascii: ByteSet = (0x80..END).collect();
-        let mut best: Option<(&[u8], ByteSet)> = None;
+        let mut best: Option<(Vec<u8>, ByteSet)> = None;
         let mut before = ByteSet::EMPTY;
         // The furthest op that an earlier one can jump to: those before it can be skipped.
         let mut skippable_until = 0;
         for (pc, op) in program.ops.iter().enumerate() {
             let is_mandatory = pc as Pc >= skippable_until;
             let literal = match *op {
-                Op::Byte(ref byte) => std::slice::from_ref(byte),
-                Op::Literal(index) => &program.literals[index as usize],
-                _ => &[],
+                Op::Byte(byte) => vec![byte],
+                Op::Literal(index) => program.literals[index as usize].to_vec(),
+                Op::Set(set) | Op::Run { set, min: 1.., .. }
+                    if program.sets[set as usize].first.iter().count() == 1 =>
+                {
+                    program.sets[set as usize].first.iter().map(|byte| byte as u8).collect()
+                }
+                _ => Vec::new(),
             };
-            if is_mandatory && rarity(literal, before) > best.map_or(0, |(literal, before)| rarity(literal, before)) {
-                best = Some((literal, before));
+            if is_mandatory
+                && rarity(&literal, before) > best.as_ref().map_or(0, |(literal, before)| rarity(literal, *before))
+            {
+                best = Some((literal.clone(), before));
             }
             before = before | literal.iter().map(|&byte| usize::from(byte)).collect();
             match *op {
@@ -100,16 +122,19 @@ impl Required {
                     before = before | set.first | if set.is_bytewise { ByteSet::EMPTY } else { non_ascii };
                 }
                 Op::Folded(_) | Op::Grapheme | Op::Backref { .. } | Op::Call(_) => before = ByteSet::ALL,
+                // The choice of a `+` loop is jumped over until the body has matched once.
+                Op::Branch { .. } if pc > 0 && program.ops[pc - 1] == Op::Jump(pc as Pc + 1) => {}
                 Op::Branch { first, second, .. } => skippable_until = skippable_until.max(first).max(second),
                 Op::Jump(to) | Op::JumpIfUnset { to, .. } | Op::JumpIfBelow { to, .. } | Op::Enter { end: to, .. } => {
                     skippable_until = skippable_until.max(to);
                 }
                 Op::ExitIfEmpty { exit, .. } => skippable_until = skippable_until.max(exit),
-                Op::Match | Op::Absent { .. } => break,
+                Op::Absent { end } => (before, skippable_until) = (ByteSet::ALL, skippable_until.max(end)),
+                Op::Match if is_mandatory => break,
                 _ => {}
             }
         }
-        best.map(|(literal, before)| Self { finder: Finder::new(literal).into_owned(), before })
+        best.map(|(literal, before)| Self { finder: Finder::new(&literal).into_owned(), before })
     }
 
     /// The first stretch of positions from `from` on at which a match can start, both ends included.

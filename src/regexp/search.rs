@@ -8,8 +8,8 @@ use crate::tree::{Assertion, UNBOUNDED};
 use crate::x86_64::Quick;
 use crate::{Regex, Stop, Variant};
 
-/// Building a memoizing program takes time too, so even a short subject gets this many steps without one.
-const MIN_PATIENCE: usize = 100_000;
+/// The steps that a search may take before it is worth compiling anything more for it.
+const FIRST_PATIENCE: usize = 50_000;
 
 /// A subject, and where in it to look.
 #[derive(Clone, Copy)]
@@ -89,7 +89,7 @@ impl Regex {
             [search.is_ascii, false].into_iter().flat_map(|is_ascii| ways.map(|way| (is_ascii, way)))
         {
             let variant = self.variant(is_ascii);
-            if compiles && variant.code.get().is_none() {
+            if compiles {
                 self.compile_to_machine_code(variant);
             }
             let mut poll = || true;
@@ -128,18 +128,8 @@ impl<'a, 'p> Searcher<'a, 'p> {
     ) -> Self {
         let (program, bytes) = (&variant.program, search.text);
         let text = Text::new(program, bytes, search.search_start);
-        // Memoizing takes about this many steps at worst, so waiting as long at most doubles the time.
-        let patience = if regex.facts.is_memoizable {
-            bytes.len().saturating_mul(program.ops.len()).max(MIN_PATIENCE)
-        } else {
-            usize::MAX
-        };
-        Self {
-            regex,
-            variant,
-            matcher: Matcher::new(program, text, scratch, Meter::new(patience, poll)),
-            steps_allowed: patience,
-        }
+        let matcher = Matcher::new(program, text, scratch, Meter::new(FIRST_PATIENCE, poll));
+        Self { regex, variant, matcher, steps_allowed: FIRST_PATIENCE }
     }
 
     #[inline]
@@ -168,16 +158,21 @@ impl<'a, 'p> Searcher<'a, 'p> {
         }
     }
 
-    /// Starts to memoize, unless the table would have more bits than the search has yet taken steps.
+    /// Moves to machine code; and starts to memoize once the table has no more bits than the search has taken steps, so
+    /// that memoizing at most doubles the time. The current attempt then starts again.
     #[cold]
     fn lose_patience(&mut self) -> Result<(), Stop> {
-        let program = self.regex.memoizing_program(self.variant);
-        let states =
-            program.map_or(usize::MAX, |program| program.memo_slots.saturating_mul(self.matcher.text.bytes.len()));
-        if states <= self.steps_allowed {
+        self.regex.compile_to_machine_code(self.variant);
+        let states = |choices: usize| choices.saturating_mul(self.matcher.text.bytes.len());
+        let allowed = match states(self.variant.program.ops.len()) {
+            _ if !self.regex.facts.is_memoizable => usize::MAX,
+            estimate if estimate > self.steps_allowed => estimate,
+            _ => self.regex.memoizing_program(self.variant).map_or(usize::MAX, |program| states(program.memo_slots)),
+        };
+        if allowed <= self.steps_allowed {
             return self.memoize();
         }
-        self.matcher.meter.patience = states - std::mem::replace(&mut self.steps_allowed, states);
+        self.matcher.meter.patience = allowed - std::mem::replace(&mut self.steps_allowed, allowed);
         self.matcher.reset();
         Ok(())
     }
@@ -235,8 +230,9 @@ impl<'a, 'p> Searcher<'a, 'p> {
     fn scan(&mut self, prefilter: &Prefilter, mut from: usize, last: usize) -> Result<Option<usize>, Stop> {
         let (text, program) = (self.matcher.text, &self.variant.program);
         let is_by_line = prefilter.anchor == Some(Assertion::LineStart) && text.layout != Layout::Multibyte;
-        while let Some(at) = prefilter.starts.next(text.bytes, from, last) {
-            if self.attempt(at)? {
+        let starts = prefilter.starts_for(program, text.bytes.len());
+        while let Some(at) = starts.next(text.bytes, from, last) {
+            if program.first.contains(text.lookahead(at)) && self.attempt(at)? {
                 return Ok(Some(at));
             }
             from = if is_by_line {

@@ -296,6 +296,11 @@ impl Vm {
         self.caller_frame().and_then(|frame| frame.specials(false)).map_or(Value::NIL, |env| env.special(which))
     }
 
+    /// The scope that holds the caller's `$~` and `$_`, for a method that sets them many times.
+    pub fn special_scope(&self) -> Option<Env> {
+        self.caller_frame()?.specials(true)
+    }
+
     pub fn set_special(&self, which: Special, value: Value) {
         if let Some(env) = self.caller_frame().and_then(|frame| frame.specials(!value.is_nil())) {
             env.set_special(which, value);

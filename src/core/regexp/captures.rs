@@ -1,8 +1,10 @@
 //! The groups of one match, wherever their offsets are stored.
 
+use balas_vm::object::string::MAX_INLINE;
 use balas_vm::prelude::*;
 
 use super::RRegexp;
+use crate::string::position::{is_boundary, slice_chars};
 
 #[derive(Clone, Copy)]
 pub struct Captures<'a> {
@@ -50,6 +52,10 @@ impl<'a> Captures<'a> {
 
     #[inline]
     pub fn slice(self, (start, end): (usize, usize)) -> RString {
+        // A long tail is shared, and scanning it for its code range would make consuming a string quadratic.
+        if end - start > MAX_INLINE && is_boundary(self.subject, start) && is_boundary(self.subject, end) {
+            return slice_chars(self.subject, start, end - start);
+        }
         self.subject.byte_slice(start, end - start)
     }
 

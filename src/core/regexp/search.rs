@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use balas_regexp::{Regex, Scratch, Search, Stop};
+use balas_vm::env::{Env, Special};
 use balas_vm::error::no_memory;
 use balas_vm::prelude::*;
 use smallvec::SmallVec;
@@ -196,6 +197,15 @@ impl Searcher {
             Engine::Text(text) => text.frozen_copy().value(),
         };
         RMatch::new(self.subject.frozen_copy(), pattern, &self.captures)
+    }
+
+    /// As `publish`, for a loop: `scope` keeps where `$~` lives from one call to the next.
+    #[inline]
+    pub(super) fn publish_in(&self, vm: &mut Vm, scope: &mut Option<Env>) -> Result<()> {
+        let found = self.match_data()?;
+        *scope = scope.or_else(|| vm.special_scope());
+        scope.iter().for_each(|scope| scope.set_special(Special::LastMatch, found.value()));
+        Ok(())
     }
 
     /// Sets `$~` to the last match that this searcher found, or to nil.

@@ -137,12 +137,12 @@ fn scan(vm: &mut Vm, string: RString, pattern: Needle, block: Block) -> Result<V
     check_not_broken(string)?;
     let mut searcher = Searcher::for_needle(vm, pattern, string)?;
     searcher.detach();
-    let (items, mut from) = (RArray::new(), 0);
+    let (items, mut from, mut scope) = (RArray::new(), 0, None);
     while searcher.forward(vm, from)?.is_some() {
         let captures = searcher.captures();
         let item = if captures.count() == 1 { captures.text(0).into() } else { captures.to_array(1)?.value() };
         if block.is_given() {
-            searcher.publish(vm)?;
+            searcher.publish_in(vm, &mut scope)?;
             block.call(vm, &[item])?;
             check_same_length(string, searcher.subject())?;
         } else {

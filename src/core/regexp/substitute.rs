@@ -109,8 +109,15 @@ fn substitute(
     }
     searcher.detach();
     let subject = searcher.subject();
+    if let (Replacement::Plain(text), (0, end), false) = (replacement, searcher.span(), is_global)
+        && text.is_empty()
+    {
+        // Removing a prefix shares the rest.
+        searcher.publish(vm)?;
+        return Ok(Some(searcher.captures().slice((end, subject.len()))));
+    }
     let out = RString::with_capacity(subject.len() + subject.len() / 4 + 8, subject.encoding())?.builder();
-    let mut copied = 0;
+    let (mut copied, mut scope) = (0, None);
     loop {
         let (start, end) = searcher.span();
         // `\K` in a look-behind can start a match inside the previous one.
@@ -120,7 +127,7 @@ fn substitute(
             Replacement::Template(template) => append_template(out, template, searcher.captures()).map(|()| None)?,
             Replacement::Table(table) => Some(look_up(vm, table, &searcher)?),
             Replacement::Block(block) => {
-                searcher.publish(vm)?;
+                searcher.publish_in(vm, &mut scope)?;
                 Some(block.call(vm, &[subject.byte_slice(start, end - start).value()])?)
             }
         };
