@@ -174,6 +174,12 @@ pub fn is_visible(name: Id) -> bool {
 
 /// Copies every variable, hidden ones too.
 pub fn copy_all(from: Value, to: Value) {
+    let shape = ShapeId::of(from);
+    if shape.has_slots() && !shape.is_out_of_line() && ShapeId::of(to) == shape.root() {
+        set_shape(to, shape);
+        slots(to, shape).iter().zip(slots(from, shape)).for_each(|(slot, source)| slot.set(source.get()));
+        return to.remember();
+    }
     names(from).into_iter().for_each(|name| store(to, name, from.ivar(name)));
 }
 

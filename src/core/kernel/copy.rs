@@ -8,24 +8,27 @@ fn is_unique(object: Value) -> bool {
     object.is_immediate() || matches!(object.value_type(), Type::Bignum | Type::Float | Type::Rational | Type::Complex)
 }
 
-fn copy_state(original: Value, copy: Value) {
-    ivar::copy_all(original, copy);
+fn copy_state(vm: &mut Vm, original: Value, copy: Value) -> Result<()> {
+    match original.cast().zip(copy.cast()) {
+        Some((original, copy)) => _ = crate::module::copy::initialize_copy(vm, copy, original)?,
+        None => ivar::copy_all(original, copy),
+    }
     crate::gc::finalizers::copy(original, copy);
+Ok(())
 }
 
 /// Makes a fresh object the `dup` of `original`.
 pub fn finish_dup(vm: &mut Vm, original: Value, copy: Value) -> Result<Value> {
-    copy_state(original, copy);
+    copy_state(vm, original, copy)?;
     vm.call(copy, id!("initialize_dup"), &[original]).map(|_| copy)
 }
 
 /// Makes a fresh object the `clone` of `original`.
 pub fn finish_clone(vm: &mut Vm, original: Value, copy: Value, freeze: Option<bool>) -> Result<Value> {
-    // A module's `initialize_copy` does this, once the copy has its superclass.
-    if !original.is::<RClass>() || !copy.dispatch_class().has_builtin(id!("initialize_copy")) {
-        crate::module::copy::copy_singleton_class(original, copy)?;
+    // Even the `dup` of a module has its singleton methods.
+ if !original.is::<RClass>() { crate::module::copy::copy_singleton_class(original, copy)?;
     }
-    copy_state(original, copy);
+    copy_state(vm, original, copy)?;
     match freeze {
         Some(freeze) => {
             let keywords = RHash::from_flat_pairs(vm, &[sym!("freeze"), freeze.into()])?;

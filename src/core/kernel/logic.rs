@@ -80,12 +80,6 @@ fn true_or(_: Value, _: Value) -> bool {
     true
 }
 
-#[method(TrueClass, "!")]
-#[method(FalseClass, "!")]
-fn not(this: bool) -> bool {
-    !this
-}
-
 #[method(NilClass, "===")]
 #[method(TrueClass, "===")]
 #[method(FalseClass, "===")]

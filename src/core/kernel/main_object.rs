@@ -19,11 +19,16 @@ fn top_module(vm: &Vm) -> RClass {
 type Function = fn(&mut Vm, RClass, &Args) -> Result<Value>;
 
 #[derive(Trace)]
-struct TopLevelMethod(#[untraced] Function);
+struct TopLevelMethod(#[untraced] Function, Visibility);
 
 impl NativeBlock for TopLevelMethod {
     fn call(&self, vm: &mut Vm, _: Option<Value>, args: &Args) -> Result<Value> {
         self.0(vm, top_module(vm), args)
+    }
+
+    /// The public ones take no arguments.
+    fn arity(&self) -> i64 {
+        if self.1 == Visibility::Public { 0 } else { -1 }
     }
 }
 
@@ -31,7 +36,7 @@ impl NativeBlock for TopLevelMethod {
 fn define_methods(_: &mut Vm) -> Result<()> {
     let singleton = main_object().singleton_class()?;
     let define = |name, visibility, function: Function| {
-        let body = Body::Proc(RProc::from_native(TopLevelMethod(function)));
+        let body = Body::Proc(RProc::from_native(TopLevelMethod(function, visibility)));
         singleton.insert_method(Method::create(singleton, balas_vm::symbol::intern(name), body, visibility, true));
     };
     for name in ["to_s", "inspect"] {

@@ -54,7 +54,7 @@ pub fn copy_singleton_class(original: Value, copy: Value) -> Result<()> {
     Ok(())
 }
 
-#[method(Module, private)]
+/// Makes a module that has just been allocated a copy of `original`.
 pub fn initialize_copy(vm: &mut Vm, copy: RClass, original: RClass) -> Result<RClass> {
     if copy == original {
         return Ok(copy);
