@@ -22,9 +22,23 @@ module GC
       @is_untimed = !flag
     end
 
+    # Objects never move, so compacting only collects.
+    def compact
+      start
+      latest_compact_info
+    end
+
+    def latest_compact_info = { considered: {}, moved: {}, moved_up: {}, moved_down: {} }
+    def auto_compact = !!@auto_compact
+
+    def auto_compact=(flag)
+      @auto_compact = flag
+    end
+
     # This collector has no settings, and like CRuby's it ignores those that it does not know.
-    def config(**settings)
-      raise ArgumentError, 'Attempting to set read-only key "Implementation"' if settings.key?(:implementation)
+    def config(given = nil, **settings)
+      raise ArgumentError unless given.nil? || given.is_a?(Hash)
+      raise ArgumentError, 'Attempting to set read-only key "Implementation"' if (given || settings).key?(:implementation)
 
       { implementation: +"balas" }
     end

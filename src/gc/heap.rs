@@ -392,6 +392,16 @@ pub fn extent(address: usize) -> Option<Range<usize>> {
     }
 }
 
+/// How many cells for objects are allocated, and how many are free.
+pub fn count_cells() -> (u64, u64) {
+    heap().retire_runs();
+    let pages = heap().all_pages.iter().map(|page| page.header()).filter(|header| header.kind == Kind::Object);
+    pages.fold((0, 0), |(allocated, free), header| {
+        let used: u64 = header.allocated.0.iter().map(|word| u64::from(word.count_ones())).sum();
+        (allocated + used, free + header.cell_count as u64 - used)
+    })
+}
+
 /// Visits every allocated object, dead or not. `visit` must not allocate.
 pub fn each_object(mut visit: impl FnMut(usize)) {
     heap().retire_runs();

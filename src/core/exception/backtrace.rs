@@ -169,7 +169,7 @@ fn each_caller_location(
 ) -> Result<()> {
     keywords.only(vm, [])?;
     let locations = caller_locations(vm, this, start, length)?.unwrap_or_default();
-    locations.iter().try_for_each(|location| block.call(vm, &[location]).map(drop))
+    locations.iter().try_for_each(|location| crate::proc::needed(block)?.call(vm, &[location]).map(drop))
 }
 
 #[method(Thread::Backtrace, singleton)]

@@ -56,9 +56,9 @@ pub fn from_arguments(vm: &mut Vm, args: Args) -> Result<Value> {
         if causes(cause).any(|earlier| earlier == exception) {
             raise!(ArgumentError, "circular causes");
         }
-        ivar::store(exception, id!("%cause"), cause);
-    }
-    Ok(exception)
+        if !cause.is_nil() || ivar::find(exception, id!("%cause")).is_none() {
+ivar::store(exception, id!("%cause"), cause);
+} } Ok(exception)
 }
 
 /// `exception` and what caused it, latest first.
@@ -102,7 +102,7 @@ pub fn start(vm: &mut Vm, exception: Value, skip: usize) -> Error {
 }
 
 fn unhandled(vm: &mut Vm) -> Result<Value> {
-    classes::RuntimeError.get().new_instance(vm, &Args::new(&["unhandled exception".into()]))
+    classes::RuntimeError.get().new_instance(vm, &Args::new(&[RString::ascii("").value()]))
 }
 
 /// The exception of `Thread#raise` or `Fiber#raise`, whose cause comes from the caller.

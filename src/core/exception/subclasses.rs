@@ -192,10 +192,10 @@ fn initialize_signal(vm: &mut Vm, exception: Value, values: &[Value]) -> Result<
             (number, values.get(1).copied().unwrap_or(format!("SIG{}", vm.to_s(name)?).into()))
         }
         None => {
-            let name =
-                first.cast::<Symbol>().map_or_else(|| first.to::<RString>(vm), |name| Ok(name.name()))?.to_string();
+            let name = first.cast::<Symbol>().map_or_else(|| first.try_string(vm), |name| Ok(Some(name.name())))?;
+let name = name.ok_or_else(|| err!(ArgumentError, "bad signal type {}", first.class()))?.to_string();
             let bare = name.strip_prefix("SIG").unwrap_or(&name);
-            let number = vm.primitive(id!("signal_number"), &[bare.into()])?.non_nil();
+            let number = vm.primitive(id!("signal_number"), &[bare.into()])?.non_nil().filter(|_| bare != "EXIT");
             (number.ok_or_else(|| err!(ArgumentError, "unsupported signal 'SIG{bare}'"))?, format!("SIG{bare}").into())
         }
     };

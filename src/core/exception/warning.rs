@@ -112,7 +112,7 @@ fn warn(vm: &mut Vm, this: Value, messages: &[Value], keywords: Keywords) -> Res
         return Ok(());
     }
     let start = match level.map(|level| level.to::<i64>(vm)).transpose()? {
-        Some(..0) => raise!(ArgumentError, "negative level for uplevel option"),
+        Some(level @ ..0) => raise!(ArgumentError, "negative level ({level})"),
         level => level.map(|level| prefix(level as usize)).unwrap_or_default(),
     };
     let text = RString::utf8(&start);

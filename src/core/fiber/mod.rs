@@ -83,7 +83,7 @@ impl Fiber {
     }
 
     pub fn thread(&self) -> Result<RThread> {
-        self.thread.get().ok_or_else(|| err!(FiberError, "uninitialized Fiber"))
+        self.thread.get().ok_or_else(|| err!(FiberError, "uninitialized fiber"))
     }
 
     /// Ends it without running any more of it.

@@ -58,8 +58,11 @@ pub fn define_finalizer(
     finalizer: Option<Value>,
     block: Block,
 ) -> Result<(i64, Value)> {
-    object.check_frozen(vm)?;
-    let finalizer = finalizer.map_or_else(|| crate::proc::required(block).map(RProc::value), Ok)?;
+    if !super::is_collectable(object) {
+raise!(ArgumentError, "cannot define finalizer for {}", object.class());
+}
+object.check_frozen(vm)?;
+let finalizer = finalizer.map_or_else(|| crate::proc::required(block).map(RProc::value), Ok)?;
     if !vm.responds_to(finalizer, id!("call"), true)? {
         raise!(ArgumentError, "wrong type argument {} (should be callable)", finalizer.class());
     }

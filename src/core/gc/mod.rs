@@ -25,6 +25,11 @@ pub fn collect(vm: &mut Vm, collection: Collection) {
     finalizers::run_due(vm);
 }
 
+/// Whether a program can tell when it dies. Numbers and Symbols have no identity.
+fn is_collectable(object: Value) -> bool {
+    !object.is_immediate() && !matches!(object.value_type(), Type::Float | Type::Bignum)
+}
+
 /// Stale pointers below the stack pointer would show through the collector's own frames, and keep garbage alive.
 #[inline(never)]
 fn clear_dead_stack() {

@@ -32,18 +32,12 @@ fn report(vm: &mut Vm, figures: &[(&str, u64)], wanted: Option<Value>) -> Result
 pub fn stat(vm: &mut Vm, this: Value, wanted: Option<Value>) -> Result<Value> {
     let statistics = balas_gc::statistics();
     let (survivors, pages) = (statistics.old_objects as u64, statistics.pages as u64);
-    // Counting the young objects walks the heap, which asking for one other figure should not do.
-    let mut live = 0;
-    if wanted
-        .is_none_or(|key| !key.is::<Symbol>() || [sym!("heap_live_slots"), sym!("total_freed_objects")].contains(&key))
-    {
-        balas_gc::each_object(|_| live += 1);
-    }
-    let figures = [
+    let (live, free) = balas_gc::count_cells();
+let figures = [
         ("count", count(this)),
         ("time", statistics.time.as_millis() as u64),
         ("heap_allocated_pages", pages),
-        ("heap_live_slots", live),
+        ("heap_available_slots", live + free),("heap_live_slots", live),("heap_free_slots", free),
         ("heap_marked_slots", survivors),
         ("heap_eden_pages", pages),
         ("total_allocated_objects", statistics.allocated_objects),

@@ -72,7 +72,7 @@ fn has_key(vm: &mut Vm, map: Data<WeakKeyMap>, key: Value) -> Result<bool> {
 
 #[method(ObjectSpace::WeakKeyMap, "[]=")]
 fn set(vm: &mut Vm, map: Data<WeakKeyMap>, key: Value, value: Value) -> Result<Value> {
-    if key.is_immediate() && !key.is::<Symbol>() && !key.is_flonum() {
+    if !super::is_collectable(key) {
         raise!(ArgumentError, "WeakKeyMap keys must be garbage collectable");
     }
     let (hash, old) = map.remove(vm, key)?;

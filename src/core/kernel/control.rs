@@ -15,7 +15,7 @@ pub fn catching(vm: &mut Vm, tag: Value, body: impl Fn(&mut Vm) -> Result<Value>
 #[method(Kernel, module_function)]
 fn catch(vm: &mut Vm, _: Value, tag: Option<Value>, block: Block) -> Result<Value> {
     let tag = tag.unwrap_or_else(|| balas_vm::object::new_object(classes::Object.get()));
-    catching(vm, tag, |vm| block.call(vm, &[tag]))
+    catching(vm, tag, |vm| crate::proc::needed(block)?.call(vm, &[tag]))
 }
 
 #[method(Kernel, module_function)]

@@ -44,6 +44,6 @@ pub fn remove_instance_variable(vm: &mut Vm, object: Value, name: Value) -> Resu
     let name = variable_name(vm, object, name)?;
     object.check_frozen(vm)?;
     name.existing_id().and_then(|name| ivar::remove(object, name)).ok_or_else(|| {
-        err!(NameError, "instance variable {name} not defined for {}", object.default_description()).about(object, name)
+        err!(NameError, "instance variable {name} not defined").about(object, name)
     })
 }

@@ -6,7 +6,7 @@ use balas_vm::prelude::*;
 /// A module that is not a class.
 pub fn expect_module(value: Value) -> Result<RClass> {
     let module = value.cast::<RClass>().filter(|module| !module.is_class());
-    module.ok_or_else(|| wrong_type(value, "module"))
+    module.ok_or_else(|| wrong_type(value, "Module"))
 }
 
 /// Calls `apply` and then `hook` on each module, last first.
@@ -79,7 +79,7 @@ pub fn included_modules(module: RClass) -> RArray {
 
 #[method(Module, "include?")]
 pub fn includes(module: RClass, other: Value) -> Result<bool> {
-    let other = other.cast::<RClass>().filter(|other| !other.is_class()).ok_or_else(|| wrong_type(other, "Module"))?;
+    let other = expect_module(other)?;
     Ok(module != other && module.inherits_from(other))
 }
 

@@ -10,9 +10,7 @@ pub fn is_initialized(class: RClass) -> bool {
 /// The class that `value` is, if a class may inherit from it.
 pub fn expect_superclass(value: Value) -> Result<RClass> {
     let Some(class) = value.cast::<RClass>().filter(|class| class.is_class()) else {
-        let given = if matches!(value, Value::NIL | Value::TRUE | Value::FALSE) { "" } else { "an instance of " };
-        let name = balas_vm::convert::type_name(value);
-        raise!(TypeError, "superclass must be an instance of Class (given {given}{name})");
+        raise!(TypeError, "superclass must be an instance of Class (given an instance of {})", value.class());
     };
     match class {
         _ if class.is_singleton() => raise!(TypeError, "can't make subclass of singleton class"),

@@ -54,26 +54,16 @@ fn walk<T>(
         }
         let Some(found) = step(vm, module, name, reach)? else { break };
         let Some(inner) = found.cast() else {
-            raise!(TypeError, "{} does not refer to class/module", vm.inspect(found)?)
+            raise!(TypeError, "{whole} does not refer to class/module")
         };
         (module, reach) = (inner, if inherit { Reach::Qualified } else { Reach::Own });
     }
     Ok(None)
 }
 
-/// The value of a public constant. Anything else goes to `const_missing`.
-fn get_public(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<Option<Value>> {
-    let found = match module.find_constant(vm, name, reach, true)? {
-        Some((owner, constant)) if constant.is_private => {
-            if module.dispatch_class().has_builtin(id!("const_missing")) {
-                return Err(
-                    err!(NameError, "private constant {owner}::{} referenced", name.symbol()).about(owner, name)
-                );
-            }
-            None
-        }
-        found => found,
-    };
+/// A miss goes to `const_missing`.
+fn value_or_missing(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<Option<Value>> {
+    let found = module.find_constant(vm, name, reach, true)?;
     Ok(Some(module.use_constant(vm, name, found)?.0))
 }
 
@@ -88,7 +78,7 @@ fn entry(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<Option<C
 
 #[method(Module)]
 pub fn const_get(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>) -> Result<Option<Value>> {
-    walk(vm, module, path, inherit, get_public, get_public)
+    walk(vm, module, path, inherit, value_or_missing, value_or_missing)
 }
 
 #[method(Module, "const_defined?")]
@@ -128,7 +118,7 @@ pub fn const_missing(vm: &mut Vm, module: RClass, name: Symbol) -> Result<Value>
 pub fn remove_const(vm: &mut Vm, module: RClass, name: Value) -> Result<Value> {
     let symbol: Symbol = name.to(vm)?;
     if !is_constant_name(symbol.name()) {
-        return Err(err!(NameError, "'{symbol}' is not allowed as a constant name").about(module, name));
+        return Err(err!(NameError, "'{symbol}' is not allowed as a constant variable name").about(module, name));
     }
     module.check_frozen(vm)?;
     let Some(removed) = module.delete_constant(symbol.id()) else { return Err(not_defined(module, symbol)) };
@@ -173,7 +163,7 @@ fn edit_all(vm: &mut Vm, module: RClass, names: &[Value], edit: fn(&mut Constant
     if names.is_empty()
         && let Some(method) = vm.frame().and_then(|frame| frame.method())
     {
-        vm.warn_verbose(&format!("Module#{} with no argument is just ignored", method.name.symbol()))?;
+        vm.warn_verbose(&format!("{} with no argument is just ignored", method.name.symbol()))?;
     }
     for name in names {
         let name: Symbol = name.to(vm)?;

@@ -28,7 +28,7 @@ impl Definee {
     }
 
     fn exec(self, vm: &mut Vm, args: Args) -> Result<Value> {
-        let proc = args.block.required()?;
+        let proc = crate::proc::needed(args.block)?;
         let context = proc.context.map(|context| context.with_cref(self.nest(context.cref, ScopeKind::Evaluated)));
         proc.call_as(vm, self.receiver(), context, &args.with_block(Block::NONE))
     }

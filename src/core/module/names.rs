@@ -3,6 +3,8 @@
 use balas_encoding::CType;
 use balas_vm::prelude::*;
 
+use crate::language::refinements;
+
 fn is_word(bytes: &[u8]) -> bool {
     bytes.first().is_some_and(|first| !first.is_ascii_digit())
         && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii())
@@ -63,7 +65,9 @@ fn name(module: RClass) -> Option<RString> {
 
 #[method(Module, "to_s", "inspect")]
 pub fn to_s(vm: &mut Vm, module: RClass) -> Result<RString> {
-    if let Some(attached) = module.attached() {
+    if let Some((target, holder)) = refinements::target(module).zip(refinements::holder(module)) {
+        return Ok(RString::utf8(format!("#<refinement:{}@{}>", vm.inspect(target)?, vm.inspect(holder)?)));
+    } else if let Some(attached) = module.attached() {
         let shown =
             if attached.is::<RClass>() { vm.inspect(attached)? } else { RString::utf8(attached.default_description()) };
         return Ok(RString::new(&[b"#<Class:", shown.bytes(), b">"].concat(), shown.encoding()));

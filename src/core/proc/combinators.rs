@@ -21,8 +21,12 @@ impl Curried {
         if self.passed.len() as i64 >= self.needed {
             return self.proc.call_with(vm, &Args::new(&self.passed).with_block(block));
         }
+        Ok(self.into_proc())
+    }
+
+    fn into_proc(self) -> Value {
         let is_lambda = self.proc.is_lambda();
-        Ok(RProc::from_native(self).marked_lambda(is_lambda).value())
+        RProc::from_native(self).marked_lambda(is_lambda).value()
     }
 }
 
@@ -33,18 +37,18 @@ impl NativeBlock for Curried {
 }
 
 #[method(Proc)]
-fn curry(vm: &mut Vm, proc: RProc, arity: Option<Nilable<i32>>) -> Result<Value> {
+fn curry( proc: RProc, arity: Option<Nilable<i32>>) -> Result<Value> {
     let (min, max) = Signature::of_proc(proc).range();
     let needed = arity.and_then(|arity| arity.0).map_or(min, i64::from);
     if proc.is_lambda() && (needed < min || max.is_some_and(|max| needed > max)) {
         return Err(arity_error(needed.max(0) as usize, min as usize, max.map_or(usize::MAX, |max| max as usize)));
     }
-    Curried { proc, passed: Values::new(), needed }.advance(vm, Block::NONE)
+    Ok(Curried { proc, passed: Values::new(), needed }.into_proc())
 }
 
 #[method(Method, "curry")]
-fn curry_method(vm: &mut Vm, bound: MethodObject, arity: Option<Nilable<i32>>) -> Result<Value> {
-    curry(vm, method::to_proc(bound), arity)
+fn curry_method( bound: MethodObject, arity: Option<Nilable<i32>>) -> Result<Value> {
+    curry(method::to_proc(bound), arity)
 }
 
 #[derive(Trace)]

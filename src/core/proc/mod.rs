@@ -17,6 +17,11 @@ pub fn required(block: Block) -> Result<RProc> {
     block.proc().ok_or_else(|| err!(ArgumentError, "tried to create Proc object without a block"))
 }
 
+/// The block of a method that calls it.
+pub fn needed(block: Block) -> Result<RProc> {
+    block.proc().ok_or_else(|| balas_vm::error::local_jump_error("no block given", id!("noreason"), Value::NIL))
+}
+
 #[method(Proc, singleton)]
 fn new(vm: &mut Vm, class: RClass, args: Args) -> Result<RProc> {
     let given = required(args.block)?;
@@ -80,12 +85,10 @@ fn inspect(vm: &mut Vm, proc: RProc) -> Result<RString> {
     let mut text = format!("#<{}:{:#018x}", proc.value().class(), proc.value().bits()).into_bytes();
     if let ProcBody::Symbol(symbol) = proc.body() {
         text.extend([b"(&", vm.inspect(symbol)?.bytes(), b")"].concat());
-    } else if let Some((path, line)) = source_location(proc) {
-        text.extend([b" ", path.bytes(), format!(":{line}").as_bytes()].concat());
+    } else if let Some((path, line)) = proc.code.and_then(code_location) { text.extend([b" ", path.bytes(), format!(":{line}").as_bytes()].concat());
     }
-    text.extend(if proc.is_lambda() { &b" (lambda)"[..] } else { b"" });
-    text.extend(if proc.native::<MethodProc>().is_some() { &b" from method>"[..] } else { b">" });
-    Ok(RString::binary(text))
+    text.extend(if proc.is_lambda() { &b" (lambda)>"[..] } else { b">" });
+Ok(RString::binary(text))
 }
 
 /// Whether the two run the same code over the same variables.

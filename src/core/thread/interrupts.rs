@@ -73,9 +73,9 @@ pub fn check_interrupts(vm: &mut Vm, is_blocking: bool) -> Result<()> {
     if has_work(thread) {
         request_interrupt();
     }
-    Err(error
-        .exception()
-        .map_or_else(|| start_dying(thread), |exception| crate::exception::raise::start(vm, exception, 0)))
+    let Some(sent) = error.exception() else { return Err(start_dying(thread)) };
+    let exception = crate::exception::raise::make_exception(vm, Args::new(&[sent]))?;
+    Err(crate::exception::raise::start(vm, exception, 0))
 }
 
 pub(super) fn start_dying(thread: RThread) -> Error {

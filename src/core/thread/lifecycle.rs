@@ -86,9 +86,10 @@ fn conclude(vm: &mut Vm, thread: RThread, result: Result<Value>) {
     thread.pending.take();
     match result.map_err(Error::exception) {
         Ok(value) => thread.value.set(value),
-        Err(Some(exception)) if !exception.is_a(classes::SystemExit.get()) => {
-            thread.exception.set(exception);
-            if thread.reports_on_exception.get() {
+        Err(Some(exception)) => {
+thread.exception.set(exception);
+let is_exit = exception.is_a(classes::SystemExit.get());
+if thread.reports_on_exception.get() && !is_exit {
                 let heading = format!(
                     "{} terminated with exception (report_on_exception is true):\n",
                     super::describe(thread, "run")
@@ -96,11 +97,11 @@ fn conclude(vm: &mut Vm, thread: RThread, result: Result<Value>) {
                 _ = write_error(vm, RString::utf8(heading));
                 report_uncaught(vm, Error::from_value(exception));
             }
-            if thread.aborts_on_exception.get() || ABORT_ON_EXCEPTION.get() || crate::kernel::globals::DEBUG.get() {
+            if is_exit || thread.aborts_on_exception.get() || ABORT_ON_EXCEPTION.get() || crate::kernel::globals::DEBUG.get() {
                 send(main(), Error::from_value(exception));
             }
         }
-        Err(_) => {}
+        Err(None) => {}
     }
     // Waking a scheduler's fiber runs Ruby code, so this thread stays among the living until that is done.
     while mutex::release_one(vm, thread) {}
@@ -169,13 +170,8 @@ pub fn join(vm: &mut Vm, thread: RThread, limit: Option<Value>) -> Result<Option
     } else if thread == main() {
         raise!(ThreadError, "Target thread must not be main thread");
     }
-    let seconds = match limit.and_then(Value::non_nil) {
-        Some(limit) if !limit.is_a(classes::Numeric.get()) => {
-            raise!(TypeError, "timeout must be non-negative Float or Integer")
-        }
-        limit => limit.map(|limit| limit.to(vm)).transpose()?,
-    };
-    let until = Until::after_seconds(seconds);
+    let seconds = limit.and_then(Value::non_nil).map(|limit| limit.to(vm)).transpose()?;
+let until = Until::after_seconds(seconds);
     while !thread.has_finished.get() {
         if until.has_passed() {
             return Ok(None);

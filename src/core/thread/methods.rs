@@ -94,11 +94,8 @@ pub fn raise_in(vm: &mut Vm, thread: RThread, args: Args) -> Result<()> {
     if !thread.is_alive() {
         return Ok(());
     }
-    let exception = match vm.errinfo().non_nil().filter(|_| args.values().is_empty() && thread == current()) {
-        Some(rescued) => rescued,
-        None => crate::exception::raise::for_another_stack(vm, args)?,
-    };
-    send(thread, Error::from_value(exception));
+    let exception = crate::exception::raise::for_another_stack(vm, args)?;
+send(thread, Error::from_value(exception));
     if thread == current() { check_interrupts(vm, false) } else { pass_turn(vm, Value::NIL) }
 }
 
@@ -139,8 +136,9 @@ pub(super) fn describe(thread: RThread, status: &str) -> String {
 }
 
 #[method(Thread, "to_s", "inspect")]
-pub fn inspect(thread: RThread) -> String {
-    describe(thread, status_name(thread))
+pub fn inspect(thread: RThread) -> RString {
+let text = describe(thread, status_name(thread));
+if text.is_ascii() { RString::binary(text) } else { RString::utf8(text) }
 }
 
 #[method(Thread)]

@@ -5,6 +5,13 @@ use balas_vm::prelude::*;
 use super::RThread;
 use crate::fiber::storage::store;
 
+fn check_writable(thread: RThread) -> Result<()> {
+    if thread.value().is_frozen() {
+        return Err(err!(FrozenError, "can't modify frozen thread locals").with(id!("%receiver"), thread));
+    }
+    Ok(())
+}
+
 fn keys_of(table: Option<RHash>) -> RArray {
     table.into_iter().flat_map(RHash::iter).map(|(key, _)| key).collect()
 }
@@ -15,8 +22,8 @@ pub fn local(thread: RThread, key: Symbol) -> Option<Value> {
 }
 
 #[method(Thread, "[]=")]
-pub fn set_local(vm: &mut Vm, thread: RThread, key: Symbol, value: Value) -> Result<Value> {
-    thread.value().check_frozen(vm)?;
+pub fn set_local(_: &mut Vm,  thread: RThread, key: Symbol, value: Value) -> Result<Value> {
+    check_writable(thread)?;
     store(&thread.fiber.get().locals, key, value)
 }
 
@@ -51,8 +58,8 @@ fn thread_variable_get(thread: RThread, key: Symbol) -> Option<Value> {
 }
 
 #[method(Thread)]
-fn thread_variable_set(vm: &mut Vm, thread: RThread, key: Symbol, value: Value) -> Result<Value> {
-    thread.value().check_frozen(vm)?;
+fn thread_variable_set( thread: RThread, key: Symbol, value: Value) -> Result<Value> {
+    check_writable(thread)?;
     store(&thread.variables, key, value)
 }
 

@@ -56,6 +56,8 @@ pub struct Definition {
     pub is_builtin: bool,
     /// `[path, line]` for a body that has no source of its own, or nil.
     pub location: Value,
+/// Another entry has the same body, so replacing this one loses nothing.
+pub is_shared: Cell<bool>,
 }
 
 pub type Method = Gc<Definition>;
@@ -63,7 +65,8 @@ pub type Method = Gc<Definition>;
 impl Method {
     pub fn create(owner: RClass, name: Id, body: Body, visibility: Visibility, is_builtin: bool) -> Self {
         let (original_name, original_owner, location) = (name, owner, Value::NIL);
-        Self::new(Definition { name, owner, body, visibility, original_name, original_owner, is_builtin, location })
+        let is_shared = Cell::new(false);
+Self::new(Definition { name, owner, body, visibility, original_name, original_owner, is_builtin, location, is_shared })
     }
 
     /// Whether `respond_to?` admits to it. An extension marks a method that the system lacks by a function's address.
@@ -315,11 +318,40 @@ impl RClass {
         if always_private.contains(&method.name) && !self.is_singleton() {
             method = method.edited(|copy| copy.visibility = Visibility::Private);
         }
-        self.insert_method(method);
-        if method.is_builtin && method.name == method.original_name {
+        if !vm.is_booting() {
+self.warn_of_redefinition(vm, method)?;
+}
+self.insert_method(method); if method.is_builtin && method.name == method.original_name {
             return Ok(());
         }
         self.call_method_hook(vm, [id!("method_added"), id!("singleton_method_added")], method.name)
+    }
+
+    fn warn_of_redefinition(self, vm: &mut Vm, method: Method) -> Result<()> {
+        let (name, shown) = (method.name, crate::Named::symbol(method.name));
+        let is_vital = [id!("object_id"), id!("__id__"), id!("__send__")].contains(&name)
+            || (name == id!("initialize") && self == classes::Object.get());
+        if is_vital && matches!(method.body, Body::Bytecode(..)) && self.has_builtin(name) {
+            vm.warn(&format!("redefining '{shown}' may cause serious problems"))?;
+        }
+        let Some(old) = self.own_method(name).filter(|old| !matches!(old.body, Body::Undefined | Body::Inherited)) else {
+            return Ok(());
+        };
+        if old.is_builtin && !method.is_builtin && crate::interpreter::operators::is_answered(self, name) {
+            let message = format!("Redefining '{self}#{shown}' disables interpreter and JIT optimizations");
+            vm.warn_in(vm.source_position(), &message, crate::sym!("performance"))?;
+        }
+        if old.is_shared.get() || !crate::call::VERBOSE.get().is_truthy() {
+            return Ok(());
+        }
+        vm.warn(&format!("method redefined; discarding old {shown}"))?;
+        let code = match old.body {
+            Body::Bytecode(code, _) => Some(code),
+            Body::Proc(proc) => proc.code,
+            _ => None,
+        };
+        let place = code.filter(|_| !old.is_builtin).map(|code| (code.source.path, code.line_at(None)));
+        place.map_or(Ok(()), |place| vm.warn_at(Some(place), &format!("previous definition of {shown} was here")))
     }
 
     /// Calls the first hook on this module, or the second on the object of a singleton class.

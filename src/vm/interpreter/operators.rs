@@ -44,6 +44,11 @@ pub(crate) fn note_change(name: Id) {
     }
 }
 
+/// Whether the interpreter answers `name` itself for instances of `class`.
+pub(crate) fn is_answered(class: RClass, name: Id) -> bool {
+    operator_bit(name) != 0 && answered_classes().contains(&class)
+}
+
 /// Ruby's `/`, which rounds down. The operands are Fixnums and `b` is not zero.
 #[inline(always)]
 pub fn floor_div(a: i64, b: i64) -> i64 {
