@@ -61,9 +61,9 @@ ivar::store(exception, id!("%cause"), cause);
 } } Ok(exception)
 }
 
-/// `exception` and what caused it, latest first.
+/// `exception` and what caused it, latest first. An extension can close the chain into a cycle, so it is cut short.
 fn causes(exception: Value) -> impl Iterator<Item = Value> {
-    std::iter::successors(exception.non_nil(), |exception| exception.ivar(id!("%cause")).non_nil())
+    std::iter::successors(exception.non_nil(), |exception| exception.ivar(id!("%cause")).non_nil()).take(1000)
 }
 
 /// Makes `$!` the cause of an exception that has none yet.

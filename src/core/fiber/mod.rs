@@ -56,8 +56,7 @@ pub struct Fiber {
     thread: Field<Option<RThread>>,
     body: Field<Option<RProc>>,
     status: Cell<Status>,
-    /// The fiber that waits for this one to yield, and the one that this one waits for. The barrier of suspending
-    /// covers stores into them.
+    /// The fiber that waits for this one to yield, and the one that this one waits for. 
     resumer: Cell<Option<RFiber>>,
     resumed: Cell<Option<RFiber>>,
     is_yielding: Cell<bool>,

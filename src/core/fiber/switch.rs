@@ -76,7 +76,8 @@ fn prepare(target: RFiber) -> Result<()> {
 fn jump(top: &Cell<usize>, target: RFiber, message: Message) {
     // SAFETY: only the lifetime changes, and the sender cannot return before the target has read it.
     MESSAGE.set(unsafe { std::mem::transmute::<Message, Message<'static>>(message) });
-    thread::current().fiber.set(target);
+    let thread = thread::current();
+thread.previous_fiber.set(Some(thread.fiber.replace(target)));
     target.status.set(Status::Resumed);
     target.saved.execution.install();
     // SAFETY: the target is suspended, and no longer counts as such.
@@ -134,6 +135,7 @@ fn resume_with(vm: &mut Vm, target: RFiber, message: Message) -> Result<Value> {
     }
     this.resumed.set(Some(target));
     target.resumer.set(Some(this));
+target.value().wrote(this.value());
     target.is_yielding.set(false);
     switch(vm, this, target, message)
 }

@@ -9,13 +9,14 @@ fn forbid_instances(_: &mut Vm) -> Result<()> {
         .try_for_each(|class| super::forbid_new(class.get()))
 }
 
-fn shared_text(text: &str) -> RString {
-    RString::interned(text.as_bytes(), Encoding::US_ASCII)
+fn shared_text(place: &'static Root<Option<RString>>, text: &str) -> RString {
+    place.get_or_init(|| RString::interned(text.as_bytes(), Encoding::US_ASCII))
 }
 
 #[method(NilClass, "to_s")]
 fn nil_to_s(_: Value) -> RString {
-    shared_text("")
+    static TEXT: Root<Option<RString>> = Root::new(None);
+shared_text(&TEXT, "")
 }
 
 #[method(NilClass, "inspect")]
@@ -53,12 +54,14 @@ fn nil_match(_: Value, _: Value) {}
 
 #[method(TrueClass, "to_s", "inspect")]
 fn true_to_s(_: Value) -> RString {
-    shared_text("true")
+    static TEXT: Root<Option<RString>> = Root::new(None);
+shared_text(&TEXT, "true")
 }
 
 #[method(FalseClass, "to_s", "inspect")]
 fn false_to_s(_: Value) -> RString {
-    shared_text("false")
+    static TEXT: Root<Option<RString>> = Root::new(None);
+shared_text(&TEXT, "false")
 }
 
 #[method(NilClass, "&")]

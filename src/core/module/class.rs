@@ -57,8 +57,7 @@ pub fn superclass(class: RClass) -> Result<Option<RClass>> {
 
 #[method(Class)]
 pub fn subclasses(class: RClass) -> RArray {
-    let found = balas_vm::class::select(|other| other.superclass() == Some(class) && !other.is_singleton());
-    found.iter().rev().copied().collect()
+    class.subclasses().iter().rev().copied().collect()
 }
 
 #[method(Class)]

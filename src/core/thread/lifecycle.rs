@@ -193,7 +193,10 @@ pub fn after_fork(vm: &mut Vm) {
     super::become_only_thread(this);
     this.scheduler.take();
     let others = || threads.iter().filter_map(|thread| thread.cast::<RThread>()).filter(|thread| *thread != this);
-    others().for_each(|thread| (_, _) = (bury(thread), thread.value.take()));
+    for thread in others() {
+bury(thread);
+thread.value.take();
+}
     others().for_each(|thread| while mutex::release_one(vm, thread) {});
 }
 

@@ -7,36 +7,39 @@ use std::time::Duration;
 
 const TIME_SLICE: Duration = Duration::from_millis(50);
 
+/// Only this many at the front of the line watch the clock.
+const WATCHERS: u32 = 4;
+
 static NEXT_TICKET: AtomicU32 = AtomicU32::new(0);
 static SERVING: AtomicU32 = AtomicU32::new(0);
+/// What each ticket sleeps on, so that passing the lock wakes nobody else.
+static BELLS: [AtomicU32; 1024] = [const { AtomicU32::new(0) }; 1024];
 static IS_OVERDUE: AtomicBool = AtomicBool::new(false);
 
-/// Sleeps while `word` is `expected`, until a wake-up that shares one of `bits`, a signal, or the timeout.
+/// Sleeps while `word` is `expected`, until a wake-up, a signal, or the timeout.
 /// Returns whether the time ran out.
-pub fn futex_wait(word: &AtomicU32, expected: u32, bits: u32, timeout: Option<Duration>) -> bool {
-    let deadline = timeout.map(|timeout| {
-        let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: a valid clock, and a place for its time.
-        unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
-        let at = Duration::new(now.tv_sec as u64, now.tv_nsec as u32).saturating_add(timeout);
-        libc::timespec { tv_sec: at.as_secs().min(i64::MAX as u64) as i64, tv_nsec: at.subsec_nanos().into() }
-    });
-    let deadline = deadline.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
-    let operation = libc::FUTEX_WAIT_BITSET | libc::FUTEX_PRIVATE_FLAG;
-    // SAFETY: the word and the deadline outlive the call.
-    let result = unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, expected, deadline, 0usize, bits) };
+pub fn futex_wait(word: &AtomicU32, expected: u32, timeout: Option<Duration>) -> bool {
+    let timeout = timeout.map(|left| libc::timespec { tv_sec: left.as_secs().min(i64::MAX as u64) as i64, tv_nsec: left.subsec_nanos().into() });
+    let timeout = timeout.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
+    let operation = libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG;
+    // SAFETY: the word and the timeout outlive the call.
+    let result = unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, expected, timeout) };
     result < 0 && std::io::Error::last_os_error().raw_os_error() == Some(libc::ETIMEDOUT)
 }
 
 /// Safe in a signal handler.
-pub fn futex_wake(word: &AtomicU32, bits: u32) {
-    let operation = libc::FUTEX_WAKE_BITSET | libc::FUTEX_PRIVATE_FLAG;
+pub fn futex_wake(word: &AtomicU32) { let operation = libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG;
     // SAFETY: the word outlives the call.
-    unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, i32::MAX, 0usize, 0usize, bits) };
+    unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, i32::MAX) };
 }
 
-fn bit(ticket: u32) -> u32 {
-    1 << (ticket % 32)
+fn bell(ticket: u32) -> &'static AtomicU32 {
+    &BELLS[ticket as usize % BELLS.len()]
+}
+
+fn ring(ticket: u32) {
+    bell(ticket).fetch_add(1, SeqCst);
+    futex_wake(bell(ticket));
 }
 
 /// A place in the line, which must be passed to [`wait_for_turn`].
@@ -58,11 +61,12 @@ fn wait_in_line(ticket: u32) {
     // SAFETY: the calling thread's own variable.
     let (errno, saved) = unsafe { (libc::__errno_location(), *libc::__errno_location()) };
     loop {
-        let serving = SERVING.load(SeqCst);
+        let (rings, serving) = (bell(ticket).load(SeqCst), SERVING.load(SeqCst));
         if serving == ticket {
             break;
         }
-        if futex_wait(&SERVING, serving, bit(ticket), Some(TIME_SLICE)) && SERVING.load(SeqCst) == serving {
+        let patience = (ticket.wrapping_sub(serving) <= WATCHERS).then_some(TIME_SLICE);
+if futex_wait(bell(ticket), rings, patience) && SERVING.load(SeqCst) == serving {
             IS_OVERDUE.store(true, SeqCst);
             balas_vm::execution::request_interrupt();
         }
@@ -80,8 +84,12 @@ pub fn acquire() {
 #[inline]
 pub fn release() {
     let next = SERVING.fetch_add(1, SeqCst).wrapping_add(1);
-    if NEXT_TICKET.load(SeqCst) != next {
-        futex_wake(&SERVING, bit(next));
+    let waiting = NEXT_TICKET.load(SeqCst).wrapping_sub(next);
+    if waiting > 0 {
+        ring(next);
+    }
+    if waiting > WATCHERS {
+        ring(next.wrapping_add(WATCHERS));
     }
 }
 

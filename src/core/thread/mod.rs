@@ -47,6 +47,8 @@ pub enum Status {
 pub struct Thread {
     pub root_fiber: RFiber,
     pub fiber: Cell<RFiber>,
+/// What it passed to the current fiber may still be on its stack, so it must live.
+pub previous_fiber: Cell<Option<RFiber>>,
     pub scheduler: Cell<Value>,
     /// Nil in the main Ractor.
     pub ractor: Cell<Value>,
@@ -116,7 +118,8 @@ impl Thread {
         let thread = Self {
             root_fiber,
             fiber: Cell::new(root_fiber),
-            scheduler: Cell::default(),
+            previous_fiber: Cell::default(),
+scheduler: Cell::default(),
             status: Cell::new(Status::New),
             body: Cell::default(),
             value: Cell::default(),

@@ -12,7 +12,6 @@ use std::time::Duration;
 
 use super::lock::{futex_wait, futex_wake};
 
-const ANY: u32 = u32::MAX;
 const REPEAT_NANOSECONDS: i64 = 10_000_000;
 
 /// How to make a function that runs without the lock return early.
@@ -59,7 +58,7 @@ fn main<'a>() -> Option<&'a Waker> {
 pub fn interrupt_main() {
     main().into_iter().for_each(Waker::signal);
     RELAYED.fetch_add(1, SeqCst);
-    futex_wake(&RELAYED, ANY);
+    futex_wake(&RELAYED);
 }
 
 /// A signal handler may not call an extension's function, so a thread does it for the handler.
@@ -67,7 +66,7 @@ fn start_relay() {
     let mut seen = RELAYED.load(SeqCst);
     let relay = move || {
         loop {
-            futex_wait(&RELAYED, seen, ANY, None);
+            futex_wait(&RELAYED, seen, None);
             if std::mem::replace(&mut seen, RELAYED.load(SeqCst)) != seen {
                 main().into_iter().for_each(Waker::call_function);
             }
@@ -123,12 +122,12 @@ impl Waker {
     }
 
     pub fn sleep(&self, timeout: Option<Duration>) {
-        futex_wait(&self.permit, 0, ANY, timeout);
+        futex_wait(&self.permit, 0, timeout);
     }
 
     pub fn wake(&self) {
         if self.permit.swap(1, SeqCst) == 0 {
-            futex_wake(&self.permit, ANY);
+            futex_wake(&self.permit);
         }
     }
 

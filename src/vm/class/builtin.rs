@@ -163,7 +163,7 @@ pub(crate) fn create_all() {
         let module = cell.get();
         crate::heap::retain(module);
         if module.is_class() {
-            module.create_metaclass()
+            module.join_hierarchy()
         } else {
             module.set_class(Some(Module.get()))
         }

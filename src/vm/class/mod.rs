@@ -45,7 +45,10 @@ pub enum Allocator {
 #[derive(Default, Trace)]
 struct Tables {
     superclass: Field<Option<RClass>>,
-    segment: RefCell<SmallVec<[RClass; 2]>>,
+    /// Oldest first, without singleton classes. It does not keep them alive.
+#[untraced]
+subclasses: RefCell<Vec<RClass>>,
+segment: RefCell<SmallVec<[RClass; 2]>>,
     methods: RefCell<OrderedMap<Id, Method>>,
     /// Answers of `lookup`, each with the epoch of its name at the time.
     method_cache: RefCell<Map<Id, (u32, Option<Context>)>>,
@@ -93,6 +96,10 @@ pub(crate) fn prune() {
     }
     let (all, old_count) = &mut *ALL.borrow_mut();
     let unsure = all.split_off(if heap::is_major_collection() { 0 } else { *old_count });
+    let dead = unsure.iter().filter(|module| !module.is_marked() && !module.is_singleton());
+    for parent in dead.filter_map(|class| class.superclass()).collect::<hashbrown::HashSet<_>>() {
+        parent.tables().subclasses.borrow_mut().retain(|class| class.is_marked());
+    }
     all.extend(unsure.into_iter().filter(|module| module.is_marked()));
     *old_count = all.len();
 }
@@ -123,8 +130,7 @@ impl RClass {
     /// With no superclass it is what `Class.allocate` returns, until [`set_superclass`](Self::set_superclass).
     pub fn new_class(superclass: Option<Self>) -> Self {
         let class = Self::bare(true, superclass, Some(classes::Class.get()));
-        class.create_metaclass();
-        class
+        class.join_hierarchy(); class
     }
 
     /// An anonymous module, which is an instance of `class`.
@@ -134,11 +140,12 @@ impl RClass {
 
     /// Finishes an allocated class.
     pub fn set_superclass(self, superclass: Self) {
-        self.tables().superclass.set(Some(superclass));
+        self.superclass().iter().for_each(|old| old.tables().subclasses.borrow_mut().retain(|class| *class != self));
+self.tables().superclass.set(Some(superclass));
         superclass.tables().is_inherited.set(true);
-        self.tables().method_cache.take();
-        method::forget_recent();
-        self.create_metaclass();
+self.tables().method_cache.take();
+method::forget_recent();
+self.join_hierarchy();
     }
 
     /// Defines the constant `name` in this module as a new class. For `#[init]`.
@@ -153,6 +160,17 @@ impl RClass {
         let module = Self::new_module(classes::Module.get());
         self.insert_constant(crate::symbol::intern(name), module);
         module
+    }
+
+    /// Completes an ordinary class whose superclass is set.
+    fn join_hierarchy(self) {
+        self.superclass().iter().for_each(|superclass| superclass.tables().subclasses.borrow_mut().push(self));
+        self.create_metaclass();
+    }
+
+    /// The live classes that inherit directly from this one, oldest first.
+    pub fn subclasses(self) -> crate::Values {
+        heap::without_collection(|| self.tables().subclasses.borrow().iter().copied().collect())
     }
 
     fn create_metaclass(self) {

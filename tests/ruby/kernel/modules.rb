@@ -32,3 +32,9 @@ object.size = 3
 object.freeze
 p object.clone.only_here, object.clone.frozen?, object.dup.frozen?, object.dup.respond_to?(:only_here), object.dup.size
 p object.instance_eval { @size }, Base.class_eval("LIMIT")
+
+parent = Class.new
+kept = Class.new(parent)
+100.times { Class.new(parent) }
+GC.start
+p parent.subclasses.include?(kept), parent.subclasses.size < 10
