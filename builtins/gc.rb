@@ -28,6 +28,7 @@ module GC
       latest_compact_info
     end
 
+    def verify_compaction_references(toward: nil, double_heap: false, expand_heap: false) = compact
     def latest_compact_info = { considered: {}, moved: {}, moved_up: {}, moved_down: {} }
     def auto_compact = !!@auto_compact
 

@@ -21,4 +21,13 @@ module Kernel
     end
   end
   module_function :loop
+
+  # The library replaces this method.
+  def pp(*objects)
+    require "pp"
+    pp(*objects)
+  end
+  # An alias keeps that from being warned of.
+  alias pp pp
+  module_function :pp
 end

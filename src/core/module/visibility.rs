@@ -106,6 +106,7 @@ fn private_class_method(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<
 /// Adds a public copy of `method` to the singleton class of `module`.
 pub fn add_module_function(vm: &mut Vm, module: RClass, method: Method) -> Result<()> {
     let singleton = module.singleton_class()?;
+    method.is_shared.set(true);
     let copy = method
         .edited(|copy| (copy.owner, copy.original_owner, copy.visibility) = (singleton, singleton, Visibility::Public));
     singleton.add_method(vm, copy)
