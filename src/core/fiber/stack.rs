@@ -31,6 +31,10 @@ impl PooledStack {
         let pooled = POOL.borrow_mut().pop();
         let memory =
             pooled.map_or_else(|| StackMemory::new(SIZE).inspect(|_| balas_gc::note_external(TYPICAL_USE)), Ok);
+        let memory = memory.or_else(|error| {
+            balas_gc::collect(Collection::Major);
+            POOL.borrow_mut().pop().ok_or(error)
+        });
         let memory = memory.map_err(|error| err!(FiberError, "can't allocate fiber stack: {error}"))?;
         IN_USE.set(IN_USE.get() + 1);
         Ok(Self(Some(memory)))

@@ -7,9 +7,11 @@ use balas_vm::prelude::*;
 fn is_visible(object: Value) -> bool {
     let has_class =
         !object.has_type(Type::Internal) && object.header().is_some_and(|header| header.class.get().is_some());
-    // A class that has been given its superclass has left its first singleton class behind.
-    let is_replaced = |class: RClass| class.attached().is_some_and(|it| it.existing_singleton_class() != Some(class));
-    has_class && !object.cast().is_some_and(is_replaced)
+    // The singleton class of a class gets one of its own when a program first sees it.
+    let is_unseen = |class: RClass| {
+        class.attached().is_some_and(|it| it.has_type(Type::Class)) && class.existing_singleton_class().is_none()
+    };
+    has_class && !object.cast().is_some_and(is_unseen)
 }
 
 /// The live objects that a program may see and that pass `test`, which must not allocate.
