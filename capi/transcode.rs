@@ -152,8 +152,7 @@ pub extern "C" fn rb_econv_check_error(converter: &mut Converter) {
 
 fn append(converter: &mut Converter, mut input: &[u8], destination: Value, flags: c_int) -> RString {
     from_c(|vm| {
-        let fresh = || RString::new(b"", converter.destination().unwrap_or(Encoding::BINARY));
-        let (destination, mut output) = (destination.cast().unwrap_or_else(fresh), Vec::new());
+        let (destination, mut output) = (destination.cast().unwrap_or_else(|| RString::binary("")), Vec::new());
         converter.convert(&mut input, &mut output, None, step_flags(flags));
         destination.modify(vm)?.append(&output)?;
         last_error(converter).map_or(Ok(destination), Err)

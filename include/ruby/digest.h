@@ -21,12 +21,8 @@ typedef struct {
 #define rb_id_metadata() rb_intern_const("metadata")
 #define rb_digest_namespace() (rb_require("digest"), rb_path2class("Digest"))
 
-/* Only digest.so knows the data type that it will look for. */
 static inline VALUE rb_digest_make_metadata(const rb_digest_metadata_t *metadata) {
-    typedef VALUE (*wrapper_t)(const rb_digest_metadata_t *);
-    wrapper_t wrap = (wrapper_t)(uintptr_t)rb_ext_resolve_symbol("digest.so", "rb_digest_wrap_metadata");
-    if (!wrap) rb_raise(rb_eLoadError, "digest.so is not loaded");
-    return wrap(metadata);
+    return rb_obj_freeze(Data_Wrap_Struct(0, 0, 0, (void *)metadata));
 }
 
 #endif
