@@ -403,7 +403,11 @@ impl Reader {
 
     fn object(&mut self, vm: &mut Vm, prefixes: &mut Prefixes) -> Result<Value> {
         self.enter(Value::UNDEF, prefixes);
-        let object = self.class(vm)?.allocate(vm)?;
+        let class = self.class(vm)?;
+        if class == classes::Rational.get() || class == classes::Complex.get() {
+            return self.old_number(vm, class, prefixes);
+        }
+        let object = class.allocate(vm)?;
         let is_disguised = fields::is_disguised(object);
         if !object.has_type(Type::Object) && !is_disguised {
             raise!(ArgumentError, "dump format error");
@@ -465,16 +469,30 @@ impl Reader {
             let name = class.to_string().to_lowercase();
             raise!(ArgumentError, "marshaled {name} must have an array whose length is 2 but {}", parts.len());
         }
-        let number = if class == classes::Complex.get() {
-            RComplex::raw(parts.at(0), parts.at(1)).value()
-        } else if parts.iter().all(Value::is::<Integer>) {
-            crate::rational::new(parts.at(0).to::<Int>(vm)?, parts.at(1).to::<Int>(vm)?)?.value()
-        } else {
-            raise!(TypeError, "not an integer");
-        };
+        let number = number_of_parts(vm, class, [parts.at(0), parts.at(1)])?;
         ivar::copy_all(state, number);
         Ok(self.enter(number, prefixes))
     }
+
+    /// In Ruby 1.8, Rational and Complex were plain classes.
+    fn old_number(&mut self, vm: &mut Vm, class: RClass, prefixes: &mut Prefixes) -> Result<Value> {
+        let state = classes::Object.get().allocate(vm)?;
+        self.variables(vm, state)?;
+        let is_complex = class == classes::Complex.get();
+        let names = if is_complex { [id!("@real"), id!("@image")] } else { [id!("@numerator"), id!("@denominator")] };
+        let number = number_of_parts(vm, class, names.map(|name| state.ivar(name)))?;
+        Ok(self.enter(number, prefixes))
+    }
+}
+
+fn number_of_parts(vm: &mut Vm, class: RClass, parts: [Value; 2]) -> Result<Value> {
+    if class == classes::Complex.get() {
+        return Ok(RComplex::raw(parts[0], parts[1]).value());
+    }
+    if !parts.into_iter().all(Value::is::<Integer>) {
+        raise!(TypeError, "not an integer");
+    }
+    Ok(crate::rational::new(parts[0].to::<Int>(vm)?, parts[1].to::<Int>(vm)?)?.value())
 }
 
 #[method(Marshal, "load", "restore", singleton)]
