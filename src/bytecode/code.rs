@@ -251,3 +251,10 @@ pub struct IntegerLiteral {
     /// Base 2^32, least significant first.
     pub digits: Box<[u32]>,
 }
+
+impl IntegerLiteral {
+    pub fn of(value: &ruby_prism::Integer<'_>) -> Self {
+        let (negative, digits) = value.to_u32_digits();
+        Self { negative, digits: digits.into() }
+    }
+}

@@ -144,16 +144,21 @@ pub fn compile(source: &[u8], options: &Options, host: &mut dyn Host) -> Result<
     if i32::try_from(source.len()).is_err() {
         return Err(refusal("source is larger than 2 GiB".into()));
     }
+    on_parser_stack(|| compile_here(source, options, host)).map_err(|error| refusal(error.to_string()))?
+}
+
+/// Runs `body` where Prism has room to recurse. It must not start a collection.
+pub fn on_parser_stack<R>(body: impl FnOnce() -> R) -> std::io::Result<R> {
     let spare = STACK.try_lock().ok().and_then(|mut spare| spare.take());
     let mut stack = match spare {
         Some(SpareStack(stack)) => stack,
-        None => DefaultStack::new(STACK_SIZE).map_err(|error| refusal(error.to_string()))?,
+        None => DefaultStack::new(STACK_SIZE)?,
     };
-    let result = corosensei::on_stack(&mut stack, || compile_here(source, options, host));
+    let result = corosensei::on_stack(&mut stack, body);
     if let Ok(mut spare) = STACK.try_lock() {
         *spare = Some(SpareStack(stack));
     }
-    result
+    Ok(result)
 }
 
 fn compile_here(source: &[u8], options: &Options, host: &mut dyn Host) -> Result<Compiled, SyntaxError> {

@@ -301,7 +301,7 @@ impl RCode {
     }
 }
 
-fn integer(literal: &IntegerLiteral) -> Value {
+pub fn integer(literal: &IntegerLiteral) -> Value {
     let bytes: Vec<u8> = literal.digits.iter().flat_map(|digit| digit.to_le_bytes()).collect();
     let magnitude = IBig::from(UBig::from_le_bytes(&bytes));
     if literal.negative { -magnitude } else { magnitude }.into()

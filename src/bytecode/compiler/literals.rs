@@ -1,7 +1,7 @@
 //! Numbers, strings, symbols, regexps, ranges, arrays and hashes.
 
 use balas_encoding::Encoding;
-use ruby_prism::{Integer, InterpolatedStringNode, Node, NodeList, RangeNode, StringNode, SymbolNode};
+use ruby_prism::{InterpolatedStringNode, Node, NodeList, RangeNode, StringNode, SymbolNode};
 use ruby_prism_sys::pm_regular_expression_flags as RegexpFlag;
 
 use super::arguments::Arguments;
@@ -13,16 +13,11 @@ use crate::{IntegerLiteral, Literal, Name, Op, Primitive, Reg, SELF, Target};
 const FIXED_ENCODING: u32 = 16;
 const NO_ENCODING: u32 = 32;
 
-fn integer(value: &Integer<'_>) -> IntegerLiteral {
-    let (negative, digits) = value.to_u32_digits();
-    IntegerLiteral { negative, digits: digits.into() }
-}
-
 pub(super) fn number(node: &Node<'_>) -> Option<Literal> {
     Some(match_node!(node, {
-        as_integer_node(node) => Literal::Integer(integer(&node.value())),
+        as_integer_node(node) => Literal::Integer(IntegerLiteral::of(&node.value())),
         as_float_node(node) => Literal::Float(node.value()),
-        as_rational_node(node) => Literal::Rational(integer(&node.numerator()), integer(&node.denominator())),
+        as_rational_node(node) => Literal::Rational(IntegerLiteral::of(&node.numerator()), IntegerLiteral::of(&node.denominator())),
         as_imaginary_node(node) => Literal::Imaginary(Box::new(number(&node.numeric())?)),
         _ => return None,
     }))

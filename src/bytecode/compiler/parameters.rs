@@ -71,7 +71,8 @@ impl<'pr> Compiler<'_, 'pr> {
         parameters.post = list.posts().len() as u16;
         parameters.keyword_rest = forwards || keyword_rest.is_some();
         parameters.refuses_keywords = matches!(list.keyword_rest(), Some(Node::NoKeywordsParameterNode { .. }));
-        parameters.spreads = positional + usize::from(list.rest().is_some()) > 1 && !packs;
+        let mandatory = list.requireds().len() + list.posts().len();
+parameters.spreads = (positional > 1 || (mandatory == 1 && list.rest().is_some())) && !packs;
 
         for node in &list.requireds() {
             self.declare_required(node, prologue);

@@ -1,0 +1,20 @@
+//! The standard library's extensions that are about the parser and the compiler, which Balas has its own of.
+
+pub mod coverage;
+mod prism;
+
+use balas_vm::prelude::*;
+
+use crate::boot::run_builtin;
+
+pub fn load_prism(vm: &mut Vm) -> Result<()> {
+    run_builtin(vm, "prism", include_bytes!("prism/prism.rb"))
+}
+
+pub fn load_ripper(vm: &mut Vm) -> Result<()> {
+    run_builtin(vm, "ripper", include_bytes!("ripper.rb"))
+}
+
+pub fn load_coverage(vm: &mut Vm) -> Result<()> {
+    run_builtin(vm, "coverage", include_bytes!("coverage.rb"))
+}

@@ -1,0 +1,197 @@
+# The native half of `ripper`, over Prism. Scanner events come first, in the order of the source; parser events follow,
+# and get what the scanner's handlers returned.
+require "prism"
+
+class Ripper
+  translation = Prism::Translation::Ripper
+
+  Version = "0.1.0"
+  PARSER_EVENT_TABLE = translation::PARSER_EVENT_TABLE.dup
+  SCANNER_EVENT_TABLE = translation::SCANNER_EVENT_TABLE.except(:ignored_sp)
+  translation.constants.grep(/\AEXPR_/).each { |name| const_set(name, translation.const_get(name)) }
+
+  # Walks Prism's tree, and hands each event to a Ripper.
+  class Relay < translation
+    def receive(ripper, scanned)
+      @ripper = ripper
+      @scanned = scanned
+    end
+
+    PARSER_EVENT_TABLE.each_key do |event|
+      handler = :"on_#{event}"
+      define_method(handler) { |*arguments| @ripper.__send__(:dispatch_at, lineno, column, handler, *arguments) }
+    end
+
+    SCANNER_EVENT_TABLE.each_key do |event|
+      handler = :"on_#{event}"
+      define_method(handler) do |text|
+        known_text, result = @scanned[[lineno, column, handler]]
+        known_text == text ? result : @ripper.__send__(:dispatch_at, lineno, column, handler, text)
+      end
+    end
+
+    def walk(result)
+      instance_variable_set(:"@result", result)
+      result.value.accept(self)
+    end
+  end
+  private_constant :Relay
+
+  class << self
+    def lex_state_name(state)
+      names = %w[BEG END ENDARG ENDFN ARG CMDARG MID FNAME DOT CLASS LABEL LABELED FITEM]
+      state == 0 ? +"NONE" : names.select.with_index { |_, bit| state[bit] == 1 }.join("|")
+    end
+
+    # Removes up to `width` columns of indentation, and returns how many bytes that took.
+    def dedent_string(text, width)
+      column = 0
+      count = text.each_byte.take_while do |byte|
+        column < width && (byte == 32 || byte == 9) && (column += byte == 9 ? 8 - column % 8 : 1) <= width
+      end.size
+      text.replace(text.byteslice(count..))
+      count
+    end
+  end
+
+  def initialize(source, filename = nil, lineno = nil)
+    unless source.respond_to?(:gets) || source.respond_to?(:to_str)
+      raise TypeError, "wrong argument; expected String or IO, but got #{source.class}"
+    end
+
+    @input = source.respond_to?(:gets) ? source : source.to_str
+    @filename = Primitive.is_nil(filename) ? "(ripper)" : filename.to_str.dup
+    @first_line = lineno || 1
+    @encoding = source.respond_to?(:encoding) ? source.encoding : Encoding::UTF_8
+    @debug_output = $stdout
+  end
+
+  def debug_output=(output)
+    @debug_output = output
+  end
+
+  def yydebug=(flag)
+    @yydebug = flag ? true : false
+  end
+
+  def error? = @failed || false
+  def end_seen? = @end_seen || false
+  def yydebug = @yydebug || false
+  def debug_output = @debug_output
+  def filename = @filename.dup
+  def lineno = @lineno
+  def column = @column
+  def state = @state
+  def token = @token
+  def encoding = @encoding
+
+  def parse
+    raise ArgumentError, "Ripper#parse is not reentrant" if @lineno
+    return unless @input
+
+    begin
+      dispatch_all(take_input)
+    ensure
+      @lineno = @column = @state = @token = nil
+    end
+  end
+
+  private
+
+  def dedent_string(text, width) = Ripper.dedent_string(text, width)
+
+  def take_input
+    input, @input = @input, nil
+    return input if Primitive.is_string(input)
+
+    lines = []
+    while (line = input.gets)
+      raise TypeError, "gets returned #{line.class} (expected String or nil)" unless Primitive.is_string(line)
+
+      lines << line
+    end
+    lines.join
+  end
+
+  def dispatch_at(line, column, handler, *arguments)
+    @lineno = line
+    @column = column
+    __send__(handler, *arguments)
+  end
+
+  def dispatch_all(source)
+    options = { line: @first_line, partial_script: true, version: "current" }
+    options[:encoding] = source.encoding if source.encoding.ascii_compatible?
+    lexed = Prism.lex_compat(source, **options)
+    refusal = lexed.errors.find { |error| error.level == :argument }
+    raise ArgumentError, refusal.message if refusal
+
+    @encoding = lexed.value.first&.[](2)&.encoding || @encoding
+    @end_seen = !lexed.data_loc.nil?
+    scanned = scan_tokens(source, lexed.value)
+    report_findings(lexed)
+    # A lexer has no use for the tree.
+    return if @failed || (defined?(Lexer) && Primitive.is_a(self, Lexer))
+
+    relay = Relay.new(source, @filename, @first_line)
+    relay.receive(self, scanned)
+    relay.walk(Prism.parse(source, **options))
+  end
+
+  # Prism has no tokens for the spaces between the others.
+  def scan_tokens(source, tokens)
+    starts = source.b.each_line.with_object([0]) { |line, all| all << all.last + line.bytesize }
+    starts[0] = 3 if source.byteslice(0, 3).b == "\xEF\xBB\xBF".b
+    scanned = {}
+    position = starts[0]
+    @state = EXPR_BEG
+    tokens.each do |token|
+      line, column = token[0]
+      handler, text = token[1], token[2]
+      start = (starts[line - @first_line] || source.bytesize) + column
+      scan_spaces(source, position, start, starts)
+      next if text.empty? && handler != :on_heredoc_end
+
+      handler = :on_tstring_content if handler == :on_ignored_sp && !respond_to?(handler, true)
+      @state = token[3].to_int
+      @token = text
+      scanned[[line, column, handler]] = [text.dup, dispatch_at(line, column, handler, text)]
+      position = [position, start + text.bytesize].max
+    end
+    scan_spaces(source, position, source.bytesize, starts) unless @end_seen
+    scanned
+  end
+
+  def scan_spaces(source, from, to, starts)
+    return unless from < to
+
+    source.byteslice(from...to).b.scan(/\\\r?\n|[ \t\f\v\r]+/) do |spaces|
+      start = from + $~.begin(0)
+      index = (starts.bsearch_index { |offset| offset > start } || starts.size) - 1
+      @token = spaces.force_encoding(@encoding)
+      dispatch_at(@first_line + index, start - starts[index], :on_sp, @token)
+    end
+  end
+
+  def report_findings(lexed)
+    lexed.magic_comments.each { |comment| report(comment.key_loc, :on_magic_comment, comment.key.tr("-", "_"), comment.value) }
+    lexed.warnings.each do |warning|
+      report(warning.location, warning.level == :default ? :warn : :warning, warning.message.gsub("%", "%%"))
+    end
+    lexed.errors.each do |error|
+      @failed = true
+      report(error.location, :on_parse_error, syntax_message(error))
+    end
+  end
+
+  def report(location, handler, *arguments)
+    @token = location.slice
+    dispatch_at(location.start_line, location.start_column, handler, *arguments)
+  end
+
+  # Tools such as irb tell an unfinished program from a wrong one by the words that CRuby's other parser uses.
+  def syntax_message(error)
+    message = error.message
+    message.start_with?("unexpected ") ? "syntax error, #{message}" : message
+  end
+end
