@@ -72,7 +72,7 @@ pub enum CodeKind {
     Module,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
 pub struct Span {
     pub first_line: i32,
     pub first_column: u32,

@@ -131,6 +131,11 @@ primitives! {
     /// `(arguments)`: what a `for` with several variables spreads: the only argument, or else all.
     ForValues = "for_values",
 
+    /// `(file, probe)`: counts a line or a branch for Coverage.
+    Cover = "cover",
+    /// `(file)`: counts a call, if this body is running as a method.
+    CoverMethod = "cover_method",
+
     /// `(value)`: a TypeError unless `deconstruct` returned an Array.
     CheckDeconstructed = "pattern_check_array",
     /// `(value)`: a TypeError unless `deconstruct_keys` returned a Hash.

@@ -6,7 +6,7 @@ use balas_encoding::Encoding;
 use corosensei::stack::DefaultStack;
 
 use crate::parse::Parsed;
-use crate::{Code, CodeKind, Name, Parameters, compiler};
+use crate::{Code, CodeKind, Name, Parameters, Span, compiler};
 
 pub trait Host {
     /// Runs on the compiler's own stack, so it must not start a collection.
@@ -39,6 +39,24 @@ pub struct Switches {
     pub skip_to_shebang: bool,
 }
 
+/// What the code should count as it runs.
+#[derive(Clone, Copy, Default, Debug)]
+pub struct CoverageRequest {
+    /// The number that the code reports its counts under.
+    pub file: i32,
+    pub lines: bool,
+    pub branches: bool,
+    pub methods: bool,
+}
+
+/// What one counter counts.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Probe {
+    Line(i32),
+    /// Each with its kind, such as `if` and `then`.
+    Branch { fork: (&'static str, Span), branch: (&'static str, Span) },
+}
+
 /// A running scope that the source can see.
 #[derive(Clone, Debug)]
 pub struct OuterScope {
@@ -67,6 +85,7 @@ pub struct Options {
     /// The source is part of the core library: see `docs/builtins.md`.
     pub builtin: bool,
     pub switches: Switches,
+    pub coverage: CoverageRequest,
     /// Whether a syntax error's message may have terminal escapes.
     pub highlight: bool,
 }
@@ -85,6 +104,7 @@ impl Options {
             locates_strings: false,
             builtin: false,
             switches: Switches::default(),
+ coverage: CoverageRequest::default(),
             highlight: false,
         }
     }
@@ -95,6 +115,7 @@ pub struct Compiled {
     pub warnings: Vec<Warning>,
     /// The offset of the first byte after the `__END__` line.
     pub data_offset: Option<usize>,
+    pub probes: Vec<Probe>,
     pub encoding: Encoding,
 }
 
@@ -169,8 +190,8 @@ fn compile_here(source: &[u8], options: &Options, host: &mut dyn Host) -> Result
         return Err(SyntaxError { class, message, encoding, warnings });
     }
     match compiler::compile_program(&parsed.root(), source, encoding, options, host) {
-        Ok((code, more)) => {
-            Ok(Compiled { code, warnings: [warnings, more].concat(), data_offset: parsed.data_offset(), encoding })
+        Ok((code, more, probes)) => {
+            Ok(Compiled { code, probes, warnings: [warnings, more].concat(), data_offset: parsed.data_offset(), encoding })
         }
         Err((line, reason)) => {
             let message = [&options.path, format!(":{line}: {reason}").as_bytes()].concat();

@@ -40,6 +40,7 @@ pub mod set;
 pub mod signal;
 pub mod string;
 pub mod structure;
+pub mod supplied;
 pub mod symbol;
 pub mod thread;
 pub mod time;

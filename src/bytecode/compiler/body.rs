@@ -154,12 +154,7 @@ impl<'pr> Compiler<'_, 'pr> {
     ) -> Code {
         let mut body = Body::new(kind, name);
         body.offset = if matches!(kind, CodeKind::Script | CodeKind::Eval) { u32::MAX } else { location.start() };
-        body.code.span = Span {
-            first_line: location.start_line(),
-            first_column: location.start_column(),
-            last_line: location.end_line(),
-            last_column: location.end_column(),
-        };
+        body.code.span = Span::of(location);
         if kind == CodeKind::Block {
             body.code.block_depth = self.body.code.block_depth.saturating_add(1);
             body.repeats = self.mentions_redo.into();

@@ -6,7 +6,7 @@ use super::body::Label;
 use super::calls::small_integer;
 use super::emit::Operand;
 use super::{Compiler, Dest};
-use crate::{Literal, Operator, Primitive, Reg};
+use crate::{Literal, Operator, Primitive, Reg, Span};
 
 /// A look-up in a table costs about as much as this many comparisons of immediates, or a quarter as many of Strings.
 const TABLE_COST: usize = 20;
@@ -25,14 +25,18 @@ impl<'pr> Compiler<'_, 'pr> {
                 self.scoped(|this| this.when_test(&condition, subject, *matched));
             }
         }
-        self.bind(otherwise);
-        self.body.last_started_line = None;
-        self.statements(node.else_clause().and_then(|clause| clause.statements()), dst);
+        self.jump(otherwise);
+        let fork = self.fork("case", &node.location());
         for (clause, matched) in clauses {
-            self.jump(done);
             self.bind(matched);
+            self.cover_branch(fork, "when", || Span::of_statements(clause.statements()).or(Some(Span::after(&clause.location()))));
             self.statements(clause.statements(), dst);
+            self.jump(done);
         }
+        self.bind(otherwise);
+        let alternative = node.else_clause().map(|clause| clause.as_node());
+        self.cover_branch(fork, "else", || alternative.as_ref().map(Span::of_alternative));
+        self.optional(alternative, dst);
         self.bind(done);
     }
 

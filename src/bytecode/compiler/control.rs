@@ -4,23 +4,33 @@ use ruby_prism::{ArgumentsNode, ForNode, Node, StatementsNode};
 
 use super::arguments::Arguments;
 use super::body::{Label, Nesting};
+use super::coverage::Fork;
 use super::emit::Operand;
 use super::{Compiler, Dest};
-use crate::{BlockArgument, CodeKind, Op, Primitive, Reg, Target};
+use crate::{BlockArgument, CodeKind, Op, Primitive, Reg, Span, Target};
 
 impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn try_control(&mut self, node: &Node<'pr>, dst: Dest) -> bool {
         match_node!(node, {
-            as_if_node(node) => self.conditional(&node.predicate(), true, node.statements(), node.subsequent(), dst),
+            as_if_node(node) => {
+                let fork = self.fork("if", &node.location());
+                self.conditional(&node.predicate(), true, node.statements(), node.subsequent(), fork, dst)
+            },
             as_unless_node(node) => {
-                let otherwise = node.else_clause().map(|clause| clause.as_node());
-                self.conditional(&node.predicate(), false, node.statements(), otherwise, dst)
+                let (otherwise, fork) = (node.else_clause().map(|it| it.as_node()), self.fork("unless", &node.location()));
+                self.conditional(&node.predicate(), false, node.statements(), otherwise, fork, dst)
             },
             as_and_node(node) => self.short_circuit(&node.left(), &node.right(), false, dst),
             as_or_node(node) => self.short_circuit(&node.left(), &node.right(), true, dst),
             as_case_node(node) => self.case(&node, dst),
-            as_while_node(node) => self.repeat(&node.predicate(), true, node.statements(), node.is_begin_modifier(), dst),
-            as_until_node(node) => self.repeat(&node.predicate(), false, node.statements(), node.is_begin_modifier(), dst),
+            as_while_node(node) => {
+                let fork = self.fork("while", &node.location());
+                self.repeat(&node.predicate(), true, node.statements(), node.is_begin_modifier(), fork, dst)
+            },
+            as_until_node(node) => {
+                let fork = self.fork("until", &node.location());
+                self.repeat(&node.predicate(), false, node.statements(), node.is_begin_modifier(), fork, dst)
+            },
             as_for_node(node) => self.for_each(&node, dst),
             as_return_node(node) => self.return_jump(node.arguments()),
             as_break_node(node) => self.break_jump(node.arguments()),
@@ -38,14 +48,18 @@ impl<'pr> Compiler<'_, 'pr> {
         runs_when: bool,
         statements: Option<StatementsNode<'pr>>,
         alternative: Option<Node<'pr>>,
+fork: Fork,
         dst: Dest,
     ) {
         let (otherwise, done) = (self.label(), self.label());
         self.start_line(predicate);
         self.branch(predicate, !runs_when, otherwise);
+        let span = fork.map(|_| statements.as_ref().map_or(Span::after(&predicate.location()), |it| Span::of(&it.location())));
+        self.cover_branch(fork, "then", || span);
         self.statements(statements, dst);
         self.jump(done);
         self.bind(otherwise);
+        self.cover_branch(fork, "else", || alternative.as_ref().map(Span::of_alternative));
         self.optional(alternative, dst);
         self.bind(done);
     }
@@ -72,6 +86,7 @@ impl<'pr> Compiler<'_, 'pr> {
         runs_when: bool,
         statements: Option<StatementsNode<'pr>>,
         body_first: bool,
+fork: Fork,
         dst: Dest,
     ) {
         let result = dst.map(|_| self.scratch(dst));
@@ -80,6 +95,7 @@ impl<'pr> Compiler<'_, 'pr> {
         self.body.repeats += 1;
         if body_first {
             self.bind_loop(redo);
+self.cover_branch(fork, "body", || statements.as_ref().map(|it| Span::of(&it.location())));
             self.statements(statements, None);
             self.bind(next);
             self.branch(predicate, !runs_when, finished);
@@ -93,6 +109,7 @@ impl<'pr> Compiler<'_, 'pr> {
             self.branch(predicate, !runs_when, finished);
             self.bind_loop(redo);
             self.body.last_started_line = None;
+self.cover_branch(fork, "body", || statements.as_ref().map(|it| Span::of(&it.location())));
             self.statements(statements, None);
             self.jump(next);
         }

@@ -88,8 +88,8 @@ impl<'pr> Compiler<'_, 'pr> {
         if matches!(node, Node::BeginNode { .. } | Node::ParenthesesNode { .. }) {
             return;
         }
-        let line = Some(node.location().start_line());
-        self.body.starts_line |= std::mem::replace(&mut self.body.last_started_line, line) != line;
+let line = node.location().start_line();
+if self.body.last_started_line.replace(line) != Some(line) { self.body.starts_line = true; self.cover_line(line); }
     }
 
     /// Compiles the last expression of a body, and returns its value from each branch.
@@ -101,6 +101,7 @@ impl<'pr> Compiler<'_, 'pr> {
                 this.leave_at_end(nil);
             });
         };
+if self.options.coverage.branches { return self.return_value(&node); }
         let mut branches = |predicate: Node<'pr>, when, first: Option<StatementsNode<'pr>>, second| {
             let otherwise = self.label();
             self.start_line(&predicate);
@@ -119,13 +120,11 @@ impl<'pr> Compiler<'_, 'pr> {
                 let last = self.all_but_last(&node);
                 self.tail(last)
             },
-            _ => self.scoped(|this| {
-                this.at(&node.location());
-                let result = this.value(&node);
-                this.leave_at_end(result);
-            }),
+            _ => self.return_value(&node),
         })
     }
+
+fn return_value(&mut self, node: &Node<'pr>) { self.scoped(|this| { this.at(&node.location()); let result = this.value(node); this.leave_at_end(result); }); }
 
     fn leave_at_end(&mut self, src: Reg) {
         if !self.body.starts_line {

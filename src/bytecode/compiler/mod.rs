@@ -20,6 +20,7 @@ mod calls;
 mod case;
 mod conditions;
 mod control;
+mod coverage;
 mod defined;
 mod definitions;
 mod emit;
@@ -37,7 +38,7 @@ use ruby_prism::{ConstantId, Location, ProgramNode};
 
 use self::body::Body;
 pub(crate) use self::layout::{falls_through, target_of};
-use crate::{Code, CodeKind, Host, Name, Options, Reg, SourceKind, Warning};
+use crate::{Code, CodeKind, Host, Name, Options, Probe, Reg, SourceKind, Warning};
 
 /// Where a value goes; `None` when nobody wants it.
 type Dest = Option<Reg>;
@@ -67,6 +68,7 @@ struct Compiler<'a, 'pr> {
     emitted: usize,
     failure: Option<Failure>,
     warnings: Vec<Warning>,
+    probes: indexmap::IndexSet<Probe>,
 }
 
 pub(crate) fn compile_program(
@@ -75,7 +77,7 @@ pub(crate) fn compile_program(
     encoding: Encoding,
     options: &Options,
     host: &mut dyn Host,
-) -> Result<(Code, Vec<Warning>), Failure> {
+) -> Result<(Code, Vec<Warning>, Vec<Probe>), Failure> {
     let label = if options.kind == SourceKind::Script { "<top (required)>" } else { "<main>" };
     let (name, block_depth) = options.label.unwrap_or_else(|| (host.intern(label.as_bytes(), Encoding::US_ASCII), 0));
     let mut enclosing: Vec<Body> = options.outer_scopes.iter().rev().map(|scope| Body::outer(scope, name)).collect();
@@ -94,6 +96,7 @@ pub(crate) fn compile_program(
         emitted: 0,
         failure: None,
         warnings: Vec::new(),
+ probes: Default::default(),
     };
     loop {
         let code = compiler.program(program, name, block_depth);
@@ -101,7 +104,7 @@ pub(crate) fn compile_program(
             return Err(failure);
         }
         if !std::mem::take(&mut compiler.needs_second_pass) {
-            return Ok((code, compiler.warnings));
+            return Ok((code, compiler.warnings, compiler.probes.into_iter().collect()));
         }
         compiler.warnings.clear();
     }

@@ -112,6 +112,7 @@ parameters.spreads = (positional > 1 || (mandatory == 1 && list.rest().is_some()
     }
 
     pub(super) fn prologue(&mut self, prologue: Prologue<'pr>) {
+self.cover_entry();
         if let Some(dst) = self.body.code.parameters.block {
             self.body.code.uses_block = true;
             self.emit(Op::OwnBlock { dst });

@@ -7,11 +7,12 @@ use ruby_prism::{
 };
 
 use super::body::Label;
+use super::coverage::Fork;
 use super::emit::Operand;
 use super::expression::parenthesized;
 use super::literals::text;
 use super::{Compiler, Dest};
-use crate::{Op, Operator, Primitive, Reg};
+use crate::{Op, Operator, Primitive, Reg, Span};
 
 /// One value being matched.
 #[derive(Clone, Copy)]
@@ -47,13 +48,13 @@ impl<'pr> Compiler<'_, 'pr> {
     }
 
     pub(super) fn match_required(&mut self, node: &MatchRequiredNode<'pr>, dst: Dest) {
-        self.match_clauses(Some(node.value()), vec![(node.pattern(), None)], None, dst);
+        self.match_clauses(Some(node.value()), vec![(node.pattern(), None)], None, None, dst);
     }
 
     pub(super) fn case_match(&mut self, node: &CaseMatchNode<'pr>, dst: Dest) {
         let clauses = node.conditions().iter().filter_map(|clause| clause.as_in_node());
         let clauses = clauses.map(|clause| (clause.pattern(), clause.statements())).collect();
-        self.match_clauses(node.predicate(), clauses, node.else_clause().map(|clause| clause.as_node()), dst);
+        self.match_clauses(node.predicate(), clauses, node.else_clause().map(|clause| clause.as_node()), self.fork("case", &node.location()), dst);
     }
 
     fn match_clauses(
@@ -61,6 +62,7 @@ impl<'pr> Compiler<'_, 'pr> {
         value: Option<Node<'pr>>,
         clauses: Vec<(Node<'pr>, Option<StatementsNode<'pr>>)>,
         otherwise: Option<Node<'pr>>,
+fork: Fork,
         dst: Dest,
     ) {
         let subject = self.temporary();
@@ -70,10 +72,12 @@ impl<'pr> Compiler<'_, 'pr> {
         for (pattern, statements) in clauses {
             let mismatch = self.label();
             self.pattern(&pattern, Attempt { subject, mismatch, reason: explains.then_some(reason), deconstructed });
+self.cover_branch(fork, "in", || Some(statements.as_ref().map_or(Span::after(&pattern.location()), |it| Span::of(&it.location()))));
             self.statements(statements, dst);
             self.jump(done);
             self.bind(mismatch);
         }
+self.cover_branch(fork, "else", || otherwise.as_ref().map(Span::of_alternative));
         match otherwise {
             Some(otherwise) => self.expression(&otherwise, dst),
             None => self.primitive(dst, Primitive::NoMatchingPattern, &[Operand::Reg(subject), Operand::Reg(reason)]),

@@ -175,7 +175,7 @@ pub fn require(vm: &mut Vm, name: Value) -> Result<bool> {
     }
     let path = match Search::new(vm, name)?.target(vm)? {
         Target::Provided => return Ok(false),
-        Target::Missing => return Err(not_found(name)),
+        Target::Missing => return supplied::require_linked(vm, name.bytes()).unwrap_or_else(|| Err(not_found(name))),
         Target::File(path) if name.string().is_ascii_only() => system_string(&path).frozen_copy(),
         Target::File(path) => name.like(&path).frozen_copy(),
     };
