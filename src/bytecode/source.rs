@@ -54,7 +54,10 @@ pub struct CoverageRequest {
 pub enum Probe {
     Line(i32),
     /// Each with its kind, such as `if` and `then`.
-    Branch { fork: (&'static str, Span), branch: (&'static str, Span) },
+    Branch {
+        fork: (&'static str, Span),
+        branch: (&'static str, Span),
+    },
 }
 
 /// A running scope that the source can see.
@@ -104,7 +107,7 @@ impl Options {
             locates_strings: false,
             builtin: false,
             switches: Switches::default(),
- coverage: CoverageRequest::default(),
+            coverage: CoverageRequest::default(),
             highlight: false,
         }
     }
@@ -190,9 +193,13 @@ fn compile_here(source: &[u8], options: &Options, host: &mut dyn Host) -> Result
         return Err(SyntaxError { class, message, encoding, warnings });
     }
     match compiler::compile_program(&parsed.root(), source, encoding, options, host) {
-        Ok((code, more, probes)) => {
-            Ok(Compiled { code, probes, warnings: [warnings, more].concat(), data_offset: parsed.data_offset(), encoding })
-        }
+        Ok((code, more, probes)) => Ok(Compiled {
+            code,
+            probes,
+            warnings: [warnings, more].concat(),
+            data_offset: parsed.data_offset(),
+            encoding,
+        }),
         Err((line, reason)) => {
             let message = [&options.path, format!(":{line}: {reason}").as_bytes()].concat();
             Err(SyntaxError { class: ErrorClass::Syntax, message, encoding, warnings })

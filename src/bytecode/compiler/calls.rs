@@ -103,24 +103,24 @@ impl<'pr> Compiler<'_, 'pr> {
                     && node.block().is_none_or(|block| block.as_block_node().is_some());
                 self.operand(&receiver, stable, dst)
             };
-let (tested, fork) = (node.is_safe_navigation().then_some(receiver), self.fork("&.", &node.location()));
-self.unless_nil_counting(tested, fork, dst, |this| this.call_on(receiver, node, dst));
+        let (tested, fork) = (node.is_safe_navigation().then_some(receiver), self.fork("&.", &node.location()));
+        self.unless_nil_counting(tested, fork, dst, |this| this.call_on(receiver, node, dst));
     }
 
     /// Emits `build`, which safe navigation skips when its `receiver` is nil.
     pub(super) fn unless_nil(&mut self, receiver: Option<Reg>, dst: Dest, build: impl FnOnce(&mut Self)) {
-self.unless_nil_counting(receiver, None, dst, build);
-}
+        self.unless_nil_counting(receiver, None, dst, build);
+    }
 
-fn unless_nil_counting(&mut self, receiver: Option<Reg>, fork: Fork, dst: Dest, build: impl FnOnce(&mut Self)) {
+    fn unless_nil_counting(&mut self, receiver: Option<Reg>, fork: Fork, dst: Dest, build: impl FnOnce(&mut Self)) {
         let Some(receiver) = receiver else { return build(self) };
         let (skipped, done) = (self.label(), self.label());
         self.jump_if_nil(receiver, skipped);
-self.cover_branch(fork, "then", || None);
+        self.cover_branch(fork, "then", || None);
         build(self);
         self.jump(done);
         self.bind(skipped);
-self.cover_branch(fork, "else", || None);
+        self.cover_branch(fork, "else", || None);
         self.load_nil(dst);
         self.bind(done);
     }

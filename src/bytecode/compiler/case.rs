@@ -29,7 +29,9 @@ impl<'pr> Compiler<'_, 'pr> {
         let fork = self.fork("case", &node.location());
         for (clause, matched) in clauses {
             self.bind(matched);
-            self.cover_branch(fork, "when", || Span::of_statements(clause.statements()).or(Some(Span::after(&clause.location()))));
+            self.cover_branch(fork, "when", || {
+                Span::of_statements(clause.statements()).or(Some(Span::after(&clause.location())))
+            });
             self.statements(clause.statements(), dst);
             self.jump(done);
         }

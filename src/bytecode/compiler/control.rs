@@ -48,13 +48,14 @@ impl<'pr> Compiler<'_, 'pr> {
         runs_when: bool,
         statements: Option<StatementsNode<'pr>>,
         alternative: Option<Node<'pr>>,
-fork: Fork,
+        fork: Fork,
         dst: Dest,
     ) {
         let (otherwise, done) = (self.label(), self.label());
         self.start_line(predicate);
         self.branch(predicate, !runs_when, otherwise);
-        let span = fork.map(|_| statements.as_ref().map_or(Span::after(&predicate.location()), |it| Span::of(&it.location())));
+        let span =
+            fork.map(|_| statements.as_ref().map_or(Span::after(&predicate.location()), |it| Span::of(&it.location())));
         self.cover_branch(fork, "then", || span);
         self.statements(statements, dst);
         self.jump(done);
@@ -86,7 +87,7 @@ fork: Fork,
         runs_when: bool,
         statements: Option<StatementsNode<'pr>>,
         body_first: bool,
-fork: Fork,
+        fork: Fork,
         dst: Dest,
     ) {
         let result = dst.map(|_| self.scratch(dst));
@@ -95,7 +96,7 @@ fork: Fork,
         self.body.repeats += 1;
         if body_first {
             self.bind_loop(redo);
-self.cover_branch(fork, "body", || statements.as_ref().map(|it| Span::of(&it.location())));
+            self.cover_branch(fork, "body", || statements.as_ref().map(|it| Span::of(&it.location())));
             self.statements(statements, None);
             self.bind(next);
             self.branch(predicate, !runs_when, finished);
@@ -109,7 +110,7 @@ self.cover_branch(fork, "body", || statements.as_ref().map(|it| Span::of(&it.loc
             self.branch(predicate, !runs_when, finished);
             self.bind_loop(redo);
             self.body.last_started_line = None;
-self.cover_branch(fork, "body", || statements.as_ref().map(|it| Span::of(&it.location())));
+            self.cover_branch(fork, "body", || statements.as_ref().map(|it| Span::of(&it.location())));
             self.statements(statements, None);
             self.jump(next);
         }

@@ -24,8 +24,11 @@ impl Span {
         Self { first_line: location.end_line(), first_column: location.end_column(), ..Self::of(location) }
     }
 
-/// The statements of an `else`, or else the whole clause.
-pub(super) fn of_alternative(node: &ruby_prism::Node<'_>) -> Self { Self::of_statements(node.as_else_node().and_then(|clause| clause.statements())).unwrap_or(Self::of(&node.location())) }
+    /// The statements of an `else`, or else the whole clause.
+    pub(super) fn of_alternative(node: &ruby_prism::Node<'_>) -> Self {
+        Self::of_statements(node.as_else_node().and_then(|clause| clause.statements()))
+            .unwrap_or(Self::of(&node.location()))
+    }
 
     pub(super) fn of_statements(statements: Option<StatementsNode<'_>>) -> Option<Self> {
         statements.map(|statements| Self::of(&statements.location()))

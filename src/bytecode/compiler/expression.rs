@@ -88,8 +88,11 @@ impl<'pr> Compiler<'_, 'pr> {
         if matches!(node, Node::BeginNode { .. } | Node::ParenthesesNode { .. }) {
             return;
         }
-let line = node.location().start_line();
-if self.body.last_started_line.replace(line) != Some(line) { self.body.starts_line = true; self.cover_line(line); }
+        let line = node.location().start_line();
+        if self.body.last_started_line.replace(line) != Some(line) {
+            self.body.starts_line = true;
+            self.cover_line(line);
+        }
     }
 
     /// Compiles the last expression of a body, and returns its value from each branch.
@@ -101,7 +104,9 @@ if self.body.last_started_line.replace(line) != Some(line) { self.body.starts_li
                 this.leave_at_end(nil);
             });
         };
-if self.options.coverage.branches { return self.return_value(&node); }
+        if self.options.coverage.branches {
+            return self.return_value(&node);
+        }
         let mut branches = |predicate: Node<'pr>, when, first: Option<StatementsNode<'pr>>, second| {
             let otherwise = self.label();
             self.start_line(&predicate);
@@ -124,7 +129,13 @@ if self.options.coverage.branches { return self.return_value(&node); }
         })
     }
 
-fn return_value(&mut self, node: &Node<'pr>) { self.scoped(|this| { this.at(&node.location()); let result = this.value(node); this.leave_at_end(result); }); }
+    fn return_value(&mut self, node: &Node<'pr>) {
+        self.scoped(|this| {
+            this.at(&node.location());
+            let result = this.value(node);
+            this.leave_at_end(result);
+        });
+    }
 
     fn leave_at_end(&mut self, src: Reg) {
         if !self.body.starts_line {

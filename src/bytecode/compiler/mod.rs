@@ -96,7 +96,7 @@ pub(crate) fn compile_program(
         emitted: 0,
         failure: None,
         warnings: Vec::new(),
- probes: Default::default(),
+        probes: Default::default(),
     };
     loop {
         let code = compiler.program(program, name, block_depth);

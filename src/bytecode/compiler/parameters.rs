@@ -72,7 +72,7 @@ impl<'pr> Compiler<'_, 'pr> {
         parameters.keyword_rest = forwards || keyword_rest.is_some();
         parameters.refuses_keywords = matches!(list.keyword_rest(), Some(Node::NoKeywordsParameterNode { .. }));
         let mandatory = list.requireds().len() + list.posts().len();
-parameters.spreads = (positional > 1 || (mandatory == 1 && list.rest().is_some())) && !packs;
+        parameters.spreads = (positional > 1 || (mandatory == 1 && list.rest().is_some())) && !packs;
 
         for node in &list.requireds() {
             self.declare_required(node, prologue);
@@ -112,7 +112,7 @@ parameters.spreads = (positional > 1 || (mandatory == 1 && list.rest().is_some()
     }
 
     pub(super) fn prologue(&mut self, prologue: Prologue<'pr>) {
-self.cover_entry();
+        self.cover_entry();
         if let Some(dst) = self.body.code.parameters.block {
             self.body.code.uses_block = true;
             self.emit(Op::OwnBlock { dst });

@@ -54,7 +54,13 @@ impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn case_match(&mut self, node: &CaseMatchNode<'pr>, dst: Dest) {
         let clauses = node.conditions().iter().filter_map(|clause| clause.as_in_node());
         let clauses = clauses.map(|clause| (clause.pattern(), clause.statements())).collect();
-        self.match_clauses(node.predicate(), clauses, node.else_clause().map(|clause| clause.as_node()), self.fork("case", &node.location()), dst);
+        self.match_clauses(
+            node.predicate(),
+            clauses,
+            node.else_clause().map(|clause| clause.as_node()),
+            self.fork("case", &node.location()),
+            dst,
+        );
     }
 
     fn match_clauses(
@@ -62,7 +68,7 @@ impl<'pr> Compiler<'_, 'pr> {
         value: Option<Node<'pr>>,
         clauses: Vec<(Node<'pr>, Option<StatementsNode<'pr>>)>,
         otherwise: Option<Node<'pr>>,
-fork: Fork,
+        fork: Fork,
         dst: Dest,
     ) {
         let subject = self.temporary();
@@ -72,12 +78,14 @@ fork: Fork,
         for (pattern, statements) in clauses {
             let mismatch = self.label();
             self.pattern(&pattern, Attempt { subject, mismatch, reason: explains.then_some(reason), deconstructed });
-self.cover_branch(fork, "in", || Some(statements.as_ref().map_or(Span::after(&pattern.location()), |it| Span::of(&it.location()))));
+            self.cover_branch(fork, "in", || {
+                Some(statements.as_ref().map_or(Span::after(&pattern.location()), |it| Span::of(&it.location())))
+            });
             self.statements(statements, dst);
             self.jump(done);
             self.bind(mismatch);
         }
-self.cover_branch(fork, "else", || otherwise.as_ref().map(Span::of_alternative));
+        self.cover_branch(fork, "else", || otherwise.as_ref().map(Span::of_alternative));
         match otherwise {
             Some(otherwise) => self.expression(&otherwise, dst),
             None => self.primitive(dst, Primitive::NoMatchingPattern, &[Operand::Reg(subject), Operand::Reg(reason)]),

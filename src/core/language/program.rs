@@ -31,17 +31,25 @@ impl Host for Interner {
 /// Compiles `source`, and prints its warnings. `real_path` is the file that it came from.
 pub fn compile(vm: &mut Vm, source: &[u8], options: &Options, real_path: Option<RString>) -> Result<Program> {
     let path = RString::interned(&options.path, options.path_encoding);
-let coverage = coverage::request_for(options);
-let covered = coverage.map(|coverage| Options { coverage, ..options.clone() });
-let options = covered.as_ref().unwrap_or(options);
+    let coverage = coverage::request_for(options);
+    let covered = coverage.map(|coverage| Options { coverage, ..options.clone() });
+    let options = covered.as_ref().unwrap_or(options);
     // The compiler has a stack of its own, which the collector does not know.
     match heap::without_collection(|| balas_bytecode::compile(source, options, &mut Interner)) {
         Ok(compiled) => {
             report(vm, path, &compiled.warnings)?;
             let code = RCode::load(compiled.code, Source { path, real_path, is_builtin: options.builtin });
-if let Some(request) = coverage {
-let line_count = source[..compiled.data_offset.unwrap_or(source.len())].split_inclusive(|byte| *byte == b'\n').count();
-coverage::register(request, code, line_count.saturating_add_signed(options.line as isize - 1), compiled.probes); }
+            if let Some(request) = coverage {
+                let line_count = source[..compiled.data_offset.unwrap_or(source.len())]
+                    .split_inclusive(|byte| *byte == b'\n')
+                    .count();
+                coverage::register(
+                    request,
+                    code,
+                    line_count.saturating_add_signed(options.line as isize - 1),
+                    compiled.probes,
+                );
+            }
             if !options.builtin {
                 check_regexps(vm, code)?;
             }

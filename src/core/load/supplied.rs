@@ -5,7 +5,11 @@ use balas_vm::prelude::*;
 type Loader = fn(&mut Vm) -> Result<()>;
 
 /// Each by its name within the standard library's folder of extensions.
-const SUPPLIED: [(&str, Loader); 3] = [("coverage.so", crate::supplied::load_coverage), ("objspace.so", crate::objspace::load), ("ripper.so", crate::supplied::load_ripper)];
+const SUPPLIED: [(&str, Loader); 3] = [
+    ("coverage.so", crate::supplied::load_coverage),
+    ("objspace.so", crate::objspace::load),
+    ("ripper.so", crate::supplied::load_ripper),
+];
 
 pub fn find(name: &[u8]) -> Option<Loader> {
     SUPPLIED.iter().find(|(supplied, _)| supplied.as_bytes() == name).map(|(_, load)| *load)

@@ -55,20 +55,26 @@ impl Builder {
         for token in &parse.tokens {
             let Some(kind) = token_type(token) else { continue };
             let (start, length) = token.span;
-            let value = RString::new(text.get(start as usize..(start + length) as usize).unwrap_or_default(), self.encoding);
-            let values = [self.source, Symbol::new(kind, Encoding::US_ASCII).into(), value.value(), packed(start, length)];
+            let value =
+                RString::new(text.get(start as usize..(start + length) as usize).unwrap_or_default(), self.encoding);
+            let values =
+                [self.source, Symbol::new(kind, Encoding::US_ASCII).into(), value.value(), packed(start, length)];
             tokens.push((self.instance(vm, "Token", &values)?, token.state));
         }
         Ok(tokens)
     }
 
     fn diagnostics(&self, vm: &mut Vm, parse: &Parse, errors: bool) -> Result<Values> {
-        let (class, levels): (_, &[_]) =
-            if errors { ("ParseError", &["syntax", "argument", "load"]) } else { ("ParseWarning", &["default", "verbose"]) };
+        let (class, levels): (_, &[_]) = if errors {
+            ("ParseError", &["syntax", "argument", "load"])
+        } else {
+            ("ParseWarning", &["default", "verbose"])
+        };
         let build = |diagnostic: parser::Diagnostic| {
             let kind = Symbol::new(diagnostic.kind.to_bytes(), Encoding::US_ASCII);
             let message = RString::new(diagnostic.message.to_bytes(), self.encoding).freeze();
-            let values = [kind.into(), message, self.location(vm, diagnostic.span)?, intern(levels[diagnostic.level]).into()];
+            let values =
+                [kind.into(), message, self.location(vm, diagnostic.span)?, intern(levels[diagnostic.level]).into()];
             self.instance(vm, class, &values)
         };
         parse.diagnostics(errors).into_iter().map(build).collect()
@@ -97,7 +103,8 @@ fn settings(vm: &mut Vm, options: RHash) -> Result<Settings> {
     let bytes = |value: Value| value.cast::<RString>().map_or_else(Vec::new, |text| text.bytes().to_vec());
     let c_string = |value| CString::new(bytes(value)).map_err(|_| err!(ArgumentError, "string contains null byte"));
     let list = |value: Value| value.cast::<RArray>().unwrap_or_default();
-    let scope = |scope: RArray| (list(scope.at(0)).iter().map(bytes).collect(), scope.at(1).as_fixnum().unwrap_or(0) as u8);
+    let scope =
+        |scope: RArray| (list(scope.at(0)).iter().map(bytes).collect(), scope.at(1).as_fixnum().unwrap_or(0) as u8);
     Ok(Settings {
         path: get("filepath").map(c_string).transpose()?.unwrap_or_default(),
         line: get("line").map_or(Ok(1), |line| line.to(vm))?,
@@ -114,7 +121,14 @@ fn settings(vm: &mut Vm, options: RHash) -> Result<Settings> {
 
 /// Returns the tree and the tokens, each if wanted, and then the other arguments of a `Prism::Result`.
 #[primitive]
-fn prism_parse(vm: &mut Vm, module: RClass, text: RString, options: RHash, wants_tree: bool, wants_tokens: bool) -> Result<Values> {
+fn prism_parse(
+    vm: &mut Vm,
+    module: RClass,
+    text: RString,
+    options: RHash,
+    wants_tree: bool,
+    wants_tokens: bool,
+) -> Result<Values> {
     if i32::try_from(text.len()).is_err() {
         raise!(ArgumentError, "source is larger than 2 GiB");
     }
@@ -122,8 +136,14 @@ fn prism_parse(vm: &mut Vm, module: RClass, text: RString, options: RHash, wants
     let parse = Parse::new(&text, &settings, wants_tokens)?;
     let (encoding, (first_line, offsets)) = (parse.encoding(), parse.lines());
     let (class, offsets) = (module.constant(vm, id!("Source"))?, offsets.iter().copied().collect::<RArray>());
-    let source = vm.call(class, id!("for"), &[RString::new(&text, encoding).value(), first_line.into(), offsets.value()])?;
-    let builder = Builder { module, source, encoding, freezes: options.get_immediate(sym!("freeze")).is_some_and(Value::is_truthy) };
+    let source =
+        vm.call(class, id!("for"), &[RString::new(&text, encoding).value(), first_line.into(), offsets.value()])?;
+    let builder = Builder {
+        module,
+        source,
+        encoding,
+        freezes: options.get_immediate(sym!("freeze")).is_some_and(Value::is_truthy),
+    };
     let tree = if wants_tree { nodes::build(vm, &builder, &parse.root())? } else { Value::NIL };
     let tokens = builder.tokens(vm, &parse, &text)?;
     Ok(Values::joined(&[&[tree, tokens.into()], &builder.findings(vm, &parse)?]))

@@ -118,11 +118,13 @@ impl<'a> Parse<'a> {
             }
             let arena = sys::pm_arena_new();
             let parser = sys::pm_parser_new(arena, source.as_ptr(), source.len(), options);
-            let mut this = Self { options, arena, parser, root: std::ptr::null_mut(), tokens: Vec::new(), input: PhantomData };
+            let mut this =
+                Self { options, arena, parser, root: std::ptr::null_mut(), tokens: Vec::new(), input: PhantomData };
             if wants_tokens {
                 pm_parser_lex_callback_set(parser, record_token, (&raw mut this.tokens).cast());
             }
-            this.root = balas_bytecode::on_parser_stack(|| sys::pm_parse(parser)).map_err(|_| balas_vm::error::no_memory())?;
+            this.root =
+                balas_bytecode::on_parser_stack(|| sys::pm_parse(parser)).map_err(|_| balas_vm::error::no_memory())?;
             Ok(this)
         }
     }
@@ -133,7 +135,8 @@ impl<'a> Parse<'a> {
 
     pub fn encoding(&self) -> Encoding {
         // SAFETY: the parser is live, and an encoding's name is a static C string.
-        Encoding::find(unsafe { CStr::from_ptr(pm_parser_encoding_name(self.parser)) }.to_bytes()).unwrap_or(Encoding::UTF_8)
+        Encoding::find(unsafe { CStr::from_ptr(pm_parser_encoding_name(self.parser)) }.to_bytes())
+            .unwrap_or(Encoding::UTF_8)
     }
 
     /// The number of the first line, and where each one starts.
@@ -177,7 +180,11 @@ impl<'a> Parse<'a> {
                 kind: CStr::from_ptr(sys::pm_diagnostic_type(it)),
                 message: CStr::from_ptr(sys::pm_diagnostic_message(it)),
                 span: span(sys::pm_diagnostic_location(it)),
-                level: if errors { sys::pm_diagnostic_error_level(it) as usize } else { sys::pm_diagnostic_warning_level(it) as usize },
+                level: if errors {
+                    sys::pm_diagnostic_error_level(it) as usize
+                } else {
+                    sys::pm_diagnostic_warning_level(it) as usize
+                },
             };
             linked(first, sys::pm_diagnostic_next).map(describe).collect()
         }
