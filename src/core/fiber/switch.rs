@@ -77,7 +77,7 @@ fn jump(top: &Cell<usize>, target: RFiber, message: Message) {
     // SAFETY: only the lifetime changes, and the sender cannot return before the target has read it.
     MESSAGE.set(unsafe { std::mem::transmute::<Message, Message<'static>>(message) });
     let thread = thread::current();
-thread.previous_fiber.set(Some(thread.fiber.replace(target)));
+    thread.previous_fiber.set(Some(thread.fiber.replace(target)));
     target.status.set(Status::Resumed);
     target.saved.execution.install();
     // SAFETY: the target is suspended, and no longer counts as such.
@@ -91,6 +91,7 @@ fn switch(vm: &mut Vm, this: RFiber, target: RFiber, message: Message) -> Result
     this.value().remember();
     jump(&this.saved.top, target, message);
     let received = MESSAGE.get().open(vm);
+    thread::current().previous_fiber.take();
     trace::fire(vm, event::FIBER_SWITCH, Value::NIL).and(received)
 }
 
@@ -101,6 +102,7 @@ extern "C" fn entry() -> ! {
         // The sender may run again while these are in use.
         (Message::Arguments(args), Some(body)) => {
             let values = Values::from_slice(args.values());
+            thread::current().previous_fiber.take();
             trace::fire(vm, event::FIBER_SWITCH, Value::NIL)
                 .and_then(|()| super::run_body(vm, body, &args.with_values(&values)))
         }
@@ -135,7 +137,7 @@ fn resume_with(vm: &mut Vm, target: RFiber, message: Message) -> Result<Value> {
     }
     this.resumed.set(Some(target));
     target.resumer.set(Some(this));
-target.value().wrote(this.value());
+    target.value().wrote(this.value());
     target.is_yielding.set(false);
     switch(vm, this, target, message)
 }

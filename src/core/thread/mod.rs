@@ -47,8 +47,8 @@ pub enum Status {
 pub struct Thread {
     pub root_fiber: RFiber,
     pub fiber: Cell<RFiber>,
-/// What it passed to the current fiber may still be on its stack, so it must live.
-pub previous_fiber: Cell<Option<RFiber>>,
+    /// Keeps the sender of a message alive until the values have been read from its stack.
+    pub previous_fiber: Cell<Option<RFiber>>,
     pub scheduler: Cell<Value>,
     /// Nil in the main Ractor.
     pub ractor: Cell<Value>,
@@ -119,7 +119,7 @@ impl Thread {
             root_fiber,
             fiber: Cell::new(root_fiber),
             previous_fiber: Cell::default(),
-scheduler: Cell::default(),
+            scheduler: Cell::default(),
             status: Cell::new(Status::New),
             body: Cell::default(),
             value: Cell::default(),
