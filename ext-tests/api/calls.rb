@@ -20,6 +20,7 @@ def leave_by_return(log) = protecting(log) { return :returned }
   overwrite(local)
   overwrite(*list)
   overwrite(**options)
+  overwrite(local, key: local)
   p [local, list.sum, options]
 
   log = []

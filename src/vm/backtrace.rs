@@ -27,11 +27,12 @@ impl Backtrace {
     }
 
     pub fn of_frames<'a>(frames: impl Iterator<Item = FrameRef<'a>>, mut skip: usize, limit: usize) -> Gc<Self> {
-        let (mut locations, mut placed) = (Vec::<Location>::new(), 0);
+        let (mut locations, mut placed) = (Vec::<Location>::with_capacity(limit.min(16)), 0);
         for frame in frames {
-            let (code, is_builtin) = (frame.code(), frame.is_builtin());
+            let (code, pc) = (frame.code(), frame.pc());
+            let is_builtin = code.is_none_or(|code| code.source.is_builtin);
             if !is_builtin {
-                locations[placed..].iter_mut().for_each(|location| (location.code, location.pc) = (code, frame.pc()));
+                locations[placed..].iter_mut().for_each(|location| (location.code, location.pc) = (code, pc));
                 placed = locations.len();
             } else if code.is_some_and(|code| code.bytecode.kind != CodeKind::Method)
                 || frame.method().is_none_or(is_helper)
@@ -42,7 +43,7 @@ impl Backtrace {
                 skip -= 1;
             } else if locations.len() < limit {
                 let code = code.filter(|_| !is_builtin);
-                locations.push(Location { code, pc: frame.pc(), context: frame.context(), is_builtin });
+                locations.push(Location { code, pc, context: frame.context(), is_builtin });
                 placed += usize::from(!is_builtin);
             } else if placed == locations.len() {
                 break;

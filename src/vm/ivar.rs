@@ -88,6 +88,7 @@ pub(crate) fn prune() {
     }
 }
 
+#[inline]
 pub fn find(object: Value, name: Id) -> Option<Value> {
     let shape = ShapeId::of(object);
     if shape.has_slots() {
@@ -97,14 +98,27 @@ pub fn find(object: Value, name: Id) -> Option<Value> {
 }
 
 /// Sets a variable even on a frozen object. An immediate has none.
+#[inline]
 pub fn store(object: Value, name: Id, value: Value) {
     let shape = ShapeId::of(object);
-    if shape.has_slots() {
-        let index = shape.slot_of(name).or_else(|| shape.with(name).map(|next| grow(object, shape, next)));
-        if let Some(index) = index {
-            slots(object, ShapeId::of(object))[index as usize].set(value);
-            return object.wrote(value);
-        }
+    match shape.has_slots().then(|| shape.slot_of(name)).flatten() {
+        Some(index) => store_in_slot(object, index, value),
+        None => store_without_slot(object, shape, name, value),
+    }
+}
+
+#[inline(always)]
+fn store_in_slot(object: Value, index: u32, value: Value) {
+    slots(object, ShapeId::of(object))[index as usize].set(value);
+    object.wrote(value);
+}
+
+#[inline(never)]
+fn store_without_slot(object: Value, shape: ShapeId, name: Id, value: Value) {
+    if shape.has_slots()
+        && let Some(next) = shape.with(name)
+    {
+        return store_in_slot(object, grow(object, shape, next), value);
     }
     if !object.is_immediate() {
         let table = table(object).unwrap_or_else(|| make_table(object));
@@ -190,6 +204,7 @@ impl Value {
         find(self, name).unwrap_or_default()
     }
 
+    #[inline]
     pub fn set_ivar(self, vm: &mut Vm, name: Id, value: impl Into<Value>) -> Result<()> {
         match self.cast::<crate::RString>() {
             Some(string) if self.has_flag(crate::object::string::CHILLED) => string.check_modifiable(vm)?,

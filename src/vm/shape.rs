@@ -46,6 +46,9 @@ pub(crate) fn create_roots() {
     }
 }
 
+/// Which slot a name has in a shape, if any.
+type Answer = (ShapeId, Id, Option<u32>);
+
 impl ShapeId {
     /// The object has no room for variables; they go in a side table.
     pub const NONE: Self = Self(0);
@@ -120,16 +123,21 @@ impl ShapeId {
         names
     }
 
+    #[inline]
     pub fn slot_of(self, name: Id) -> Option<u32> {
         // Shapes never change, so an answer stays true. Native code has no call sites to keep it in.
-        type Answer = Cell<(ShapeId, Id, Option<u32>)>;
-        static ANSWERS: Locked<[Answer; 512]> =
+        static ANSWERS: Locked<[Cell<Answer>; 512]> =
             Locked::new([const { Cell::new((ShapeId(u32::MAX), Id(0), None)) }; 512]);
         let answer = &ANSWERS[(self.0.wrapping_mul(31).wrapping_add(name.0) % 512) as usize];
         if (answer.get().0, answer.get().1) != (self, name) {
-            answer.set((self, name, self.lineage().find(|shape| shape.name == name).map(|shape| shape.count - 1)));
+            answer.set(self.search(name));
         }
         answer.get().2
+    }
+
+    #[cold]
+    fn search(self, name: Id) -> Answer {
+        (self, name, self.lineage().find(|shape| shape.name == name).map(|shape| shape.count - 1))
     }
 
     /// The shape with one more variable, unless a limit is reached.

@@ -367,11 +367,16 @@ impl Builder<'_> {
                     ),
                 )
             }
+            (Body::C(method), values) if method.arity() == -1 && !call.is_plain() => {
+                let keywords = self.keyword_hash(call.keyword_names, call.keyword_values);
+                let operands = [&[context, receiver, block], values, &[keywords]].concat();
+                Some(self.emit_call(Callee::c_method(method, true), &operands))
+            }
             _ if !call.is_plain() => self.give_up(),
             (Body::C(method), values)
                 if method.arity() == -1 || (values.len() <= 5 && values.len() as i8 == method.arity()) =>
             {
-                Some(self.emit_call(Callee::c_method(method), &[&[context, receiver, block], values].concat()))
+                Some(self.emit_call(Callee::c_method(method, false), &[&[context, receiver, block], values].concat()))
             }
             (Body::IvarReader(name), []) => self.read_ivar(receiver, name, cache),
             (Body::IvarWriter(name), [value]) => self.write_ivar(receiver, name, cache, *value),

@@ -186,7 +186,7 @@ pub enum Callee {
     /// A Rust method. Operands: context, receiver, block, arguments.
     Native { function: usize, has_keywords: bool },
     /// A C method of at most five arguments, or of arity -1. Operands as for `Native`.
-    C { function: usize, arity: i8 },
+    C { function: usize, arity: i8, has_keywords: bool },
     /// Operands: arguments.
     Primitive(usize),
     /// A function of `helpers`: the first operands go in registers, followed by the address of the others.
@@ -194,8 +194,8 @@ pub enum Callee {
 }
 
 impl Callee {
-    pub fn c_method(method: CMethod) -> Self {
-        Self::C { function: method.function() as usize, arity: method.arity() }
+    pub fn c_method(method: CMethod, has_keywords: bool) -> Self {
+        Self::C { function: method.function() as usize, arity: method.arity(), has_keywords }
     }
 }
 

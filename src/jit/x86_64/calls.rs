@@ -63,7 +63,7 @@ impl Emitter<'_> {
                 asm!(self.out; lea rsi, [rsp + ARGS]);
                 self.out.call(function);
             }
-            Callee::C { function, arity } => self.call_c(function, arity, operands),
+            Callee::C { function, arity, has_keywords } => self.call_c(function, arity, has_keywords, operands),
         }
         self.call_checks.push((self.out.offset(), index));
         alu!(self.out; cmp RAX, Operand::Constant(Outcome::FAILED.bits() as i64));
@@ -120,8 +120,8 @@ impl Emitter<'_> {
         self.publish_frame(RSP);
     }
 
-    fn call_c(&mut self, function: usize, arity: i8, operands: &[Operand]) {
-        self.push_native_frame(operands, false);
+    fn call_c(&mut self, function: usize, arity: i8, has_keywords: bool, operands: &[Operand]) {
+        self.push_native_frame(operands, has_keywords);
         let (chain, size) = (CURRENT.landing.as_ptr() as usize, self.frame_size);
         let (landed, returned) =
             self.defer(move |this, _| asm!(this.out; lea rbp, [rsp + size - LANDING]; sub rsp, LANDING));
