@@ -80,8 +80,8 @@ pub struct Stream {
     pub write_converter: RefCell<Option<Box<Converter>>>,
     /// Whether the descriptor is a regular file, once that has been asked.
     pub is_regular: Cell<Option<bool>>,
-    /// The thread that is in the middle of a write.
-    pub writer: Cell<Option<crate::thread::RThread>>,
+    /// Held for a write that may wait halfway, so that no other comes between its parts.
+    pub write_lock: Cell<Option<crate::thread::mutex::RMutex>>,
 }
 
 const _: () = assert!(offset_of!(Stream, read_buffer) == 68 && offset_of!(Stream, tied_for_writing) == 88);
@@ -118,7 +118,7 @@ pub(super) fn register_layout() {
 
 fn trace(object: Value) {
     if let Some(stream) = object.cast::<RIo>().map(RIo::state) {
-        stream.writer.trace();
+        stream.write_lock.trace();
         (stream.path.get(), stream.timeout.get()).trace();
         (stream.tied_for_writing.get(), stream.encodings.get()).trace();
     }

@@ -22,7 +22,8 @@ fn closed_elsewhere() -> Error {
 
 /// Makes the threads that wait for `io` raise, because it is about to close.
 pub fn interrupt_waiters(io: RIo) {
-    let next = |waiters: &mut Vec<(RIo, RThread)>| waiters.iter().position(|(it, _)| *it == io).map(|at| waiters.remove(at));
+    let next =
+        |waiters: &mut Vec<(RIo, RThread)>| waiters.iter().position(|(it, _)| *it == io).map(|at| waiters.remove(at));
     while let Some((_, waiter)) = WAITERS.with(next) {
         if waiter != thread::current() {
             thread::send(waiter, closed_elsewhere());
@@ -46,7 +47,8 @@ pub fn poll(vm: &mut Vm, watched: &mut [libc::pollfd], timeout: Option<Duration>
 pub fn ready_events(polled: &libc::pollfd) -> i16 {
     let any = |mask: i16, event: i16| if polled.revents & mask != 0 { event } else { 0 };
     let readable = any(libc::POLLIN | libc::POLLHUP | libc::POLLERR | libc::POLLNVAL, READABLE);
-    (readable | any(libc::POLLOUT | libc::POLLERR | libc::POLLNVAL, WRITABLE) | any(libc::POLLPRI, PRIORITY)) & polled.events
+    (readable | any(libc::POLLOUT | libc::POLLERR | libc::POLLNVAL, WRITABLE) | any(libc::POLLPRI, PRIORITY))
+        & polled.events
 }
 
 /// A timeout argument in seconds, where nil is no limit.
@@ -92,9 +94,15 @@ impl Stream {
     }
 
     /// Whether a read or a write might block while something else needs the lock.
-    fn may_block(&self, vm: &Vm) -> bool {
-        let is_undisturbed = thread::is_alone() && self.timeout.get().is_nil() && crate::fiber::scheduler::current(vm).is_none();
-        !is_undisturbed && !self.is_regular_file() && sys::fcntl(self.fd.get(), libc::F_GETFL, 0).is_ok_and(|flags| flags & libc::O_NONBLOCK == 0)
+    fn may_block(&self, vm: &Vm, event: i16) -> bool {
+        // A read may wait for ever, so it must not miss a signal that comes just before it.
+        let is_undisturbed = event == WRITABLE
+            && thread::is_alone()
+            && self.timeout.get().is_nil()
+            && crate::fiber::scheduler::current(vm).is_none();
+        !is_undisturbed
+            && !self.is_regular_file()
+            && sys::fcntl(self.fd.get(), libc::F_GETFL, 0).is_ok_and(|flags| flags & libc::O_NONBLOCK == 0)
     }
 
     /// Runs `call`, which moves bytes through the descriptor, once it will not block. It gets the descriptor and the
@@ -107,7 +115,7 @@ impl Stream {
     ) -> Result<io::Result<T>> {
         loop {
             let mut watched = [libc::pollfd { fd: self.descriptor()?, events: event, revents: 0 }];
-            let may_block = self.may_block(vm);
+            let may_block = self.may_block(vm, event);
             if may_block && !sys::poll(&mut watched, Some(Duration::ZERO)).is_ok_and(|count| count > 0) {
                 self.wait_until_ready(vm, event)?;
                 continue;

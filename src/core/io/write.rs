@@ -5,6 +5,7 @@ use balas_vm::prelude::*;
 use super::buffer::CAPACITY;
 use super::wait::WRITABLE;
 use super::{RIo, Stream, mode, sys};
+use crate::thread::mutex;
 
 impl Stream {
     /// The exception for a failed system call on this stream.
@@ -58,43 +59,44 @@ impl Stream {
         Ok(())
     }
 
-    /// Writes past the buffer, after any other thread that is doing so has finished.
-    fn write_through(&self, vm: &mut Vm, mut bytes: &[u8]) -> Result<()> {
-        let me = Some(crate::thread::current());
-        while self.writer.get().is_some_and(|writer| Some(writer) != me && writer.is_alive()) {
-            self.wait_until_ready(vm, WRITABLE)?;
-            crate::thread::pass(vm);
+    fn write_unbuffered(&self, vm: &mut Vm, mut bytes: &[u8]) -> Result<()> {
+        self.flush(vm)?;
+        while !bytes.is_empty() {
+            let written =
+                self.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &bytes[..most.min(bytes.len())], None))?;
+            bytes = &bytes[self.checked(vm, written, "io_write")?..];
         }
-        let outer = self.writer.replace(me);
-        let mut result = self.flush(vm);
-        while result.is_ok() && !bytes.is_empty() {
-            let written = self.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &bytes[..most.min(bytes.len())], None));
-            result =
-                written.and_then(|written| self.checked(vm, written, "io_write")).map(|count| bytes = &bytes[count..]);
-        }
-        self.writer.set(outer);
-        result
+        Ok(())
+    }
+
+    #[inline]
+    fn can_buffer(&self, count: usize) -> bool {
+        self.write_buffer.len() + count < CAPACITY && !self.write_lock.get().is_some_and(mutex::is_locked)
     }
 
     /// Writes bytes that will not change meanwhile. Even a synchronous stream may keep them until the next flush.
     pub fn write_bytes(&self, vm: &mut Vm, bytes: &[u8]) -> Result<()> {
-        if self.write_buffer.len() + bytes.len() < CAPACITY && self.writer.get().is_none() {
-            self.buffer(bytes)
-        } else {
-            self.write_through(vm, bytes)
+        if self.can_buffer(bytes.len()) {
+            return self.buffer(bytes);
         }
+        // A signal handler may write while the code that it interrupted holds the lock.
+        if self.is_regular_file() || self.write_lock.get().is_some_and(mutex::is_owned) {
+            return self.write_unbuffered(vm, bytes);
+        }
+        let lock = self.write_lock.get().unwrap_or_else(mutex::new);
+        self.write_lock.set(Some(lock));
+        mutex::acquire(vm, lock)?;
+        let outcome = self.write_unbuffered(vm, bytes);
+        mutex::unlock(vm, lock).and(outcome)
     }
 
     #[inline]
     fn write_string(&self, vm: &mut Vm, text: RString) -> Result<usize> {
         let text = self.encode_for_writing(vm, text)?;
         self.descriptor()?;
-        if self.write_buffer.len() + text.len() < CAPACITY && self.writer.get().is_none() {
-            return self.buffer(text.bytes()).map(|()| text.len());
-        }
         // Another thread may change the string while this one waits.
-        let text = if self.is_regular_file() { text } else { text.frozen_copy() };
-        self.write_through(vm, text.bytes()).map(|()| text.len())
+        let text = if self.can_buffer(text.len()) || self.is_regular_file() { text } else { text.frozen_copy() };
+        self.write_bytes(vm, text.bytes()).map(|()| text.len())
     }
 }
 

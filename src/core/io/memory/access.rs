@@ -252,7 +252,7 @@ fn dump(bytes: &[Cell<u8>], range: Range<usize>, width: usize) -> String {
         let hex: String = row.iter().map(|byte| format!(" {:02x}", byte.get())).collect();
         let text: String =
             row.iter().map(|byte| if (32..127).contains(&byte.get()) { byte.get() as char } else { '.' }).collect();
-        format!("{:#010x}:{hex}{} {text}", range.start + index * width, "   ".repeat(width - row.len()))
+        format!("{:#010x} {hex}{} {text}", range.start + index * width, "   ".repeat(width - row.len()))
     };
     bytes[range.start.min(bytes.len())..range.end.min(bytes.len())]
         .chunks(width)
