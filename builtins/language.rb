@@ -5,7 +5,7 @@ class << self
   end
 end
 
-# Programs that find RubyVM expect this too. Balas keeps no syntax tree, and says so as CRuby does for code that has none.
+# As in CRuby with Prism, there is no tree to get; error_highlight parses the file again and finds a node by its number.
 module RubyVM::AbstractSyntaxTree
   class Node
     class << self
@@ -14,8 +14,10 @@ module RubyVM::AbstractSyntaxTree
   end
 
   def self.of(_body, keep_script_lines: false, error_tolerant: false, keep_tokens: false)
-    raise ArgumentError, "cannot get AST for method that is compiled without one"
+    raise "cannot get AST for ISEQ compiled by prism"
   end
+
+  def self.node_id_for_backtrace_location(location) = Primitive.location_node_id(location)
 end
 
 class Binding

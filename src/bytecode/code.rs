@@ -21,6 +21,10 @@ pub struct Code {
     pub ops: Vec<Op>,
     /// The source line of each instruction.
     pub lines: Vec<i32>,
+    /// Prism's number for the node of each instruction, where an error could point at it; otherwise 0.
+    pub node_ids: Vec<u32>,
+    /// The node of the body itself.
+    pub node_id: u32,
     /// The instructions that begin a statement on a new line, in order.
     pub line_starts: Vec<Pc>,
     pub loop_count: u32,
@@ -48,6 +52,7 @@ impl Code {
             register_count: 1,
             ops: Vec::new(),
             lines: Vec::new(),
+node_ids: Vec::new(), node_id: 0,
             line_starts: Vec::new(),
             loop_count: 0,
             handlers: Vec::new(),

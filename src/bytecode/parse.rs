@@ -135,3 +135,21 @@ impl<'a> Parsed<'a> {
 pub fn is_local_name(name: &[u8], encoding: Encoding) -> bool {
     ruby_prism::StringQuery::new(name).encoding(encoding.name()).is_local().unwrap_or(false)
 }
+
+/// The number of a node that error_highlight can point at, and 0 for any other.
+pub(crate) fn node_id(node: &Node<'_>) -> u32 {
+    macro_rules! header {
+        ($($kind:ident)*) => {
+            match *node {
+                $(Node::$kind { pointer, .. } => pointer.cast::<sys::pm_node_t>(),)*
+                _ => return 0,
+            }
+        };
+    }
+    let header = header!(
+        CallNode CallOperatorWriteNode IndexOperatorWriteNode ConstantReadNode ConstantPathNode
+        ConstantPathOperatorWriteNode DefNode BlockNode LambdaNode
+    );
+    // SAFETY: every node starts with this header, and the tree is live.
+    unsafe { (*header).node_id }
+}

@@ -57,6 +57,7 @@ struct Compiler<'a, 'pr> {
     /// Outermost first, beginning with the scopes around an `eval`.
     enclosing: Vec<Body<'pr>>,
     line: i32,
+    node_id: u32,
     /// By the address of a name's text, which Prism keeps once for each.
     names: HashMap<(*const u8, usize), Name>,
     /// For the body at each source offset, the offsets of the flip-flops whose state it holds.
@@ -88,6 +89,7 @@ pub(crate) fn compile_program(
         body: enclosing.pop().unwrap_or_else(|| Body::new(CodeKind::Script, name)),
         enclosing,
         line: options.line,
+node_id: 0,
         names: HashMap::new(),
         flip_flops: HashMap::new(),
         needs_second_pass: false,

@@ -244,3 +244,13 @@ pub(super) fn announce(vm: &mut Vm, source: Option<RString>, code: RCode) -> Res
     }
     balas_vm::trace::fire(vm, event::SCRIPT_COMPILED, (source, wrap(code)).into())
 }
+
+/// Prism's number for the node that a backtrace location is at.
+#[primitive]
+fn location_node_id(location: Value) -> Result<Option<u32>> {
+    let Some(place) = location.cast::<Data<crate::exception::backtrace::Place>>() else {
+        raise!(TypeError, "Thread::Backtrace::Location object expected");
+    };
+    let Some(code) = place.0.code.map(|code| &code.payload().bytecode) else { return Ok(None) };
+    Ok(Some(place.0.pc.map_or(code.node_id, |pc| code.node_ids[pc as usize])))
+}

@@ -77,7 +77,6 @@ module Coverage
       options = to_hash(options)
       modes = %i[lines oneshot_lines branches methods eval].select { |mode| options[mode] }
       raise "cannot enable lines and oneshot_lines simultaneously" if options[:lines] && options[:oneshot_lines]
-      raise "no measuring target is specified" if modes.empty?
 
       modes
     end

@@ -154,8 +154,11 @@ class Ripper
 
       handler = :on_tstring_content if handler == :on_ignored_sp && !respond_to?(handler, true)
       @state = token[3].to_int
-      @token = text
-      scanned[[line, column, handler]] = [text.dup, dispatch_at(line, column, handler, text)]
+      if handler == :on_words_sep
+        text.each_line.with_index { |part, index| dispatch_at(line + index, index == 0 ? column : 0, handler, @token = part) }
+      else
+        scanned[[line, column, handler]] = [text.dup, dispatch_at(line, column, handler, @token = text)]
+      end
       position = [position, start + text.bytesize].max
     end
     scan_spaces(source, position, source.bytesize, starts) unless @end_seen
