@@ -156,7 +156,7 @@ impl<'pr> Compiler<'_, 'pr> {
         let mut body = Body::new(kind, name);
         body.offset = if matches!(kind, CodeKind::Script | CodeKind::Eval) { u32::MAX } else { location.start() };
         body.code.span = Span::of(location);
- body.code.node_id = self.node_id;
+        body.code.node_id = self.node_id;
         if kind == CodeKind::Block {
             body.code.block_depth = self.body.code.block_depth.saturating_add(1);
             body.repeats = self.mentions_redo.into();

@@ -145,10 +145,10 @@ impl<'pr> Compiler<'_, 'pr> {
     }
 
     pub(super) fn block(&mut self, node: &BlockNode<'pr>) -> u32 {
-let call = std::mem::replace(&mut self.node_id, crate::parse::node_id(&node.as_node()));
- let child = self.block_body(&node.location(), node.parameters(), &node.locals(), node.body(), false);
- self.node_id = call;
- child
+        let call = std::mem::replace(&mut self.node_id, crate::parse::node_id(&node.as_node()));
+        let child = self.block_body(&node.location(), node.parameters(), &node.locals(), node.body(), false);
+        self.node_id = call;
+        child
     }
 
     fn block_body(

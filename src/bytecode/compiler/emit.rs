@@ -25,7 +25,13 @@ pub(super) enum Operand {
 impl Compiler<'_, '_> {
     pub(super) fn emit(&mut self, op: Op) {
         let starts_line = std::mem::take(&mut self.body.starts_line);
-        self.body.instructions.push(Instruction { op, line: self.line, node_id: self.node_id, region: self.body.region, starts_line });
+        self.body.instructions.push(Instruction {
+            op,
+            line: self.line,
+            node_id: self.node_id,
+            region: self.body.region,
+            starts_line,
+        });
         self.emitted += 1;
         if self.emitted > MAX_INSTRUCTIONS {
             self.fail("program is too large to compile");

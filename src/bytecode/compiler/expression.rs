@@ -53,7 +53,7 @@ impl<'pr> Compiler<'_, 'pr> {
             return;
         }
         let line = std::mem::replace(&mut self.line, node.location().start_line());
-let node_id = std::mem::replace(&mut self.node_id, crate::parse::node_id(node));
+        let node_id = std::mem::replace(&mut self.node_id, crate::parse::node_id(node));
         self.scoped(|this| this.dispatch(node, dst));
         (self.line, self.node_id) = (line, node_id);
     }

@@ -34,7 +34,7 @@ impl Body<'_> {
 
         let mut regions = Vec::with_capacity(count as usize);
         self.code.ops.reserve_exact(count as usize);
-self.code.node_ids.reserve_exact(count as usize);
+        self.code.node_ids.reserve_exact(count as usize);
         self.code.lines.reserve_exact(count as usize);
         for (instruction, _) in self.instructions.iter().zip(&kept).filter(|(_, keep)| **keep) {
             let Instruction { mut op, line, node_id, region, starts_line } = *instruction;
@@ -49,7 +49,7 @@ self.code.node_ids.reserve_exact(count as usize);
             }
             self.code.ops.push(op);
             self.code.lines.push(line);
-self.code.node_ids.push(node_id);
+            self.code.node_ids.push(node_id);
             regions.push(region);
         }
 

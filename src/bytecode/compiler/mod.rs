@@ -89,7 +89,7 @@ pub(crate) fn compile_program(
         body: enclosing.pop().unwrap_or_else(|| Body::new(CodeKind::Script, name)),
         enclosing,
         line: options.line,
-node_id: 0,
+        node_id: 0,
         names: HashMap::new(),
         flip_flops: HashMap::new(),
         needs_second_pass: false,

@@ -100,7 +100,11 @@ impl Binding {
     /// `None` unless the Proc was written in a program's Ruby code.
     pub fn of_proc(proc: RProc) -> Option<Self> {
         if let Some(crate::method::MethodProc(bound)) = proc.native() {
-            let (Body::Bytecode(code, _), Some(place)) = (bound.context.method().body, crate::method::source_location(*bound)) else { return None };
+            let (Body::Bytecode(code, _), Some(place)) =
+                (bound.context.method().body, crate::method::source_location(*bound))
+            else {
+                return None;
+            };
             let scope = Env::new(code, None, bound.context, bound.receiver, Block::NONE);
             return Some(Self::new(scope, bound.receiver, bound.context, place));
         }

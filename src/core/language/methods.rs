@@ -90,7 +90,7 @@ pub fn alias(vm: &mut Vm, module: RClass, new_name: Id, old_name: Id) -> Result<
     module.check_modifiable(vm)?;
     crate::load::gems::prepare_to_copy(vm, old_name)?;
     let method = existing_method(module, old_name, true)?;
-method.is_shared.set(true);
+    method.is_shared.set(true);
     module.add_method(vm, method.edited(|copy| (copy.name, copy.owner) = (new_name, module)))
 }
 

@@ -53,12 +53,16 @@ impl Builder {
     fn tokens(&self, vm: &mut Vm, parse: &Parse, text: &[u8]) -> Result<Values> {
         let mut tokens = Values::new();
         let mut remaining = parse.tokens.iter().peekable();
- while let Some(token) = remaining.next() {
+        while let Some(token) = remaining.next() {
             let Some(kind) = token_type(token) else { continue };
             let (start, mut length) = token.span;
-// In the standard library's release, a comment includes the end of its line.
-let ends_comment = |next: &&Token| kind == b"COMMENT" && next.span.0 == start + length && token_type(next).is_some_and(|kind| kind.ends_with(b"NEWLINE"));
-length += remaining.next_if(ends_comment).map_or(0, |newline| newline.span.1);
+            // In the standard library's release, a comment includes the end of its line.
+            let ends_comment = |next: &&Token| {
+                kind == b"COMMENT"
+                    && next.span.0 == start + length
+                    && token_type(next).is_some_and(|kind| kind.ends_with(b"NEWLINE"))
+            };
+            length += remaining.next_if(ends_comment).map_or(0, |newline| newline.span.1);
             let value =
                 RString::new(text.get(start as usize..(start + length) as usize).unwrap_or_default(), self.encoding);
             let values =
