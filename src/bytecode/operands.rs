@@ -79,6 +79,17 @@ impl Op {
         }
     }
 
+    pub fn call_site(self) -> Option<u32> {
+        match self {
+            Self::Call { site, .. }
+            | Self::Binary { site, .. }
+            | Self::BinaryInt { site, .. }
+            | Self::SetIndex { site, .. }
+            | Self::Stringify { site, .. } => Some(site),
+            _ => None,
+        }
+    }
+
     pub fn jump_target(mut self) -> Option<Pc> {
         crate::compiler::target_of(&mut self).copied()
     }

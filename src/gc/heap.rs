@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use crate::large::LargeSpace;
 use crate::page::{self, Bitmap, Kind, MAX_CELL, PAGE_SIZE, Page, SizeClass};
 
-const MIN_NURSERY: usize = 4 << 20;
+const MIN_NURSERY: usize = 2 << 20;
 const MAX_NURSERY: usize = 32 << 20;
-const MIN_OLD_LIMIT: usize = 16 << 20;
+const MIN_OLD_LIMIT: usize = 8 << 20;
 const SPACES: usize = 3 * SizeClass::COUNT;
 
 /// What the collector asks of the program. None of these may allocate.
@@ -254,8 +254,8 @@ impl Heap {
 
     fn fresh_page(&mut self, kind: Kind, class: SizeClass) -> Option<Page> {
         if self.free_pages.is_empty() {
-            // A short script stays within the first chunk, where huge pages would only cost it memory.
-            self.free_pages.extend(page::map_chunk(!self.all_pages.is_empty())?);
+            // In a small heap, huge pages would only cost memory.
+            self.free_pages.extend(page::map_chunk(self.all_pages.len() * PAGE_SIZE >= MIN_OLD_LIMIT)?);
             self.all_pages.extend(&self.free_pages);
         }
         let page = self.free_pages.pop()?;
@@ -328,18 +328,19 @@ impl Heap {
         statistics.old_bytes += self.large.old_bytes;
         if collection == Collection::Major {
             statistics.major_count += 1;
-            self.old_limit = (statistics.old_bytes * 2).max(MIN_OLD_LIMIT);
+            self.old_limit = (statistics.old_bytes * 7 / 4).max(MIN_OLD_LIMIT);
+            self.nursery = self.nursery.min(statistics.old_bytes / 2).max(MIN_NURSERY);
             self.external_bytes = 0;
             let wanted = (self.old_limit - statistics.old_bytes + self.nursery) / PAGE_SIZE;
             let surplus = self.free_pages.iter().rev().skip(wanted);
             surplus.filter(|page| page.header().cell_size != 0).for_each(|page| page.release());
         } else {
             statistics.minor_count += 1;
-            // A small nursery stays in cache; a large one gives objects time to die.
+            // A small nursery stays in cache; a large one gives objects time to die, but not at the cost of doubling memory.
             let promoted = statistics.old_bytes.saturating_sub(old_before);
             if promoted > self.nursery / 16 {
-                self.nursery = (self.nursery * 2).min(MAX_NURSERY);
-            } else if promoted < self.nursery / 256 {
+                self.nursery = (self.nursery * 2).min(statistics.old_bytes / 2).clamp(MIN_NURSERY, MAX_NURSERY);
+            } else if promoted < self.nursery / 64 {
                 self.nursery = (self.nursery - self.nursery / 8).max(MIN_NURSERY);
             }
         }

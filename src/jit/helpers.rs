@@ -40,7 +40,22 @@ pub unsafe extern "C" fn call_site(
 ) -> Outcome {
     // SAFETY: the row holds the site's argument registers.
     let values = unsafe { row(values, code.call_caches[site as usize].argument_count.into()) };
+    crate::reporting::slow_call(code, site);
     send::convert_block(vm(), block).and_then(|block| send::call_site(vm(), code, site, receiver, values, block)).into()
+}
+
+pub unsafe extern "C" fn call_super(
+    code: RCode,
+    site: u32,
+    context: Context,
+    receiver: Value,
+    block: Value,
+    values: *const Value,
+) -> Outcome {
+    let site = &code.bytecode.call_sites[site as usize];
+    // SAFETY: the row holds the site's argument registers.
+    let values = unsafe { row(values, site.argument_count()) };
+    Block::convert(vm(), block).and_then(|block| send::call_super(vm(), site, context, receiver, values, block)).into()
 }
 
 pub unsafe extern "C" fn new_hash(count: usize, values: *const Value) -> Outcome {
@@ -87,9 +102,28 @@ pub extern "C" fn barrier(owner: Value, value: Value) {
 
 /// The method for a call with `count` arguments, if it may be called and is bytecode that takes them as they are.
 pub extern "C" fn direct_method(receiver: Value, name: Value, count: usize, allows_private: bool) -> Option<Context> {
-    let found = receiver.dispatch_class().lookup(name.cast::<Symbol>()?.existing_id()?)?;
+    let found = method_for(receiver, name)?;
     let is_allowed = allows_private || found.method().visibility == Visibility::Public;
     (found.code?.takes_directly(count, true) && is_allowed).then_some(found)
+}
+
+pub extern "C" fn method_for(receiver: Value, name: Value) -> Option<Context> {
+    receiver.dispatch_class().lookup(name.cast::<Symbol>()?.existing_id()?)
+}
+
+pub extern "C" fn class_of(value: Value) -> RClass {
+    value.class()
+}
+
+/// Undefined if the answer needs more than a look-up.
+pub extern "C" fn responds_to(receiver: Value, name: Value) -> Value {
+    match method_for(receiver, name).map(Context::method) {
+        Some(method) if method.visibility == Visibility::Public && !matches!(method.body, Body::C(_)) => Value::TRUE,
+        None if name.is::<Symbol>() && receiver.dispatch_class().has_builtin(id!("respond_to_missing?")) => {
+            Value::FALSE
+        }
+        _ => Value::UNDEF,
+    }
 }
 
 pub extern "C" fn home_block(env: Env) -> Value {
@@ -156,6 +190,10 @@ fn is_plain_key(hash: RHash, key: Value) -> bool {
         || (key.is::<RString>() && key.dispatch_class() == classes::String.get())
 }
 
+fn plain_default(hash: RHash) -> Option<Value> {
+    (!hash.has_flag(DEFAULT_IS_PROC)).then(|| hash.default_slot())
+}
+
 /// The value under `key`; `None` if finding it would run Ruby code.
 #[inline(always)]
 fn plain_lookup(hash: RHash, key: Value) -> Option<Option<Value>> {
@@ -168,8 +206,15 @@ fn plain_lookup(hash: RHash, key: Value) -> Option<Option<Value>> {
 
 /// Undefined if the answer needs Ruby code.
 pub extern "C" fn hash_at(hash: RHash, key: Value) -> Value {
-    let default = || (!hash.has_flag(DEFAULT_IS_PROC)).then(|| hash.default_slot());
-    plain_lookup(hash, key).and_then(|found| found.or_else(default)).unwrap_or(Value::UNDEF)
+    plain_lookup(hash, key).and_then(|found| found.or_else(|| plain_default(hash))).unwrap_or(Value::UNDEF)
+}
+
+/// As `hash_at`, for a String whose hash is known.
+pub extern "C" fn hash_at_string(hash: RHash, key: RString, code: u64) -> Value {
+    if hash.is_by_identity() {
+        return hash_at(hash, key.value());
+    }
+    hash.get_string(key, code).or_else(|| plain_default(hash)).unwrap_or(Value::UNDEF)
 }
 
 /// Undefined if the answer needs Ruby code.

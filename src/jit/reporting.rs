@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use balas_bytecode::Pc;
+use balas_bytecode::{Pc, Target};
 use balas_vm::code::RCode;
 use balas_vm::prelude::*;
 
@@ -28,6 +28,7 @@ static STATISTICS: Locked<Cell<Option<Statistics>>> = Locked::new(Cell::new(None
 /// With `--jit-stats`, how often each thing has happened at each place.
 static EVENTS: Locked<RefCell<BTreeMap<String, u64>>> = Locked::new(RefCell::new(BTreeMap::new()));
 
+#[inline(always)]
 fn options() -> Options {
     OPTIONS.get().unwrap_or_default()
 }
@@ -47,6 +48,7 @@ fn describe(code: RCode, pc: Option<Pc>) -> String {
     format!("{}:{} in {block}{}", code.source.path, code.line_at(pc), code.bytecode.name.symbol())
 }
 
+#[inline(always)]
 fn record(event: impl FnOnce() -> String) {
     if options().stats {
         *EVENTS.borrow_mut().entry(event()).or_default() += 1;
@@ -89,6 +91,22 @@ pub fn compiled(request: Request, graph: &Graph, address: usize, bytes: &[u8]) {
 pub fn exited(code: RCode, pc: Pc, reason: &str) {
     count(|statistics| statistics.exits += 1);
     record(|| format!("exit ({reason}) at {}", describe(code, Some(pc))));
+}
+
+/// A call that compiled code has left to the interpreter's general path.
+#[inline(always)]
+pub fn slow_call(code: RCode, site: u32) {
+    #[cold]
+    fn event(code: RCode, site: u32) -> String {
+        let pc = code.bytecode.ops.iter().position(|op| op.call_site() == Some(site));
+        let target = match code.bytecode.call_sites[site as usize].target {
+            Target::Method(name) => name.symbol().to_string(),
+            Target::Super { .. } => "super".into(),
+            Target::Yield => "yield".into(),
+        };
+        format!("slow call ({target}) at {}", describe(code, pc.map(|pc| pc as Pc)))
+    }
+    record(|| event(code, site));
 }
 
 pub fn retired(code: RCode, reason: &str) {

@@ -57,6 +57,8 @@ pub enum Assumption {
     },
     /// `using` has activated nothing in this scope.
     Unrefined(Cref),
+    /// No refinement has a method of this name.
+    NeverRefined(Id),
     /// The name stands for this variable, which has no accessors.
     PlainGlobal {
         name: Id,
@@ -72,7 +74,10 @@ impl Assumption {
     /// The name under which the VM reports what may break this.
     fn name(self) -> Id {
         match self {
-            Self::Method { name, .. } | Self::Constant { name, .. } | Self::PlainGlobal { name, .. } => name,
+            Self::Method { name, .. }
+            | Self::Constant { name, .. }
+            | Self::PlainGlobal { name, .. }
+            | Self::NeverRefined(name) => name,
             Self::Super { context, .. } => context.method().original_name,
             Self::StableClass(_) => id!("singleton_class"),
             Self::Allocation { .. } => id!("new"),
@@ -94,6 +99,7 @@ impl Assumption {
                 Allocator::Row { len, .. } => members == Some(len),
                 _ => false,
             },
+            Self::NeverRefined(name) => !symbol::entry(name).is_refined.get(),
             Self::Unrefined(scope) => scope.refinements.get().is_nil(),
         }
     }

@@ -55,7 +55,7 @@ impl Backtrace {
 }
 
 /// A method of a module under `Balas`, which holds steps that builtins share.
-fn is_helper(method: Method) -> bool {
+pub(crate) fn is_helper(method: Method) -> bool {
     let owner = method.owner.attached().and_then(Value::cast::<RClass>);
     owner.and_then(RClass::name).is_some_and(|name| name.bytes().starts_with(b"Balas::"))
 }

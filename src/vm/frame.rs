@@ -134,7 +134,7 @@ pub enum FrameRef<'a> {
 impl<'a> FrameRef<'a> {
     /// # Safety
     /// `frame` is null, or on a stack that outlives `'a`.
-    #[inline]
+    #[inline(always)]
     unsafe fn at(frame: *const Frame) -> Option<Self> {
         // SAFETY: the caller's promise; `kind` tells what the link is the start of.
         unsafe {
@@ -223,6 +223,7 @@ impl<'a> FrameRef<'a> {
     }
 
     /// The environment, if the scope has been captured.
+    #[inline(always)]
     pub fn existing_env(self) -> Option<Env> {
         match self {
             Self::Native(_) => None,
@@ -241,13 +242,14 @@ impl<'a> FrameRef<'a> {
     }
 
     /// A scope that shares this one's special variables, captured for the purpose only if `create`.
+    #[inline(always)]
     fn specials(self, create: bool) -> Option<Env> {
         let (outermost, outer) = match self {
             Self::Native(_) => return None,
             Self::Interpreted(frame) => (self, frame.activation.outer),
             Self::Compiled(scope) => (Self::Compiled(scope.outermost()), scope.outermost().outer_env()),
         };
-        let scope = outer.or_else(|| if create { outermost.env() } else { outermost.existing_env() })?;
+        let scope = outer.or_else(|| outermost.existing_env()).or_else(|| create.then(|| outermost.env())?)?;
         Some(CURRENT.own_specials.get().filter(|[shared, _]| *shared == scope.home()).map_or(scope, |[_, own]| own))
     }
 }
@@ -280,9 +282,20 @@ impl Vm {
     }
 
     /// The innermost frame of the program's own code: the one that `binding`, `$~` and `private` are about.
-    #[inline]
+    #[inline(always)]
     pub fn caller_frame<'a>(&self) -> Option<FrameRef<'a>> {
-        self.frames().find(|frame| !frame.is_builtin())
+        let mut link = CURRENT.frame.get();
+        loop {
+            // SAFETY: the frames of Rust's callers outlive it.
+            let (frame, caller) = unsafe { (FrameRef::at(link)?, (*link).caller) };
+            match frame {
+                FrameRef::Interpreted(interpreted) if !interpreted.code.source.is_builtin => return Some(frame),
+                FrameRef::Compiled(scope) if let Some(scope) = scope.program_scope() => {
+                    return Some(FrameRef::Compiled(scope));
+                }
+                _ => link = caller,
+            }
+        }
     }
 
     /// The file and line that the program is at.

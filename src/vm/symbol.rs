@@ -26,6 +26,8 @@ pub struct Entry {
     marked: Cell<bool>,
     /// Compiled code depends on a method or constant of this name.
     pub watched: Cell<bool>,
+    /// Some refinement has a method of this name.
+    pub is_refined: Cell<bool>,
     /// Grows whenever some class's answer for a method of this name may have changed.
     pub method_epoch: Cell<u32>,
     /// Likewise for constants.
@@ -99,7 +101,8 @@ impl Symbol {
     pub fn find(bytes: &[u8], encoding: Encoding) -> Option<Self> {
         let encoding = canonical_encoding(bytes, encoding);
         let Table { entries, index, .. } = table();
-        let is_it = |name: RString| name.bytes() == bytes && name.encoding() == encoding;
+        let is_it =
+            |name: RString| crate::object::string::same_bytes(name.bytes(), bytes) && name.encoding() == encoding;
         let found = index.find(hash_bytes(bytes), |number| entries[*number as usize].name.get().is_some_and(is_it));
         found.map(|number| Id(*number).symbol())
     }

@@ -83,7 +83,9 @@ impl Interpreted<'_> {
     fn boundary_events(&self) -> (u32, u32) {
         let is_method = |body| matches!(body, Body::Proc(proc) if proc.code == Some(self.code));
         match (self.code.bytecode.kind, self.code.source.is_builtin) {
-            (CodeKind::Method, true) => (event::C_CALL, event::C_RETURN),
+            (CodeKind::Method, true) if !crate::backtrace::is_helper(self.activation.context.method()) => {
+                (event::C_CALL, event::C_RETURN)
+            }
             (CodeKind::Method, false) => (event::CALL, event::RETURN),
             (CodeKind::Block, false)
                 if self.activation.context.found.is_some_and(|found| is_method(found.method.body)) =>

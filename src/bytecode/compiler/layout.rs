@@ -63,6 +63,18 @@ impl Body<'_> {
             }
             start = end;
         }
+        // A program keeps thousands of bodies, most of them small.
+        let Code {
+            locals, line_starts, handlers, literals, call_sites, ivar_sites, constant_sites, primitives, ..
+        } = &mut self.code;
+        locals.shrink_to_fit();
+        line_starts.shrink_to_fit();
+        handlers.shrink_to_fit();
+        literals.shrink_to_fit();
+        call_sites.shrink_to_fit();
+        ivar_sites.shrink_to_fit();
+        constant_sites.shrink_to_fit();
+        primitives.shrink_to_fit();
         self.code
     }
 

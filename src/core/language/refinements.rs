@@ -140,6 +140,7 @@ fn refined_block(vm: &mut Vm, value: Value) -> Result<Value> {
 /// Makes call sites, and the operators that the interpreter answers itself, look again.
 fn announce(refinement: RClass) {
     for name in refinement.own_methods().iter().map(|method| method.name) {
+        balas_vm::symbol::entry(name).is_refined.set(true);
         method::changed(name);
         let operator = Operator::ALL.iter().find(|(_, text)| text.as_bytes() == name.bytes());
         let bit =

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use balas_bytecode::{BlockArgument, CodeKind, Keywords, Target};
 use balas_vm::call::{LAST_MISS, Miss};
-use balas_vm::class::method::{ContextData, REDEFINED_OPERATORS};
+use balas_vm::class::method::ContextData;
 use balas_vm::class::{ASSUMED_STABLE, UNSTABLE};
 use balas_vm::code::{CallCache, LoadedCode, RCode, operands};
 use balas_vm::compiled::MAX_PARAMETERS;
@@ -26,8 +26,9 @@ const SMALL_BODY: usize = 12;
 const MEDIUM_BODY: usize = 70;
 const BODY_WITH_BLOCK: usize = 250;
 const MAX_DEPTH: usize = 12;
-const NODES_FOR_METHODS: usize = 1500;
-const NODES_FOR_BLOCKS: usize = 6000;
+const NODES_FOR_METHODS: usize = 700;
+const NODES_FOR_SMALL_METHODS: usize = 2500;
+const NODES_FOR_BLOCKS: usize = 4000;
 
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
@@ -86,7 +87,7 @@ impl Builder<'_> {
                 Call { receiver, positional, splat: *splat, keyword_names, keyword_values, block, operands: None };
             match site.target {
                 Target::Method(name) => this.dispatch(index, name, call),
-                Target::Super { implicit } => this.call_super(index, implicit, call),
+                Target::Super { .. } => this.call_super(index, call),
                 Target::Yield => {
                     let proc = this.require_answer(Test::Is(Ty::NIL), &[block], false, "no block")?;
                     let block = this.constant(Value::NIL);
@@ -94,7 +95,20 @@ impl Builder<'_> {
                 }
             }
         };
-        let result = self.attempt(fast, |this| Some(this.call_through_site(index, receiver, block, &values)));
+        let slow = |this: &mut Self| {
+            if matches!(site.target, Target::Super { .. }) && this.has_plain_super() {
+                let fixed = [
+                    this.constant(this.code()),
+                    this.word(index as usize),
+                    this.scope().entry.context,
+                    receiver,
+                    block,
+                ];
+                return Some(this.call_runtime(helpers::call_super as _, &fixed, &values));
+            }
+            Some(this.call_through_site(index, receiver, block, &values))
+        };
+        let result = self.attempt(fast, slow);
         let mut edges = std::mem::take(&mut self.scope_mut().breaks);
         edges.splice(..0, self.leave(result));
         self.merge(edges)
@@ -154,7 +168,9 @@ impl Builder<'_> {
             || self.scopes.iter().any(|scope| self.graph.root(scope.entry.block) == root);
         match self.graph.value_of(value).and_then(Value::cast::<Symbol>) {
             _ if is_block => Some(value),
-            Some(symbol) if self.has_builtin(classes::Symbol.get(), id!("to_proc")) && !self.is_refined() => {
+            Some(symbol)
+                if self.has_builtin(classes::Symbol.get(), id!("to_proc")) && !self.may_be_refined(symbol.id()) =>
+            {
                 Some(self.constant(RProc::from_symbol(symbol)))
             }
             _ => {
@@ -173,6 +189,15 @@ impl Builder<'_> {
             self.assume(Assumption::Unrefined(scope));
         }
         is_refined
+    }
+
+    /// Whether a call of `name` from here may find a refinement.
+    pub(super) fn may_be_refined(&mut self, name: Id) -> bool {
+        if symbol::entry(name).is_refined.get() {
+            return self.is_refined();
+        }
+        self.assume(Assumption::NeverRefined(name));
+        false
     }
 
     /// The test for a dispatch class.
@@ -199,10 +224,10 @@ impl Builder<'_> {
         let has_run = cache.operands.get() != 0;
         let mut classes =
             self.known_class(call.receiver).map_or_else(|| profiled_classes(cache), |class| [class][..].into());
-        if self.is_refined() && (cache.operands.get() & operands::DISPATCHED != 0 || REDEFINED_OPERATORS.get() != 0) {
+        if self.may_be_refined(name) {
             return self.give_up();
         }
-        if !has_run && (self.is_refined() || !self.fallback.is_cautious && self.failures() == 0) {
+        if !has_run && !self.fallback.is_cautious && self.failures() == 0 {
             return self.never_reached();
         }
         if classes.is_empty() && !has_run && call.operands.is_some() {
@@ -210,10 +235,36 @@ impl Builder<'_> {
         }
         self.fallback.is_cautious |= !has_run || cache.classes.overflowed.get();
         if classes.is_empty() && call.is_plain() && call.positional.len() <= MAX_PARAMETERS {
-            let name = self.constant(name);
-            return self.call_megamorphic(name, site.private, call);
+            return self.call_on_any_class(name, site.private, call);
         }
         self.dispatch_among(&classes, name, site.private, call)
+    }
+
+    /// A megamorphic call. Most objects answer a few common methods with Object's own, which are inline for any class.
+    fn call_on_any_class(&mut self, name: Id, allows_private: bool, call: Call) -> Step {
+        let symbol = self.constant(name);
+        let general = |this: &mut Self, _| this.call_megamorphic(symbol, allows_private, call);
+        let is_universal = matches!(
+            (name.bytes(), call.positional.len()),
+            (b"nil?" | b"!" | b"class", 0)
+                | (b"is_a?" | b"kind_of?" | b"instance_of?" | b"respond_to?" | b"equal?" | b"==", 1)
+        );
+        let usual = is_universal.then(|| self.lookup(classes::Object.get(), name)).flatten().filter(|found| {
+            found.method().is_builtin
+                && found.method().original_name == name
+                && found.method().visibility == Visibility::Public
+        });
+        let Some(usual) = usual else { return general(self, symbol) };
+        let operands = [
+            self.leaf(helpers::method_for as _, Some(Regions::HEADER), &[call.receiver, symbol], Ty::WORD),
+            self.constant(usual),
+        ];
+        self.either(
+            Test::Words(Condition::Equal),
+            &operands,
+            |this, _| this.universal_intrinsic(name, call).unwrap_or_else(|| this.call_body(usual, call)),
+            general,
+        )
     }
 
     /// Looks the method up at run time, and calls it directly if it is bytecode that takes the arguments as they are.
@@ -290,18 +341,27 @@ impl Builder<'_> {
         }
     }
 
-    fn call_super(&mut self, index: u32, implicit: bool, call: Call) -> Step {
+    /// Elsewhere than directly in a method, `super` must check `self` and its arguments.
+    fn has_plain_super(&mut self) -> bool {
+        self.code().bytecode.kind == CodeKind::Method && !self.is_refined() && !self.scope_is_refinement()
+    }
+
+    fn scope_is_refinement(&self) -> bool {
+        let known = self.graph.value_of(self.scope().entry.context).and_then(Value::cast::<Context>);
+        known
+            .unwrap_or(self.request.context)
+            .found
+            .is_some_and(|found| found.method.owner.is_a(classes::Refinement.get()))
+    }
+
+    fn call_super(&mut self, index: u32, call: Call) -> Step {
         let (entry, cache) = (self.scope().entry, &self.code().payload().call_caches[index as usize]);
-        let known = self.graph.value_of(entry.context).and_then(Value::cast::<Context>);
         if cache.operands.get() == 0 {
             return self.never_reached();
         }
-        // Elsewhere than directly in a method, `self` and the arguments need checks.
-        let is_checked = |context: &Context| {
-            entry.code.bytecode.kind == CodeKind::Method
-                && !(implicit && matches!(context.method().body, Body::Proc(_)))
-        };
-        let context = known.or(cache.target.get().filter(|_| cache.epoch.get() == 1)).filter(is_checked);
+        let known = self.graph.value_of(entry.context).and_then(Value::cast::<Context>);
+        let context =
+            known.or(cache.target.get().filter(|_| cache.epoch.get() == 1)).filter(|_| self.has_plain_super());
         let Some((context, target)) = context.and_then(|context| Some((context, context.super_method()?))) else {
             return self.give_up();
         };
@@ -396,7 +456,7 @@ impl Builder<'_> {
         {
             size <= BODY_WITH_BLOCK && nodes < NODES_FOR_BLOCKS && (entry.code.source.is_builtin || recursion == 0)
         } else if size <= SMALL_BODY && recursion == 0 {
-            nodes < NODES_FOR_BLOCKS
+            nodes < NODES_FOR_SMALL_METHODS
         } else {
             size <= MEDIUM_BODY
                 && nodes < NODES_FOR_METHODS

@@ -2,7 +2,8 @@
 
 use std::mem::offset_of;
 
-use balas_vm::object::hash::{Entry, HashCell};
+use balas_vm::object::hash::{Entry, HashCell, builtin_hash};
+use balas_vm::object::string::INTERNED;
 use balas_vm::prelude::*;
 
 use super::strings::CONTENT;
@@ -72,6 +73,15 @@ impl Builder<'_> {
             (b"deconstruct_keys", [_]) | (b"to_hash", []) => Some(hash),
             (b"[]", &[key]) if self.has_builtin(class, id!("default")) => match self.known_value(hash, key) {
                 Some(found) => Some(found.unwrap_or_else(|| self.constant(Value::NIL))),
+                None if let Some(code) = self
+                    .graph
+                    .value_of(key)
+                    .filter(|key| key.is::<RString>() && key.has_flag(INTERNED))
+                    .and_then(builtin_hash) =>
+                {
+                    let code = self.word(code as usize);
+                    self.try_leaf(helpers::hash_at_string as _, READS, Regions::NONE, &[hash, key, code])
+                }
                 None => self.try_leaf(helpers::hash_at as _, READS, Regions::NONE, &[hash, key]),
             },
             (b"key?" | b"has_key?" | b"include?" | b"member?", &[key]) => match self.known_value(hash, key) {

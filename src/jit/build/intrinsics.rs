@@ -18,6 +18,13 @@ impl Builder<'_> {
         let Call { receiver, positional: args, .. } = call;
         let is = |builtin: &classes::Builtin| owner == builtin.get();
         let is_number = self.ty(receiver).is(Ty::FIXNUM) || self.ty(receiver).is(Ty::FLOAT);
+        if let (b"==" | b"!=" | b"===", &[other]) = (name.bytes(), args)
+            && (is_number || class == classes::String.get())
+            && self.is_inert(other)
+            && self.has_builtin(class, id!("=="))
+        {
+            return Some(Some(self.constant(name == id!("!="))));
+        }
         let compares_numbers = name == id!("!=") && self.has_builtin(class, id!("=="));
         if is_number
             && (owner == class || compares_numbers)
@@ -79,6 +86,10 @@ impl Builder<'_> {
             (b"class", []) => self.constant(class.real()),
             (b"frozen?", []) => self.answer(Test::Flags { mask: flags::FROZEN, bits: 0 }, &[receiver], false),
             (b"is_a?" | b"kind_of?", &[module]) => return self.is_a(receiver, module),
+            (b"instance_of?", &[module]) => {
+                let module = self.graph.value_of(module)?.cast::<RClass>()?;
+                self.constant(class.real() == module)
+            }
             (b"block_given?", []) if !self.code().source.is_builtin => {
                 let block = self.home_block();
                 self.answer(Test::Is(Ty::NIL), &[block], false)
@@ -98,6 +109,44 @@ impl Builder<'_> {
             }
             _ => return None,
         }))
+    }
+
+    /// One of Object's own methods, for a receiver of any class that has not replaced it.
+    pub(super) fn universal_intrinsic(&mut self, name: Id, call: Call) -> Option<Step> {
+        let receiver = call.receiver;
+        let class = |this: &mut Self| this.leaf(helpers::class_of as _, Some(Regions::NONE), &[receiver], Ty::OBJECT);
+        Some(Some(match (name.bytes(), call.positional) {
+            (b"nil?", []) => self.constant(false),
+            (b"!", []) => self.answer(Test::Is(Ty::FALSY), &[receiver], true),
+            (b"class", []) => class(self),
+            (b"equal?" | b"==", &[other]) => self.identical(receiver, other),
+            (b"is_a?" | b"kind_of?", &[module]) => return self.is_a(receiver, module),
+            (b"instance_of?", &[module]) if self.graph.value_of(module)?.is::<RClass>() => {
+                let class = class(self);
+                self.identical(class, module)
+            }
+            (b"respond_to?", &[name]) => {
+                return Some(self.try_leaf(
+                    helpers::responds_to as _,
+                    Some(Regions::HEADER),
+                    Regions::NONE,
+                    &[receiver, name],
+                ));
+            }
+            _ => return None,
+        }))
+    }
+
+    /// Whether `value` is nil, a boolean or a Symbol that would neither convert to a String nor claim to equal another.
+    fn is_inert(&mut self, value: Ref) -> bool {
+        let class = self.ty(value).exact_class().filter(|_| !self.ty(value).may_be(Ty::HEAP.join(Ty::FIXNUM)));
+        class.is_some_and(|class| {
+            self.compares_by_identity(class)
+                && self.lookup(class, id!("to_str")).is_none()
+                && [id!("respond_to?"), id!("respond_to_missing?")]
+                    .into_iter()
+                    .all(|name| self.has_builtin(class, name))
+        })
     }
 
     fn compares_by_identity(&mut self, class: RClass) -> bool {

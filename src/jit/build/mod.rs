@@ -154,7 +154,8 @@ impl Builder<'_> {
             return *word;
         }
         if access.region == Regions::NONE && access.width == 8 {
-            let object = &self.graph[self.graph.root(base)];
+            // Behind an alias is a check that was not decided, so the object may be of another kind, on a dead path.
+            let object = &self.graph[base];
             match object.op {
                 Op::Allocate { .. } => return object.args[index],
                 Op::Constant(address) if address != 0 => {

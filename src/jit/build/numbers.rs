@@ -80,11 +80,8 @@ impl Builder<'_> {
     }
 
     fn current_call_cache(&self) -> Option<&'static balas_vm::code::CallCache> {
-        use balas_bytecode::Op::{Binary, BinaryInt};
-        match self.code().bytecode.ops[self.scope().pc as usize] {
-            Binary { site, .. } | BinaryInt { site, .. } => Some(&self.code().payload().call_caches[site as usize]),
-            _ => None,
-        }
+        let site = self.code().bytecode.ops[self.scope().pc as usize].call_site()?;
+        Some(&self.code().payload().call_caches[site as usize])
     }
 
     fn compare(&mut self, test: Test, [lhs, rhs]: [Ref; 2], is_swapped: bool, wanted: bool) -> Step {

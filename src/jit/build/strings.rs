@@ -32,7 +32,7 @@ impl Builder<'_> {
         let (value, code, integer) = (self.get(src), self.code(), classes::Integer.get());
         let cache = &code.call_caches[site as usize];
         let keeps_fixnums = cache.classes.iter().any(|class| class == integer)
-            && !code.is_refined.get()
+            && !self.may_be_refined(id!("to_s"))
             && self.has_builtin(integer, id!("to_s"));
         let fast = |this: &mut Self| {
             this.fallback.is_cautious |= cache.classes.iter().any(|class| class != integer || !keeps_fixnums);

@@ -231,6 +231,9 @@ impl<'a> Emitter<'a> {
                 constructing: layout.is_constructing.then(&mut next),
                 registers: layout.registers.iter().map(|register| (*register, next())).collect(),
             });
+            let recent = || self.exits.iter().rev().take(3).flat_map(|(_, exit, _)| &exit.scopes);
+            let scopes =
+                scopes.map(|scope| recent().find(|other| ***other == scope).cloned().unwrap_or_else(|| scope.into()));
             let (scopes, replaced_frame) = (scopes.collect(), self.destination.replaces_frame.then(&mut next));
             let objects = state.objects.iter().map(|object| match self.graph[*object].op {
                 Op::VirtualObject { class, self_pointer } => compiled::VirtualObject {

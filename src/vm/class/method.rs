@@ -56,8 +56,8 @@ pub struct Definition {
     pub is_builtin: bool,
     /// `[path, line]` for a body that has no source of its own, or nil.
     pub location: Value,
-/// Another entry has the same body, so replacing this one loses nothing.
-pub is_shared: Cell<bool>,
+    /// Another entry has the same body, so replacing this one loses nothing.
+    pub is_shared: Cell<bool>,
 }
 
 pub type Method = Gc<Definition>;
@@ -66,7 +66,17 @@ impl Method {
     pub fn create(owner: RClass, name: Id, body: Body, visibility: Visibility, is_builtin: bool) -> Self {
         let (original_name, original_owner, location) = (name, owner, Value::NIL);
         let is_shared = Cell::new(false);
-Self::new(Definition { name, owner, body, visibility, original_name, original_owner, is_builtin, location, is_shared })
+        Self::new(Definition {
+            name,
+            owner,
+            body,
+            visibility,
+            original_name,
+            original_owner,
+            is_builtin,
+            location,
+            is_shared,
+        })
     }
 
     /// Whether `respond_to?` admits to it. An extension marks a method that the system lacks by a function's address.
@@ -286,6 +296,12 @@ impl RClass {
     /// Adds or replaces an entry, with no checks and no hooks.
     pub fn insert_method(self, method: Method) {
         self.tables().methods.borrow_mut().insert(method.name, method);
+        if !method.is_builtin
+            && self.dispatch_class().real() == classes::Refinement.get()
+            && !symbol::entry(method.name).is_refined.replace(true)
+        {
+            changed(method.name);
+        }
         crate::heap::retain(method);
         if self.has_been_searched() {
             changed(method.name);
@@ -319,9 +335,10 @@ impl RClass {
             method = method.edited(|copy| copy.visibility = Visibility::Private);
         }
         if !vm.is_booting() {
-self.warn_of_redefinition(vm, method)?;
-}
-self.insert_method(method); if method.is_builtin && method.name == method.original_name {
+            self.warn_of_redefinition(vm, method)?;
+        }
+        self.insert_method(method);
+        if method.is_builtin && method.name == method.original_name {
             return Ok(());
         }
         self.call_method_hook(vm, [id!("method_added"), id!("singleton_method_added")], method.name)
@@ -334,7 +351,8 @@ self.insert_method(method); if method.is_builtin && method.name == method.origin
         if is_vital && matches!(method.body, Body::Bytecode(..)) && self.has_builtin(name) {
             vm.warn(&format!("redefining '{shown}' may cause serious problems"))?;
         }
-        let Some(old) = self.own_method(name).filter(|old| !matches!(old.body, Body::Undefined | Body::Inherited)) else {
+        let Some(old) = self.own_method(name).filter(|old| !matches!(old.body, Body::Undefined | Body::Inherited))
+        else {
             return Ok(());
         };
         if old.is_builtin && !method.is_builtin && crate::interpreter::operators::is_answered(self, name) {

@@ -5,6 +5,7 @@
 //! walk a compiled frame as a row of Ruby frames, or turn it into interpreted ones.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use balas_bytecode::{Pc, Reg};
 use balas_gc::{Kind, SizeClass};
@@ -64,6 +65,7 @@ pub struct VirtualObject {
 const MAX_OBJECT_WORDS: usize = 64;
 
 /// One Ruby frame within a compiled one.
+#[derive(PartialEq)]
 pub struct ScopeState {
     pub code: RCode,
     pub pc: Pc,
@@ -97,8 +99,8 @@ pub struct Exit {
     /// The address of the code that this belongs to.
     pub unit: usize,
     pub kind: ExitKind,
-    /// Outermost first.
-    pub scopes: Box<[ScopeState]>,
+    /// Outermost first. Neighbouring exits share those that are the same.
+    pub scopes: Box<[Rc<ScopeState>]>,
     pub objects: Box<[VirtualObject]>,
     /// For a loop that took over from an interpreted frame, the address of that frame.
     pub replaced_frame: Option<Place>,
@@ -132,6 +134,7 @@ pub unsafe fn remove_exit(number: u32) {
 }
 
 /// The exit lives as long as the frame that names it.
+#[inline(always)]
 fn exit_numbered<'a>(number: u32) -> &'a Exit {
     let exit: *const Exit = EXITS.borrow().0[number as usize].as_deref().expect("a running unit's exit");
     // SAFETY: it is boxed, and is removed only when no frame needs it.
@@ -157,11 +160,13 @@ pub struct CompiledScope<'a> {
 impl<'a> CompiledScope<'a> {
     /// # Safety
     /// `frame` is a compiled frame that is making a call.
+    #[inline(always)]
     pub(crate) unsafe fn innermost(frame: &'a Frame) -> Self {
         let exit = exit_numbered(slot(frame, EXIT_SLOT).get() as u32);
         Self { frame, exit, index: exit.scopes.len() - 1, saved: None }
     }
 
+    #[inline(always)]
     fn at(self, index: impl Into<usize>) -> Self {
         Self { index: index.into(), ..self }
     }
@@ -170,19 +175,26 @@ impl<'a> CompiledScope<'a> {
         self.frame
     }
 
+    #[inline(always)]
     pub(crate) fn inlined_into(self) -> Option<Self> {
         self.index.checked_sub(1).map(|index| self.at(index))
     }
 
     /// The outermost scope around this block that is in the same compiled frame.
-    pub(crate) fn outermost(self) -> Self {
-        self.state().parent.map_or(self, |parent| self.at(parent).outermost())
+    #[inline(always)]
+    pub(crate) fn outermost(mut self) -> Self {
+        while let Some(parent) = self.state().parent {
+            self = self.at(parent);
+        }
+        self
     }
 
+    #[inline(always)]
     pub(crate) fn state(self) -> &'a ScopeState {
         &self.exit.scopes[self.index]
     }
 
+    #[inline(never)]
     fn word(self, place: Place) -> u64 {
         let saved = || self.saved.expect("nothing is in a register during a call");
         match place {
@@ -198,11 +210,18 @@ impl<'a> CompiledScope<'a> {
         }
     }
 
+    #[inline(always)]
     fn read(self, place: Place) -> Value {
+        let word = match place {
+            Place::Constant(value) => return value,
+            Place::Slot(offset) => slot(self.frame, offset).get(),
+            _ => self.word(place),
+        };
         // SAFETY: the module's invariant.
-        unsafe { Value::from_bits(self.word(place)) }
+        unsafe { Value::from_bits(word) }
     }
 
+    #[inline(always)]
     fn read_as<T: Cast>(self, place: Place) -> T {
         self.read(place).cast().expect("an exit describes its frame")
     }
@@ -216,6 +235,7 @@ impl<'a> CompiledScope<'a> {
     }
 
     /// The scope of the Proc that is being called.
+    #[inline(always)]
     pub(crate) fn outer_env(self) -> Option<Env> {
         self.state().closure.and_then(|closure| self.read_as::<RProc>(closure).scope())
     }
@@ -226,6 +246,15 @@ impl<'a> CompiledScope<'a> {
             (Some(outer), _) => outer.home().block().is_given(),
             (None, block) => matches!(block, Place::Block { .. }) || !home.read(block).is_nil(),
         }
+    }
+
+    /// The innermost of this frame's scopes, from this one out, that is the program's own code.
+    #[inline(always)]
+    pub(crate) fn program_scope(self) -> Option<Self> {
+        self.exit.scopes[..=self.index]
+            .iter()
+            .rposition(|state| !state.code.source.is_builtin)
+            .map(|index| self.at(index))
     }
 
     /// An environment for each scope and then each virtual object (nil if not made yet), followed by the Procs that were made.
@@ -249,6 +278,7 @@ impl<'a> CompiledScope<'a> {
         self.captures_for_writing().builder().store(index, value).unwrap_or_else(|_| crate::heap::out_of_memory());
     }
 
+    #[inline(always)]
     pub(crate) fn existing_env(self) -> Option<Env> {
         match self.state().env {
             Some(place) => Some(self.read_as(place)),
@@ -352,6 +382,7 @@ impl<'a> CompiledScope<'a> {
     }
 }
 
+#[inline(always)]
 fn slot(frame: &Frame, offset: i32) -> &Cell<u64> {
     // SAFETY: callers pass offsets within the compiled frame, which lies below its link.
     unsafe { &*((std::ptr::from_ref(frame) as usize).wrapping_add_signed(offset as isize) as *const Cell<u64>) }

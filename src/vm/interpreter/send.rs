@@ -83,6 +83,37 @@ fn call_uncached(
             (super_target(vm, context)?.ok_or(Miss::Super), context.method().original_name)
         }
     };
+    deliver(vm, site, (found, name), receiver, values, block)
+}
+
+/// `super` directly in the method of `context`, where no refinement is in effect. It needs no look at the frame.
+pub fn call_super(
+    vm: &mut Vm,
+    site: &CallSite,
+    context: Context,
+    receiver: Value,
+    values: &[Value],
+    block: Block,
+) -> Result<Value> {
+    deliver(
+        vm,
+        site,
+        (context.super_method().ok_or(Miss::Super), context.method().original_name),
+        receiver,
+        values,
+        block,
+    )
+}
+
+#[inline(always)]
+fn deliver(
+    vm: &mut Vm,
+    site: &CallSite,
+    (found, name): (Result<Context, Miss>, Id),
+    receiver: Value,
+    values: &[Value],
+    block: Block,
+) -> Result<Value> {
     if let Ok(context) = found
         && let Some(body) = context.code
         && let Some(arguments) = unflattened(site, values)
@@ -116,8 +147,16 @@ fn unflattened<'a>(site: &'a CallSite, values: &'a [Value]) -> Option<Arguments<
 fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> Result<Result<Context, Miss>> {
     let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
     let class = receiver.dispatch_class();
-    if vm.frame().is_some_and(|frame| !frame.context().cref.refinements.get().is_nil()) {
+    if vm.has_refinements() {
         code.is_refined.set(true);
+    }
+    if cache.classes.overflowed.get()
+        && !code.is_refined.get()
+        && let Some(found) = class.lookup(name)
+        && (site.private || found.method().visibility == Visibility::Public)
+    {
+        // Refilling the cache of a megamorphic site would only cost time.
+        return Ok(Ok(found));
     }
     let refined = if code.is_refined.get() { vm.refined_method(class, name)? } else { None };
     let found = refined.or_else(|| class.lookup(name));

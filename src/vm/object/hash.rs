@@ -332,10 +332,7 @@ impl RHash {
         }
         if let Some(text) = key.cast::<RString>().filter(|text| text.dispatch_class() == classes::String.get()) {
             let hash = hash_bytes(text.bytes());
-            return Ok((
-                hash,
-                self.search(hash, |other| Ok(other == key || other.cast().is_some_and(|other| text.equals(other))))?,
-            ));
+            return Ok((hash, self.position_of_string(text, hash)));
         }
         let hash = vm.hash_of(key)?;
         Ok((hash, self.search(hash, |other| vm.eql(key, other))?))
@@ -347,13 +344,35 @@ impl RHash {
         (hash, self.position_of_identical(key, || hash))
     }
 
-    /// Nothing can change the table during this search, and a linear one needs no hash.
+    #[inline(always)]
+    fn position_of_string(self, key: RString, hash: u64) -> Option<usize> {
+        self.position_where(
+            || hash,
+            |entry| {
+                entry.hash == hash
+                    && (entry.key == key.value() || entry.key.cast().is_some_and(|other| key.equals(other)))
+            },
+        )
+    }
+
+    /// [`get`](Self::get) for a plain String with this hash, unless the Hash compares by identity.
+    #[inline]
+    pub fn get_string(self, key: RString, hash: u64) -> Option<Value> {
+        self.entry(self.position_of_string(key, hash)?).map(|entry| entry.value)
+    }
+
     #[inline(always)]
     fn position_of_identical(self, key: Value, hash: impl FnOnce() -> u64) -> Option<usize> {
+        self.position_where(hash, |entry| entry.key == key)
+    }
+
+    /// Nothing can change the table during this search, and a linear one needs no hash.
+    #[inline(always)]
+    fn position_where(self, hash: impl FnOnce() -> u64, is_wanted: impl Fn(&Entry) -> bool) -> Option<usize> {
         let cell = self.cell();
         let (entries, index) = (cell.entries.get(), cell.index.get());
         // SAFETY: entries below `used` are initialized, and the index refers only to those.
-        let is_at = |position: &usize| unsafe { (*entries.add(*position)).key } == key;
+        let is_at = |position: &usize| is_wanted(unsafe { &*entries.add(*position) });
         if index.is_null() {
             return (0..cell.used.get() as usize).find(is_at);
         }

@@ -266,7 +266,8 @@ impl RString {
 
     fn find_or_intern(bytes: &[u8], encoding: Encoding, make: impl FnOnce() -> Self) -> Self {
         let hash = hash_bytes(bytes);
-        let found = POOL.borrow().find(hash, |other| other.bytes() == bytes && other.encoding() == encoding).copied();
+        let found =
+            POOL.borrow().find(hash, |other| same_bytes(other.bytes(), bytes) && other.encoding() == encoding).copied();
         found.unwrap_or_else(|| {
             let string = make();
             string.code_range();
@@ -280,7 +281,7 @@ impl RString {
     /// `String#eql?`: the same bytes, in comparable encodings.
     #[inline]
     pub fn equals(self, other: Self) -> bool {
-        self.bytes() == other.bytes() && self.is_comparable_with(other)
+        same_bytes(self.bytes(), other.bytes()) && self.is_comparable_with(other)
     }
 
     #[inline]
@@ -420,6 +421,24 @@ pub(crate) unsafe fn copy_bytes(bytes: &[u8], target: *mut u8) {
             len => ptr::copy(bytes.as_ptr(), target, len),
         }
     }
+}
+
+/// `a == b`, without a call of `memcmp` for short strings.
+#[inline(always)]
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn both_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0..2 => a.first() == b.first(),
+            2..4 => both_ends::<2>(a, b),
+            4..8 => both_ends::<4>(a, b),
+            8..16 => both_ends::<8>(a, b),
+            16..=32 => both_ends::<16>(a, b),
+            _ => a == b,
+        }
 }
 
 #[inline(always)]

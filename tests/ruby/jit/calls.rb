@@ -34,3 +34,11 @@ def outer(value) = middle(value)
   p(((shape.size = 0) rescue $!.class))
   p((outer(round < 11 ? round : nil) rescue $!.backtrace_locations.map { [it.lineno, it.label] }))
 end
+
+# A site that has seen Ranges is inlined with a fresh object of another, unstable class.
+class Steps
+  def each = yield(1)
+end
+def total(source) = (sum = 0; source.each { sum += it }; sum)
+def mixed = total(Steps.new) + total(1..3)
+p Array.new(20) { |round| Steps.new.singleton_class if round == 8; mixed }.uniq
