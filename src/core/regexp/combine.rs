@@ -7,13 +7,12 @@ use super::RRegexp;
 use super::methods::{regexp_literal, try_convert};
 use super::pattern::{reading_encoding, syntax_options};
 use super::source::{push_ascii, quote, quote_operand, to_s};
-use crate::encoding::shown;
 
 /// The Regexp of a literal with interpolation. `parts` holds Strings and Fixnums.
 #[primitive]
 fn dynamic_regexp(vm: &mut Vm, options: i32, parts: RArray) -> Result<Value> {
     let as_error = |class: RClass, error: balas_regexp::Error| Error::new(class, RString::utf8(error.message));
-    let (mut source, mut fixed_encoding) = (None::<RString>, None);
+    let (mut source, mut fixed_encoding) = (None::<RString>, None::<Encoding>);
     for part in parts.iter() {
         let part = vm.to_s(part)?;
         let encoding =
@@ -22,7 +21,7 @@ fn dynamic_regexp(vm: &mut Vm, options: i32, parts: RArray) -> Result<Value> {
             let ready = preprocess(part.bytes(), encoding, syntax_options(options as u32))
                 .map_err(|error| as_error(classes::ArgumentError.get(), error))?;
             if let Some((known, new)) = fixed_encoding.zip(ready.fixed_encoding).filter(|(known, new)| known != new) {
-                raise!(RegexpError, "encoding mismatch in dynamic regexp : {} and {}", shown(known), shown(new));
+                raise!(RegexpError, "encoding mismatch in dynamic regexp : {} and {}", known.name(), new.name());
             }
             fixed_encoding = fixed_encoding.or(ready.fixed_encoding);
         }
@@ -72,10 +71,10 @@ fn alternatives(vm: &mut Vm, class: Value, patterns: &[Value]) -> Result<RString
         {
             let is_reversed = known.is_ascii_compatible() && !encoding.is_ascii_compatible();
             let (first, second) = if is_reversed { (encoding, known) } else { (known, encoding) };
-            raise!(ArgumentError, "incompatible encodings: {} and {}", shown(first), shown(second));
+            raise!(ArgumentError, "incompatible encodings: {} and {}", first.name(), second.name());
         }
         if let Some(fixed) = fixed_encoding.filter(|fixed| has_ascii_part && !fixed.is_ascii_compatible()) {
-            raise!(ArgumentError, "ASCII incompatible encoding: {}", shown(fixed));
+            raise!(ArgumentError, "ASCII incompatible encoding: {}", fixed.name());
         }
         if index > 0 {
             push_ascii(&mut out, b"|", encoding);

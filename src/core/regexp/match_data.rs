@@ -38,9 +38,11 @@ impl Registers {
     /// The pointers lead to `count` offsets each, which stay as they are for `'a`.
     #[inline]
     pub unsafe fn captures<'a>(self, subject: RString, regexp: Option<RRegexp>) -> Captures<'a> {
-        // SAFETY: the caller's promise.
-        let list =
-            |first| if self.count > 0 { unsafe { slice::from_raw_parts(first, self.count as usize) } } else { &[] };
+        let list = |first| match self.count {
+            ..=0 => &[][..],
+            // SAFETY: the caller's promise.
+            count => unsafe { slice::from_raw_parts(first, count as usize) },
+        };
         Captures::separate(subject, regexp, list(self.starts), list(self.ends))
     }
 }

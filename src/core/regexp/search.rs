@@ -159,11 +159,12 @@ impl Searcher {
         }
     }
 
-    /// Where to look after the last match: at its end, or a character later if it was empty.
+    /// Where to look after the last match: at its end, or a character later if it was empty or consumed nothing.
+    /// (`\K` can make either true without the other.)
     #[inline]
-    pub(super) fn resume_position(&self) -> usize {
+    pub(super) fn resume_position(&self, matched_from: usize) -> usize {
         let (start, end) = self.span();
-        if start < end { end } else { self.next_char(end) }
+        if start.max(matched_from) < end { end } else { self.next_char(end) }
     }
 
     /// The start of the character after the one at `at`; past the end if `at` is the end.

@@ -138,7 +138,7 @@ fn scan(vm: &mut Vm, string: RString, pattern: Needle, block: Block) -> Result<V
     let mut searcher = Searcher::for_needle(vm, pattern, string)?;
     searcher.detach();
     let (items, mut from, mut scope) = (RArray::new(), 0, None);
-    while searcher.forward(vm, from)?.is_some() {
+    while let Some(matched_from) = searcher.forward(vm, from)? {
         let captures = searcher.captures();
         let item = if captures.count() == 1 { captures.text(0).into() } else { captures.to_array(1)?.value() };
         if block.is_given() {
@@ -148,7 +148,7 @@ fn scan(vm: &mut Vm, string: RString, pattern: Needle, block: Block) -> Result<V
         } else {
             items.builder().push(item)?;
         }
-        from = searcher.resume_position();
+        from = searcher.resume_position(matched_from);
     }
     searcher.publish(vm)?;
     Ok(if block.is_given() { string.value() } else { items.value() })

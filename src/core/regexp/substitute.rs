@@ -58,7 +58,7 @@ fn sub_in_place(
 #[method(String)]
 fn gsub(vm: &mut Vm, string: RString, pattern: Value, replacement: Option<Value>, block: Block) -> Result<Value> {
     if replacement.is_none() && !block.is_given() {
-        return vm.primitive(id!("enumerator"), &[string.value(), sym!("gsub").into(), pattern]);
+        return vm.primitive(id!("enumerator"), &[string.value(), sym!("gsub"), pattern]);
     }
     let replacement = Replacement::new(vm, replacement, block)?;
     Ok(substitute(vm, string, pattern, replacement, true)?.unwrap_or_else(|| string.dup()).value())
@@ -74,7 +74,7 @@ fn gsub_in_place(
 ) -> Result<Value> {
     if replacement.is_none() && !block.is_given() {
         string.check_modifiable(vm)?;
-        return vm.primitive(id!("enumerator"), &[string.value(), sym!("gsub!").into(), pattern]);
+        return vm.primitive(id!("enumerator"), &[string.value(), sym!("gsub!"), pattern]);
     }
     substitute_in_place(vm, string, pattern, replacement, block, true).map(Value::from)
 }
@@ -103,10 +103,10 @@ fn substitute(
 ) -> Result<Option<RString>> {
     let pattern = pattern.to::<Needle>(vm)?.checked(vm)?;
     let mut searcher = Searcher::for_needle(vm, pattern, string)?;
-    if searcher.forward(vm, 0)?.is_none() {
+    let Some(mut matched_from) = searcher.forward(vm, 0)? else {
         searcher.publish(vm)?;
         return Ok(None);
-    }
+    };
     searcher.detach();
     let subject = searcher.subject();
     if let (Replacement::Plain(text), (0, end), false) = (replacement, searcher.span(), is_global)
@@ -136,9 +136,9 @@ fn substitute(
             check_same_length(string, subject)?;
         }
         copied = end;
-        if !is_global || searcher.forward(vm, searcher.resume_position())?.is_none() {
-            break;
-        }
+        let next = if is_global { searcher.forward(vm, searcher.resume_position(matched_from))? } else { None };
+        let Some(next) = next else { break };
+        matched_from = next;
     }
     let rest = append_part(out, subject, (copied, subject.len()));
     // `sub` names the subject's encoding first, wherever the clash is.
