@@ -17,6 +17,9 @@ class Pathname
   def initialize(path)
     path = path.to_path if !Primitive.is_string(path) && path.respond_to?(:to_path)
     text = String.try_convert(path) or raise TypeError, "Pathname.new requires a String, #to_path or #to_str"
+    unless text.encoding.ascii_compatible?
+      raise Encoding::CompatibilityError, "path name must be ASCII-compatible (#{text.encoding}): #{text.inspect}"
+    end
     raise ArgumentError, "pathname contains null byte" if text.b.include?("\0")
 
     Primitive.set_pathname_text(self, text.dup)
@@ -69,7 +72,7 @@ class Pathname
   end
 
   def relative_path_from(base)
-    base = Pathname.new(base) unless Primitive.is_a(base, Pathname)
+    base = Pathname.new(base) unless base.is_a?(Pathname)
     target, origin = cleanpath.to_s, base.cleanpath.to_s
     target_root, origin_root = [target, origin].map { it.start_with?("/") ? "/" : "" }
     raise ArgumentError, "different prefix: #{target_root.inspect} and #{origin.inspect}" if target_root != origin_root

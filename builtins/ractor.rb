@@ -214,6 +214,7 @@ class Ractor
   end
 
   def store_if_absent(key)
-    @locals_lock.synchronize { @locals.fetch(key.to_sym) { |name| @locals[name] = yield nil } }
+    # A signal handler may not lock, but may read.
+    @locals.fetch(key.to_sym) { |name| @locals_lock.synchronize { @locals.fetch(name) { @locals[name] = yield nil } } }
   end
 end

@@ -1,6 +1,7 @@
 //! Instance variables and class variables.
 
 use balas_core::language::class_variables;
+use balas_core::marshal::fields::variable_for;
 use balas_vm::class::builtin::{Kernel, Module};
 use balas_vm::ivar;
 
@@ -9,7 +10,8 @@ use crate::st::{CONTINUE, DELETE};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ivar_get(object: Value, name: CId) -> Value {
-    object.ivar(name.get())
+    let name = variable_for(object, name.get());
+    if name == id!("%backtrace") { balas_core::exception::backtrace::backtrace(object) } else { object.ivar(name) }
 }
 
 #[unsafe(no_mangle)]
@@ -24,7 +26,7 @@ pub extern "C" fn rb_iv_get(object: Value, name: Text) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ivar_set(object: Value, name: CId, value: Value) -> Value {
-    from_c(|vm| object.set_ivar(vm, name.get(), value));
+    from_c(|vm| object.set_ivar(vm, variable_for(object, name.get()), value));
     value
 }
 
@@ -35,7 +37,7 @@ pub extern "C" fn rb_iv_set(object: Value, name: Text, value: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ivar_defined(object: Value, name: CId) -> Value {
-    ivar::find(object, name.get()).is_some().into()
+    ivar::find(object, variable_for(object, name.get())).is_some().into()
 }
 
 /// Those that C may have set, which includes names with no `@`, but not the VM's own.

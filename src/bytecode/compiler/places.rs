@@ -257,15 +257,18 @@ impl<'pr> Compiler<'_, 'pr> {
     }
 
     pub(super) fn spread(&mut self, Targets { before, rest, after }: &Targets, src: Reg) {
-        let first = self.temporaries(before.len() + usize::from(rest.is_some()) + after.len());
+        // A bare `*` has no place, but still stands between the two sides.
+        let has_rest = rest.is_some() || !after.is_empty();
+        let first = self.temporaries(before.len() + usize::from(has_rest) + after.len());
         self.emit(Op::Destructure {
             src,
             first,
             before: before.len() as u16,
-            rest: rest.is_some(),
+            rest: has_rest,
             after: after.len() as u16,
         });
-        for (place, element) in before.iter().chain(rest).chain(after).zip(first..=Reg::MAX) {
+        let places = before.iter().map(Some).chain(has_rest.then_some(rest.as_ref())).chain(after.iter().map(Some));
+        for (place, element) in places.zip(first..=Reg::MAX).filter_map(|(place, element)| Some((place?, element))) {
             self.store(place, element);
         }
     }

@@ -59,7 +59,7 @@ pub fn inspect_element(vm: &mut Vm, value: Value) -> Result<RString> {
 
 #[method(Array, "inspect", "to_s")]
 pub fn inspect(vm: &mut Vm, array: RArray) -> Result<RString> {
-    let text = vm.guard_recursion(id!("inspect"), array.value(), Value::NIL, |vm| {
+    let text = crate::kernel::object::guard_inspect(vm, array.value(), |vm| {
         let mut listing = Listing::new("[")?;
         listing.inspect_all(vm, array.iter())?;
         listing.finish("]")

@@ -146,5 +146,5 @@ fn enumerator_rewind(vm: &mut Vm, source: Value) -> Result<Option<Value>> {
 /// Calls the block, unless `object` is being inspected already.
 #[primitive]
 fn enumerator_guard_inspect(vm: &mut Vm, object: Value, block: RProc) -> Result<Option<Value>> {
-    vm.guard_recursion(id!("inspect"), object, Value::NIL, |vm| block.call(vm, &[]))
+    crate::kernel::object::guard_inspect(vm, object, |vm| block.call(vm, &[]))
 }

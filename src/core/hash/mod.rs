@@ -451,7 +451,7 @@ pub fn is_by_identity(hash: RHash) -> bool {
 
 #[method(Hash, "inspect", "to_s")]
 pub fn inspect(vm: &mut Vm, hash: RHash) -> Result<RString> {
-    let text = vm.guard_recursion(id!("inspect"), hash.value(), Value::NIL, |vm| {
+    let text = crate::kernel::object::guard_inspect(vm, hash.value(), |vm| {
         let (mut listing, mut separator) = (Listing::new("{")?, "");
         hash.each(vm, |vm, key, value| {
             listing.punctuate(std::mem::replace(&mut separator, ", "))?;

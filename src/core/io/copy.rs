@@ -22,16 +22,16 @@ enum End {
 }
 
 impl End {
-    fn new(vm: &mut Vm, value: Value, methods: &[Id], flags: i32) -> Result<Self> {
-        if value != super::argf::argf()
-            && let Some(io) = value.try_convert(vm, "IO", id!("to_io"))?
-        {
+    fn new(vm: &mut Vm, value: Value, flags: i32) -> Result<Self> {
+        if let Some(io) = value.cast() {
             return Ok(Self::Stream(io));
         }
-        for method in methods.iter().filter(|_| !value.is::<RString>()) {
-            if vm.responds_to(value, *method, false)? && !vm.responds_to(value, id!("to_path"), false)? {
-                return Ok(Self::Object(value));
-            }
+        // A wrapper such as GzipReader has `to_io` too, but its own methods give the data.
+        if value == super::argf::argf() || !value.is::<RString>() && !vm.responds_to(value, id!("to_path"), false)? {
+            return Ok(Self::Object(value));
+        }
+        if let Some(io) = value.try_convert(vm, "IO", id!("to_io"))? {
+            return Ok(Self::Stream(io));
         }
         let path = value.to(vm)?;
         open_path(vm, path, &Access::of_flags(flags | libc::O_NOCTTY)).map(Self::File)
@@ -107,14 +107,13 @@ fn copy_stream(
     offset: Option<Nilable<i64>>,
 ) -> Result<usize> {
     let length = length.and_then(|length| usize::try_from(length.0?).ok()).unwrap_or(usize::MAX);
-    let source = End::new(vm, source, &[id!("readpartial"), id!("read")], libc::O_RDONLY)?;
+    let source = End::new(vm, source, libc::O_RDONLY)?;
     if let End::Stream(io) = source {
         io.byte_readable(vm)?;
     }
-    let outcome =
-        End::new(vm, target, &[id!("write")], libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC).and_then(|target| {
-            let outcome = copy(vm, source, target, length, offset.and_then(|offset| offset.0));
-            ensuring(vm, outcome, |vm| target.finish(vm))
-        });
+    let outcome = End::new(vm, target, libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC).and_then(|target| {
+        let outcome = copy(vm, source, target, length, offset.and_then(|offset| offset.0));
+        ensuring(vm, outcome, |vm| target.finish(vm))
+    });
     ensuring(vm, outcome, |vm| source.finish(vm))
 }

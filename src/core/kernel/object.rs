@@ -131,7 +131,7 @@ pub fn inspect(vm: &mut Vm, object: Value) -> Result<RString> {
         return Ok(RString::utf8(description));
     }
     let text = RString::utf8(description.strip_suffix('>').unwrap_or(&description)).builder();
-    let finished = vm.guard_recursion(id!("inspect"), object, Value::NIL, |vm| {
+    let finished = guard_inspect(vm, object, |vm| {
         for (index, name) in names.into_iter().enumerate() {
             text.append(if index == 0 { b" " } else { b", " })?;
             text.concat(name.name())?;
@@ -141,4 +141,16 @@ pub fn inspect(vm: &mut Vm, object: Value) -> Result<RString> {
         Ok(())
     })?;
     text.append(if finished.is_some() { b">" } else { b" ...>" }).map(|()| text.string())
+}
+
+/// Runs `body`, unless `object` is being inspected further up. `pp` lists what it is printing in a fiber-local table.
+pub fn guard_inspect<R>(vm: &mut Vm, object: Value, body: impl FnOnce(&mut Vm) -> Result<R>) -> Result<Option<R>> {
+    let table = |outer: RHash, key| outer.get_immediate(key)?.cast::<RHash>();
+    let printing = crate::fiber::current().locals.get().and_then(|locals| table(locals, sym!("__recursive_key__")));
+    if let Some(printing) = printing.and_then(|tables| table(tables, sym!("inspect")))
+        && printing.get(vm, object)?.is_some()
+    {
+        return Ok(None);
+    }
+    vm.guard_recursion(id!("inspect"), object, Value::NIL, body)
 }

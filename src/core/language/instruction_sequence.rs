@@ -197,7 +197,7 @@ fn base_label(sequence: Data<Sequence>) -> RString {
 }
 
 #[method(RubyVM::InstructionSequence)]
-fn label(sequence: Data<Sequence>) -> String {
+pub(super) fn label(sequence: Data<Sequence>) -> String {
     format!("{}{}", balas_vm::backtrace::block_prefix(sequence.code.bytecode.block_depth), base_label(sequence))
 }
 

@@ -11,6 +11,7 @@ mod modules;
 mod patterns;
 mod program;
 pub mod refinements;
+mod sequence_array;
 mod variables;
 
 use balas_vm::class::constant::Cref;

@@ -80,6 +80,14 @@ pub fn of(vm: &mut Vm, object: Value) -> Result<Values> {
     Ok(fields)
 }
 
+/// The variable that holds what CRuby keeps in `name`, such as an exception's `mesg`.
+pub fn variable_for(object: Value, name: Id) -> Id {
+    if name.bytes().starts_with(b"@") || !is_exception(object) {
+        return name;
+    }
+    OF_EXCEPTIONS.iter().find(|(_, known)| known.as_bytes() == name.bytes()).map_or(name, |row| intern(row.0))
+}
+
 /// Sets one variable of an object that is being loaded.
 pub fn restore(vm: &mut Vm, object: Value, name: Symbol, value: Value) -> Result<()> {
     let name = match name.bytes() {
@@ -89,7 +97,9 @@ pub fn restore(vm: &mut Vm, object: Value, name: Symbol, value: Value) -> Result
         _ if !is_exception(object) => name.id(),
         b"bt_locations" => return Ok(()),
         [b'@', ..] if !object.is_a(classes::LocalJumpError.get()) => name.id(),
-        dumped => OF_EXCEPTIONS.iter().find(|(_, known)| known.as_bytes() == dumped).map_or(name.id(), |row| intern(row.0)),
+        dumped => {
+            OF_EXCEPTIONS.iter().find(|(_, known)| known.as_bytes() == dumped).map_or(name.id(), |row| intern(row.0))
+        }
     };
     object.set_ivar(vm, name, value)
 }

@@ -4,7 +4,7 @@
 //! Where Balas keeps an object's state differently from CRuby, `fields` translates.
 
 pub mod dump;
-mod fields;
+pub mod fields;
 pub mod load;
 
 use balas_vm::class::constant::Reach;
@@ -68,7 +68,8 @@ pub fn module_at(vm: &mut Vm, path: RString) -> Result<RClass> {
         let end = crate::string::search::search(&bytes[start..], b"::").map_or(bytes.len(), |len| start + len);
         let name = Symbol::find(&bytes[start..end], path.encoding()).and_then(Symbol::existing_id);
         start = bytes.len().min(end + 2);
-        let Some((_, constant)) = name.map_or(Ok(None), |name| module.find_constant(vm, name, Reach::Own, true))? else {
+        let Some((_, constant)) = name.map_or(Ok(None), |name| module.find_constant(vm, name, Reach::Own, true))?
+        else {
             raise!(ArgumentError, "undefined class/module {}", path.byte_slice(0, start));
         };
         module = constant.value.cast().ok_or_else(|| err!(TypeError, "{path} does not refer to class/module"))?;

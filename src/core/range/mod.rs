@@ -96,7 +96,7 @@ pub fn to_s(vm: &mut Vm, range: RRange) -> Result<RString> {
 
 #[method(Range)]
 pub fn inspect(vm: &mut Vm, range: RRange) -> Result<RString> {
-    let text = vm.guard_recursion(id!("inspect"), range.value(), Value::NIL, |vm| {
+    let text = crate::kernel::object::guard_inspect(vm, range.value(), |vm| {
         let mut shown =
             |end: Value, other: Value| (!end.is_nil() || other.is_nil()).then(|| vm.inspect(end)).transpose();
         joined(range, shown(range.first(), range.last())?, shown(range.last(), range.first())?)

@@ -223,7 +223,7 @@ pub fn inspect(vm: &mut Vm, set: RSet) -> Result<RString> {
     } else {
         listing.add(RString::utf8(opening))?
     }
-    let listed = vm.guard_recursion(id!("inspect"), set.value(), Value::NIL, |vm| {
+    let listed = crate::kernel::object::guard_inspect(vm, set.value(), |vm| {
         set.table.iterating(|| listing.inspect_all(vm, set.table.iter().map(|(item, _)| item)))
     })?;
     listing.finish(if listed.is_some() { "]" } else { "...]" })

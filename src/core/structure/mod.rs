@@ -223,7 +223,7 @@ pub fn inspect(vm: &mut Vm, row: RStruct) -> Result<RString> {
     let class = row.class();
     let text = RString::utf8(if row.is_a(classes::Data.get()) { "#<data " } else { "#<struct " });
     let add = |part: &str| text.builder().append(part.as_bytes());
-    let listed = vm.guard_recursion(id!("inspect"), row.value(), Value::NIL, |vm| {
+    let listed = crate::kernel::object::guard_inspect(vm, row.value(), |vm| {
         let name = class.name().filter(|name| !name.bytes().starts_with(b"#"));
         name.map_or(Ok(()), |name| text.builder().concat(name))?;
         let mut separator = if name.is_some() { " " } else { "" };
