@@ -320,6 +320,16 @@ impl Vm {
         }
     }
 
+    /// Runs `body` as if the running native method's caller did, so that backtraces leave that method out.
+    pub fn without_own_frame<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
+        let own_frame = CURRENT.frame.get();
+        // SAFETY: the running stack's innermost frame, if it has one.
+        CURRENT.frame.set(unsafe { own_frame.as_ref() }.map_or(own_frame, |frame| frame.caller));
+        let result = body(self);
+        CURRENT.frame.set(own_frame);
+        result
+    }
+
     /// Runs `body` as a call of the native method of `context`.
     #[inline(always)]
     pub fn in_native_frame<R>(

@@ -105,8 +105,10 @@ impl FromValue for RIo {
     }
 }
 
+pub type EncodingPointer = fn(Encoding) -> *const c_void;
+
 /// Gives the C API's pointer for an encoding.
-pub static C_ENCODING: Locked<Cell<fn(Encoding) -> *const c_void>> = Locked::new(Cell::new(|_| std::ptr::null()));
+pub static C_ENCODING: Locked<Cell<EncodingPointer>> = Locked::new(Cell::new(|_| std::ptr::null()));
 
 /// The streams that hold unwritten bytes at exit are among these. It keeps none of them alive.
 static BUFFERED: Locked<RefCell<Option<OrderedMap<RIo, ()>>>> = Locked::new(RefCell::new(None));

@@ -18,11 +18,14 @@ struct Autoload {
     registered_at: Option<(RString, i32)>,
 }
 
+/// A constant's module and name.
+type Slot = (RClass, Id);
+
 /// The features that are being autoloaded.
 static LOADING: Locks = Locks::new();
 
 /// The constants whose values are being held back.
-static WITHHELD: Root<Vec<((RClass, Id), Gc<Autoload>)>> = Root::new(Vec::new());
+static WITHHELD: Root<Vec<(Slot, Gc<Autoload>)>> = Root::new(Vec::new());
 
 fn waiting(module: RClass, name: Id) -> Option<Gc<Autoload>> {
     module.own_constant(name).filter(|constant| constant.value.is_undef())?.autoload.cast()

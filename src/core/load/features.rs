@@ -8,13 +8,22 @@ use std::cell::RefCell;
 use balas_vm::heap::{Map, new_map};
 use balas_vm::prelude::*;
 
+use super::search_path::Folder;
 use crate::file::expand::resolve;
 use crate::file::path::last_component;
 use crate::io::globals::define_stored;
 
 /// What the core library has built in.
-const PROVIDED: [&str; 8] =
-    ["enumerator.so", "thread.rb", "fiber.so", "rational.so", "complex.so", "pathname.so", "ruby2_keywords.rb", "set.rb"];
+const PROVIDED: [&str; 8] = [
+    "enumerator.so",
+    "thread.rb",
+    "fiber.so",
+    "rational.so",
+    "complex.so",
+    "pathname.so",
+    "ruby2_keywords.rb",
+    "set.rb",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -71,7 +80,8 @@ fn refresh(vm: &mut Vm) -> Result<()> {
         let (index, path) = (&mut *INDEX.borrow_mut(), feature.bytes());
         index.by_name.entry_ref(last_component(Kind::split(path).1)).or_default().push(path.to_vec());
         if path.starts_with(b"/") {
-            let real = index.resolved.entry_ref(path).or_insert_with(|| resolve(path).unwrap_or_else(|_| path.to_vec()));
+            let real =
+                index.resolved.entry_ref(path).or_insert_with(|| resolve(path).unwrap_or_else(|_| path.to_vec()));
             index.real_paths.insert(real.clone(), ());
         }
     }
@@ -79,7 +89,7 @@ fn refresh(vm: &mut Vm) -> Result<()> {
 }
 
 /// Whether the feature `entry` is what `stem` names: as it stands, or within one of `folders`.
-pub fn is_named(entry: &[u8], stem: &[u8], folders: &[std::rc::Rc<[u8]>]) -> bool {
+pub fn is_named(entry: &[u8], stem: &[u8], folders: &[Folder]) -> bool {
     match Kind::split(entry).1.strip_suffix(stem) {
         Some([]) => true,
         Some([folder @ .., b'/']) => folders.iter().any(|known| **known == *folder),
@@ -88,7 +98,7 @@ pub fn is_named(entry: &[u8], stem: &[u8], folders: &[std::rc::Rc<[u8]>]) -> boo
 }
 
 /// The kind of a loaded feature that `name` stands for. Without a suffix it may be any, and Ruby source comes first.
-pub fn find(vm: &mut Vm, name: &[u8], folders: &[std::rc::Rc<[u8]>]) -> Result<Option<Kind>> {
+pub fn find(vm: &mut Vm, name: &[u8], folders: &[Folder]) -> Result<Option<Kind>> {
     refresh(vm)?;
     let ((wanted, stem), index) = (Kind::split(name), INDEX.borrow());
     let entries = index.by_name.get(last_component(stem)).into_iter().flatten();

@@ -11,7 +11,6 @@ mod supplied;
 
 use std::cell::Cell;
 use std::io::Read;
-use std::rc::Rc;
 
 use balas_bytecode::{Options, SourceKind};
 use balas_vm::prelude::*;
@@ -62,7 +61,7 @@ fn is_loadable(path: &[u8]) -> bool {
 /// A name to look for, and the folders that it may be in.
 struct Search {
     name: Vec<u8>,
-    folders: Vec<Rc<[u8]>>,
+    folders: Vec<search_path::Folder>,
 }
 
 /// What a name given to `require` comes to.
@@ -193,7 +192,7 @@ fn kernel_require(vm: &mut Vm, receiver: Value, name: Value) -> Result<Value> {
     if gems::is_needed_for(name) && gems::load(vm)? {
         // RubyGems has replaced this method.
         if let Some(replacement) = classes::Kernel.get().lookup(id!("require")) {
-            return vm.invoke(replacement, receiver, &Args::new(&[name]));
+            return vm.without_own_frame(|vm| vm.invoke(replacement, receiver, &Args::new(&[name])));
         }
     }
     require(vm, name).map(Value::from)

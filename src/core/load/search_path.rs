@@ -11,10 +11,13 @@ use crate::file::expand::{expand, resolve};
 use crate::file::{FilePath, system_string};
 use crate::io::globals::define_stored;
 
+/// An absolute path.
+pub type Folder = Rc<[u8]>;
+
 static LOAD_PATH: Root<Option<RArray>> = Root::new(None);
 
 /// The real paths of absolute folders that have been seen to exist.
-static RESOLVED: Locked<RefCell<Map<Vec<u8>, Rc<[u8]>>>> = Locked::new(RefCell::new(new_map()));
+static RESOLVED: Locked<RefCell<Map<Vec<u8>, Folder>>> = Locked::new(RefCell::new(new_map()));
 
 pub fn load_path() -> RArray {
     LOAD_PATH.get_or_init(RArray::new)
@@ -46,7 +49,7 @@ pub fn initialize(vm: &mut Vm, first: &[Vec<u8>]) -> Result<()> {
     Ok(())
 }
 
-fn folder_of(vm: &mut Vm, entry: Value) -> Result<Rc<[u8]>> {
+fn folder_of(vm: &mut Vm, entry: Value) -> Result<Folder> {
     let known = |path: RString| RESOLVED.borrow().get(path.bytes()).cloned();
     if let Some(folder) = entry.cast().and_then(known) {
         return Ok(folder);
@@ -61,6 +64,6 @@ fn folder_of(vm: &mut Vm, entry: Value) -> Result<Rc<[u8]>> {
 }
 
 /// The folders to search, in order.
-pub fn folders(vm: &mut Vm) -> Result<Vec<Rc<[u8]>>> {
+pub fn folders(vm: &mut Vm) -> Result<Vec<Folder>> {
     load_path().iter().map(|entry| folder_of(vm, entry)).collect()
 }

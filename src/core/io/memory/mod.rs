@@ -107,11 +107,14 @@ impl Memory {
     }
 
     fn release(&self) {
+        let Place::At(start) = self.place.get() else { return };
         // SAFETY: the memory is this buffer's own, was obtained as the flags say, and is then forgotten.
-        match self.place.get() {
-            Place::At(start) if self.is(INTERNAL) => unsafe { libc::free(start as _) },
-            Place::At(start) if self.is(MAPPED) => drop(unsafe { libc::munmap(start as _, self.size.get()) }),
-            _ => {}
+        unsafe {
+            if self.is(INTERNAL) {
+                libc::free(start as _);
+            } else if self.is(MAPPED) {
+                libc::munmap(start as _, self.size.get());
+            }
         }
     }
 
@@ -133,7 +136,10 @@ impl Memory {
     /// Takes `size` new zero bytes.
     pub fn allocate(&self, vm: &mut Vm, size: usize, flags: i32) -> Result<()> {
         let start = match size {
-            0 => return Ok(self.assign(Place::Nowhere, 0, 0)),
+            0 => {
+                self.assign(Place::Nowhere, 0, 0);
+                return Ok(());
+            }
             // SAFETY: any size may be asked for.
             _ if flags & INTERNAL != 0 => unsafe { libc::calloc(size, 1) as usize },
             _ if flags & MAPPED != 0 => {
