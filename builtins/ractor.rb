@@ -1,4 +1,4 @@
-# A Ractor is a thread with a mailbox. It runs under the one global lock, and nothing checks that it keeps to itself.
+# A Ractor is a thread with a mailbox. It runs under the one global lock.
 class Ractor
   class ClosedError < StopIteration; end
   class MovedError < Error; end
@@ -60,6 +60,7 @@ class Ractor
     def new(*arguments, name: nil, &body)
       raise ArgumentError, "must be called with a block" unless body
 
+      Primitive.isolate_body(body)
       unless @is_announced
         @is_announced = true
         warn "Ractor API is experimental and may change in future versions of Ruby.", uplevel: 0, category: :experimental

@@ -109,7 +109,6 @@ impl<'pr> Compiler<'_, 'pr> {
             self.bind_loop(next);
             self.branch(predicate, !runs_when, finished);
             self.bind_loop(redo);
-            self.body.last_started_line = None;
             self.cover_branch(fork, "body", || statements.as_ref().map(|it| Span::of(&it.location())));
             self.statements(statements, None);
             self.jump(next);

@@ -13,12 +13,13 @@ pub fn holders(module: RClass, name: Id) -> impl Iterator<Item = RClass> {
 
 /// The module whose variable `name` is in `module`. An ancestor that gained one of its own later is an error.
 pub fn find(module: RClass, name: Id) -> Result<Option<RClass>> {
+if let Some(holder) = module.cached_class_variable_holder(name) { return Ok(Some(holder)); }
     let mut holders = holders(module, name);
     match (holders.next(), holders.last()) {
         (Some(front), Some(back)) if front != back => {
             raise!(RuntimeError, "class variable {} of {front} is overtaken by {back}", name.symbol())
         }
-        (front, _) => Ok(front),
+        (front, _) => Ok(front.inspect(|holder| module.cache_class_variable_holder(name, *holder))),
     }
 }
 
@@ -42,18 +43,19 @@ fn module_here(vm: &Vm) -> Option<RClass> {
     scopes.map(|scope| scope.module()).find(|module| !module.is_singleton())
 }
 
-fn required_module_here(vm: &Vm) -> Result<RClass> {
-    module_here(vm).ok_or_else(|| err!(RuntimeError, "class variable access from toplevel"))
+fn required_module_here(vm: &Vm, name: Id) -> Result<RClass> {
+let Some(module) = module_here(vm) else { raise!(RuntimeError, "class variable access from toplevel") };
+super::isolation::check_class_variable(vm, module, name).map(|()| module)
 }
 
 #[primitive]
 fn read_class_variable(vm: &mut Vm, name: Id) -> Result<Value> {
-    get(required_module_here(vm)?, name)
+    get(required_module_here(vm, name)?, name)
 }
 
 #[primitive]
 fn assign_class_variable(vm: &mut Vm, name: Id, value: Value) -> Result<()> {
-    set(vm, required_module_here(vm)?, name, value)
+    set(vm, required_module_here(vm, name)?, name, value)
 }
 
 #[primitive]

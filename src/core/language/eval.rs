@@ -50,7 +50,7 @@ fn run(
     line: Option<i32>,
 ) -> Result<Value> {
     if !source.encoding().is_ascii_compatible() {
-        raise!(ArgumentError, "ASCII incompatible encoding");
+        raise!(ArgumentError, "invalid source encoding");
     }
     let real_path = path.map(RString::frozen_copy);
     let path = path.unwrap_or_else(|| match vm.source_position() {

@@ -5,6 +5,7 @@ mod defined;
 mod eval;
 mod expressions;
 pub mod instruction_sequence;
+mod isolation;
 mod jit;
 pub mod methods;
 mod modules;

@@ -24,6 +24,9 @@ impl Constant {
     }
 }
 
+/// Once a second Ractor has started, the primitive `check_constant_access` sees every look-up.
+pub static HAS_RACTORS: crate::Locked<Cell<bool>> = crate::Locked::new(Cell::new(false));
+
 /// Says that some look-up of `name` may now find something else.
 pub fn changed(name: Id) {
     let entry = symbol::entry(name);
@@ -210,7 +213,8 @@ impl RClass {
             let path = if owner == classes::Object.get() { String::new() } else { owner.to_string() };
             vm.warn_deprecated(&format!("constant {path}::{} is deprecated", name.symbol()))?;
         }
-        Ok((constant.value, !constant.is_deprecated && constant.autoload.is_nil()))
+let is_common = !HAS_RACTORS.get() || vm.primitive(id!("check_constant_access"), &[owner.value(), name.into(), constant.value])?.is_truthy();
+        Ok((constant.value, is_common && !constant.is_deprecated && constant.autoload.is_nil()))
     }
 
     /// `const_get(name)`.

@@ -54,6 +54,8 @@ segment: RefCell<SmallVec<[RClass; 2]>>,
     method_cache: RefCell<Map<Id, (u32, Option<Context>)>>,
     constants: RefCell<OrderedMap<Id, Constant>>,
     class_variables: RefCell<OrderedMap<Id, Value>>,
+    /// Which ancestor has a class variable, as of an epoch of its name.
+    class_variable_holders: RefCell<Map<Id, (u32, RClass)>>,
     name: Field<Option<RString>>,
     has_permanent_name: Cell<bool>,
     attached: Field<Value>,
@@ -314,12 +316,25 @@ self.join_hierarchy();
     }
 
     pub fn insert_class_variable(self, name: Id, value: Value) {
-        self.tables().class_variables.borrow_mut().insert(name, value);
+if self.tables().class_variables.borrow_mut().insert(name, value).is_none() { constant::changed(name); }
         self.wrote(value);
     }
 
     pub fn remove_class_variable(self, name: Id) -> Option<Value> {
+        constant::changed(name);
         self.tables().class_variables.borrow_mut().shift_remove(&name)
+    }
+
+    #[inline]
+    pub fn cached_class_variable_holder(self, name: Id) -> Option<Self> {
+        let (epoch, holder) = *self.tables().class_variable_holders.borrow().get(&name)?;
+        (epoch == crate::symbol::entry(name).constant_epoch.get()).then_some(holder)
+    }
+
+    pub fn cache_class_variable_holder(self, name: Id, holder: Self) {
+        let epoch = crate::symbol::entry(name).constant_epoch.get();
+        self.tables().class_variable_holders.borrow_mut().insert(name, (epoch, holder));
+        self.wrote(holder.value());
     }
 }
 
