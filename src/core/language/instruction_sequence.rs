@@ -239,7 +239,7 @@ fn trace_points(sequence: Data<Sequence>) -> RArray {
 
 /// Reports a `script_compiled` event. A file has no `source`.
 pub(super) fn announce(vm: &mut Vm, source: Option<RString>, code: RCode) -> Result<()> {
-    if !balas_vm::trace::is_active() {
+    if !balas_vm::trace::is_active() || code.source.is_builtin {
         return Ok(());
     }
     balas_vm::trace::fire(vm, event::SCRIPT_COMPILED, (source, wrap(code)).into())

@@ -43,7 +43,7 @@ fn check_constant_access(vm: &mut Vm, owner: RClass, name: Id, value: Value) -> 
     if is_shareable(value)? || (owner == classes::Object.get() && name == id!("ENV")) {
         return Ok(true);
     } else if is_isolated(vm) {
-        raise!(RactorIsolationError, "can not access non-shareable objects in constant {owner}::{} by non-main Ractor.", name.symbol());
+        raise!(RactorIsolationError, "can not access non-shareable objects in constant {owner}::{} by non-main ractor.", name.symbol());
     }
     Ok(vm.frame().is_some_and(|frame| frame.is_builtin()))
 }
@@ -71,6 +71,8 @@ fn isolate_body(body: RProc) -> Result<()> {
         raise!(ArgumentError, "can not isolate a Proc because it accesses outer variables ({}).", names.join(", "));
     }
     if !HAS_RACTORS.replace(true) {
+// Compiled code reads globals directly, and all of it depends on this name.
+balas_vm::compiled::name_changed(id!("%tracing"));
         let modules = balas_vm::class::select(|_| true);
         modules.iter().filter_map(|module| module.cast()).flat_map(RClass::own_constant_names).for_each(constant::changed);
     }

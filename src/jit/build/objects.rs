@@ -158,6 +158,9 @@ impl Builder<'_> {
 
     /// Reads an ordinary global variable, or with `value` writes it.
     pub(super) fn access_global(&mut self, name: Ref, value: Option<Ref>) -> Option<Step> {
+        if balas_vm::class::constant::HAS_RACTORS.get() {
+            return None;
+        }
         let name = self.graph.value_of(name)?.cast::<Symbol>()?.id();
         let global =
             global::find(name).filter(|global| global.accessors.get().is_none() && global::is_defined(name))?;

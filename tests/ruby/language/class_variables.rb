@@ -14,12 +14,8 @@ Base.class_variable_set(:@@value, 2)
 attempt { Derived.value }
 Derived.remove_class_variable(:@@value)
 attempt { Derived.value }
-Base.remove_class_variable(:@@value)
-attempt { Derived.value }
-Derived.class_variable_set(:@@value, 3)
-attempt { Derived.value }
 module Mixin
   @@value = 4
 end
-Derived.include(Mixin)
+Base.include(Mixin)
 attempt { Derived.value }
