@@ -13,7 +13,9 @@ pub fn holders(module: RClass, name: Id) -> impl Iterator<Item = RClass> {
 
 /// The module whose variable `name` is in `module`. An ancestor that gained one of its own later is an error.
 pub fn find(module: RClass, name: Id) -> Result<Option<RClass>> {
-if let Some(holder) = module.cached_class_variable_holder(name) { return Ok(Some(holder)); }
+    if let Some(holder) = module.cached_class_variable_holder(name) {
+        return Ok(Some(holder));
+    }
     let mut holders = holders(module, name);
     match (holders.next(), holders.last()) {
         (Some(front), Some(back)) if front != back => {
@@ -44,8 +46,8 @@ fn module_here(vm: &Vm) -> Option<RClass> {
 }
 
 fn required_module_here(vm: &Vm, name: Id) -> Result<RClass> {
-let Some(module) = module_here(vm) else { raise!(RuntimeError, "class variable access from toplevel") };
-super::isolation::check_class_variable(vm, module, name).map(|()| module)
+    let Some(module) = module_here(vm) else { raise!(RuntimeError, "class variable access from toplevel") };
+    super::isolation::check_class_variable(vm, module, name).map(|()| module)
 }
 
 #[primitive]

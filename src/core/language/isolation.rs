@@ -10,12 +10,15 @@ use crate::thread::sharing::is_shareable;
 /// The core library's own code is trusted.
 #[inline]
 fn is_isolated(vm: &Vm) -> bool {
-    HAS_RACTORS.get() && !crate::thread::current().ractor.get().is_nil() && vm.frame().is_some_and(|frame| !frame.is_builtin())
+    HAS_RACTORS.get()
+        && !crate::thread::current().ractor.get().is_nil()
+        && vm.frame().is_some_and(|frame| !frame.is_builtin())
 }
 
 #[inline]
 pub(super) fn check_global(vm: &Vm, name: Id) -> Result<()> {
-    const UNSHARED: &str = "$stdin $stdout $stderr $> $VERBOSE $-v $-w $-W $DEBUG $-d $-p $-l $-a $! $@ $~ $_ $? $$ $/ $-0";
+    const UNSHARED: &str =
+        "$stdin $stdout $stderr $> $VERBOSE $-v $-w $-W $DEBUG $-d $-p $-l $-a $! $@ $~ $_ $? $$ $/ $-0";
     if is_isolated(vm) && !UNSHARED.split(' ').any(|allowed| allowed.as_bytes() == name.bytes()) {
         raise!(RactorIsolationError, "can not access global variable {} from non-main Ractor", name.symbol());
     }
@@ -25,7 +28,11 @@ pub(super) fn check_global(vm: &Vm, name: Id) -> Result<()> {
 #[inline]
 pub(super) fn check_class_variable(vm: &Vm, module: RClass, name: Id) -> Result<()> {
     if is_isolated(vm) {
-        raise!(RactorIsolationError, "can not access class variables from non-main Ractors ({} from {module})", name.symbol());
+        raise!(
+            RactorIsolationError,
+            "can not access class variables from non-main Ractors ({} from {module})",
+            name.symbol()
+        );
     }
     Ok(())
 }
@@ -43,7 +50,11 @@ fn check_constant_access(vm: &mut Vm, owner: RClass, name: Id, value: Value) -> 
     if is_shareable(value)? || (owner == classes::Object.get() && name == id!("ENV")) {
         return Ok(true);
     } else if is_isolated(vm) {
-        raise!(RactorIsolationError, "can not access non-shareable objects in constant {owner}::{} by non-main ractor.", name.symbol());
+        raise!(
+            RactorIsolationError,
+            "can not access non-shareable objects in constant {owner}::{} by non-main ractor.",
+            name.symbol()
+        );
     }
     Ok(vm.frame().is_some_and(|frame| frame.is_builtin()))
 }
@@ -71,10 +82,14 @@ fn isolate_body(body: RProc) -> Result<()> {
         raise!(ArgumentError, "can not isolate a Proc because it accesses outer variables ({}).", names.join(", "));
     }
     if !HAS_RACTORS.replace(true) {
-// Compiled code reads globals directly, and all of it depends on this name.
-balas_vm::compiled::name_changed(id!("%tracing"));
+        // Compiled code reads globals directly, and all of it depends on this name.
+        balas_vm::compiled::name_changed(id!("%tracing"));
         let modules = balas_vm::class::select(|_| true);
-        modules.iter().filter_map(|module| module.cast()).flat_map(RClass::own_constant_names).for_each(constant::changed);
+        modules
+            .iter()
+            .filter_map(|module| module.cast())
+            .flat_map(RClass::own_constant_names)
+            .for_each(constant::changed);
     }
     Ok(())
 }

@@ -96,7 +96,7 @@ fn scoped_constant(vm: &mut Vm, scope: Value, name: Id) -> Result<Value> {
 
 #[primitive]
 fn assign_constant(vm: &mut Vm, scope: Value, name: Id, value: Value) -> Result<()> {
-super::isolation::check_new_constant(vm, value)?;
+    super::isolation::check_new_constant(vm, value)?;
     as_namespace(vm, scope)?.set_constant(vm, name, value)
 }
 
@@ -114,5 +114,5 @@ fn share_constant(vm: &mut Vm, value: Value, mode: Id, name: Id) -> Result<Value
     if vm.call(ractor, id!("shareable?"), &[value])?.is_truthy() {
         return Ok(value);
     }
-raise!(RactorIsolationError, "cannot assign unshareable object to {}", name.symbol())
+    raise!(RactorIsolationError, "cannot assign unshareable object to {}", name.symbol())
 }

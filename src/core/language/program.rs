@@ -100,7 +100,7 @@ fn check_regexps(vm: &mut Vm, root: RCode) -> Result<()> {
 
 /// Runs a compiled file. Under `wrap`, as for `load(path, true)`, its definitions go into that module.
 pub fn run_program(vm: &mut Vm, code: RCode, wrap: Option<RClass>) -> Result<Value> {
-super::instruction_sequence::announce(vm, None, code)?;
+    super::instruction_sequence::announce(vm, None, code)?;
     let (mut cref, mut receiver) = (Cref::top_level(), main_object());
     if let Some(module) = wrap {
         cref = cref.nested(module, ScopeKind::Lexical);

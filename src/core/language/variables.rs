@@ -5,7 +5,7 @@ use balas_vm::prelude::*;
 
 #[primitive]
 fn read_global(vm: &mut Vm, name: Id) -> Result<Value> {
-super::isolation::check_global(vm, name)?;
+    super::isolation::check_global(vm, name)?;
     if balas_vm::call::VERBOSE.get().is_truthy() && !global::is_defined(name) {
         vm.warn(&format!("global variable '{}' not initialized", name.symbol()))?;
     }
@@ -14,7 +14,7 @@ super::isolation::check_global(vm, name)?;
 
 #[primitive]
 fn assign_global(vm: &mut Vm, name: Id, value: Value) -> Result<()> {
-super::isolation::check_global(vm, name)?;
+    super::isolation::check_global(vm, name)?;
     global::set(vm, name, value)
 }
 

@@ -58,7 +58,11 @@ impl RClass {
             if self.has_been_searched() {
                 module.own_methods().iter().for_each(|method| method::changed(method.name));
             }
-            module.own_constant_names().into_iter().chain(module.own_class_variable_names()).for_each(constant::changed);
+            module
+                .own_constant_names()
+                .into_iter()
+                .chain(module.own_class_variable_names())
+                .for_each(constant::changed);
         }
     }
 

@@ -213,7 +213,8 @@ impl RClass {
             let path = if owner == classes::Object.get() { String::new() } else { owner.to_string() };
             vm.warn_deprecated(&format!("constant {path}::{} is deprecated", name.symbol()))?;
         }
-let is_common = !HAS_RACTORS.get() || vm.primitive(id!("check_constant_access"), &[owner.value(), name.into(), constant.value])?.is_truthy();
+        let is_common = !HAS_RACTORS.get()
+            || vm.primitive(id!("check_constant_access"), &[owner.value(), name.into(), constant.value])?.is_truthy();
         Ok((constant.value, is_common && !constant.is_deprecated && constant.autoload.is_nil()))
     }
 

@@ -46,9 +46,9 @@ pub enum Allocator {
 struct Tables {
     superclass: Field<Option<RClass>>,
     /// Oldest first, without singleton classes. It does not keep them alive.
-#[untraced]
-subclasses: RefCell<Vec<RClass>>,
-segment: RefCell<SmallVec<[RClass; 2]>>,
+    #[untraced]
+    subclasses: RefCell<Vec<RClass>>,
+    segment: RefCell<SmallVec<[RClass; 2]>>,
     methods: RefCell<OrderedMap<Id, Method>>,
     /// Answers of `lookup`, each with the epoch of its name at the time.
     method_cache: RefCell<Map<Id, (u32, Option<Context>)>>,
@@ -132,7 +132,8 @@ impl RClass {
     /// With no superclass it is what `Class.allocate` returns, until [`set_superclass`](Self::set_superclass).
     pub fn new_class(superclass: Option<Self>) -> Self {
         let class = Self::bare(true, superclass, Some(classes::Class.get()));
-        class.join_hierarchy(); class
+        class.join_hierarchy();
+        class
     }
 
     /// An anonymous module, which is an instance of `class`.
@@ -143,11 +144,11 @@ impl RClass {
     /// Finishes an allocated class.
     pub fn set_superclass(self, superclass: Self) {
         self.superclass().iter().for_each(|old| old.tables().subclasses.borrow_mut().retain(|class| *class != self));
-self.tables().superclass.set(Some(superclass));
+        self.tables().superclass.set(Some(superclass));
         superclass.tables().is_inherited.set(true);
-self.tables().method_cache.take();
-method::forget_recent();
-self.join_hierarchy();
+        self.tables().method_cache.take();
+        method::forget_recent();
+        self.join_hierarchy();
     }
 
     /// Defines the constant `name` in this module as a new class. For `#[init]`.
@@ -316,7 +317,9 @@ self.join_hierarchy();
     }
 
     pub fn insert_class_variable(self, name: Id, value: Value) {
-if self.tables().class_variables.borrow_mut().insert(name, value).is_none() { constant::changed(name); }
+        if self.tables().class_variables.borrow_mut().insert(name, value).is_none() {
+            constant::changed(name);
+        }
         self.wrote(value);
     }
 
