@@ -155,11 +155,6 @@ argf = Class.new do
   def puts(*values) = to_write_io.puts(*values)
   def putc(character) = to_write_io.putc(character)
   def printf(*values) = to_write_io.printf(*values)
-
-  def <<(value)
-    write(value)
-    self
-  end
 end
 
 module Balas

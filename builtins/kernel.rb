@@ -29,5 +29,5 @@ module Kernel
   end
   # An alias keeps that from being warned of.
   alias pp pp
-  module_function :pp
+  private :pp
 end

@@ -13,43 +13,43 @@ class Ractor
   end
 
   class Port
-    def initialize = prepare(Ractor.current)
+    def initialize = __prepare(Ractor.current)
 
     def send(message, move: false)
       raise ClosedError, "The port was already closed" if closed?
 
       @messages << (move ? message : Primitive.unshared_copy(message))
-      @owner.__send__(:announce)
+      @owner.__send__(:__announce)
       self
     end
     alias << send
 
     def receive = Ractor.select(self)[1]
     def closed? = @messages.closed?
-    def inspect = "#<Ractor::Port to:##{@owner.__send__(:number)}>"
+    def inspect = "#<Ractor::Port to:##{@owner.__send__(:__number)}>"
 
     def close
       raise Error, "closing port by other ractors is not allowed" unless @owner == Ractor.current
 
-      shut
+      __shut
     end
 
     private
 
-    def prepare(owner)
+    def __prepare(owner)
       @owner = owner
       @messages = Thread::Queue.new
       Primitive.declare_shareable(self)
     end
 
-    def shut
+    def __shut
       @messages.close
-      @owner.__send__(:announce)
+      @owner.__send__(:__announce)
       self
     end
 
     # The next message in an Array, or nil.
-    def poll
+    def __poll
       raise Error, "only allowed from the creator Ractor of this port" unless @owner == Ractor.current
       return [@messages.pop] unless @messages.empty?
       raise ClosedError, "The port was already closed" if closed?
@@ -66,13 +66,13 @@ class Ractor
         warn "Ractor API is experimental and may change in future versions of Ruby.", uplevel: 0, category: :experimental
       end
       main
-      allocate.__send__(:start, name && -String.new(name), Primitive.unshared_copy(arguments), body)
+      allocate.__send__(:__start, name && -String.new(name), Primitive.unshared_copy(arguments), body)
     end
 
-    def main = Ractor.__send__(:main_ractor)
+    def main = Ractor.__send__(:__main_ractor)
     def current = Primitive.current_ractor || main
     def main? = Primitive.is_nil(Primitive.current_ractor)
-    def count = 1 + Ractor.__send__(:running).size
+    def count = 1 + Ractor.__send__(:__running).size
     def receive = current.default_port.receive
     alias recv receive
 
@@ -82,7 +82,7 @@ class Ractor
       current[key] = value
     end
 
-    def store_if_absent(key, &) = current.__send__(:store_if_absent, key, &)
+    def store_if_absent(key, &) = current.__send__(:__store_if_absent, key, &)
     def shareable?(object) = Primitive.is_shareable(object)
     def make_shareable(object, copy: false) = Primitive.make_shareable(copy ? Primitive.unshared_copy(object) : object)
     def shareable_proc(**options, &body) = Primitive.shareable_proc(body, options[:self], false)
@@ -92,14 +92,14 @@ class Ractor
       raise ArgumentError, "specify at least one Ractor::Port or Ractor" if sources.empty?
       raise ArgumentError, "should be Ractor::Port or Ractor" unless sources.all? { Port === it || Ractor === it }
 
-      current.__send__(:wait_for, sources)
+      current.__send__(:__wait_for, sources)
     end
 
     private
 
-    def main_ractor = @main ||= allocate.__send__(:prepare, nil)
-    def running = @running ||= []
-    def next_number = @count = (@count || 0) + 1
+    def __main_ractor = @main ||= allocate.__send__(:__prepare, nil)
+    def __running = @running ||= []
+    def __next_number = @count = (@count || 0) + 1
   end
 
   attr_reader :name, :default_port
@@ -111,11 +111,11 @@ class Ractor
   alias << send
 
   def join
-    Ractor.current.__send__(:wait_for, [self])
+    Ractor.current.__send__(:__wait_for, [self])
     self
   end
 
-  def value = Ractor.current.__send__(:wait_for, [self])[1]
+  def value = Ractor.current.__send__(:__wait_for, [self])[1]
   def close = @default_port.close
 
   def monitor(port)
@@ -143,28 +143,29 @@ class Ractor
   def inspect = "#<Ractor:##{[@number, @name, @place, @ending ? "terminated" : "running"].compact.join(" ")}>"
   alias to_s inspect
 
+  # A Ractor is the `self` of its block, so these names must not hide a program's top-level methods.
   private
 
-  attr_reader :number
+  def __number = @number
 
   def receive = @default_port.receive
   alias recv receive
 
-  def prepare(name)
+  def __prepare(name)
     @name = name
-    @number = Ractor.__send__(:next_number)
+    @number = Ractor.__send__(:__next_number)
     @locals = {}
     @monitors = []
     @waiters = []
     @lock = Thread::Mutex.new
     @locals_lock = Thread::Mutex.new
-    @default_port = Port.allocate.__send__(:prepare, self)
+    @default_port = Port.allocate.__send__(:__prepare, self)
     Primitive.declare_shareable(self)
   end
 
-  def start(name, arguments, body)
-    prepare(name)
-    Ractor.__send__(:running) << self
+  def __start(name, arguments, body)
+    __prepare(name)
+    Ractor.__send__(:__running) << self
     @place = body.source_location&.join(":")
     Thread.new do
       Primitive.enter_ractor(self)
@@ -173,48 +174,48 @@ class Ractor
       @error = error
       raise
     ensure
-      finish
+      __finish
     end
     self
   end
 
-  def finish
-    Ractor.__send__(:running).delete(self)
-    @default_port.__send__(:shut)
+  def __finish
+    Ractor.__send__(:__running).delete(self)
+    @default_port.__send__(:__shut)
     @lock.synchronize do
       @ending = @error ? :aborted : :exited
       @monitors.each { |port| port << @ending unless port.closed? }
     end
-    announce
+    __announce
   end
 
   # Wakes whoever waits for one of this Ractor's ports, or for its end.
-  def announce = @waiters.dup.each { |bell| bell << true }
-  def listen(bell) = @waiters << bell
-  def ignore(bell) = @waiters.delete(bell)
+  def __announce = @waiters.dup.each { |bell| bell << true }
+  def __listen(bell) = @waiters << bell
+  def __ignore(bell) = @waiters.delete(bell)
 
   # The result in an Array, or nil while it runs.
-  def poll
+  def __poll
     raise RemoteError.new("thrown by remote Ractor.", self), cause: @error if @ending == :aborted
 
     [@value] if @ending
   end
 
-  def wait_for(sources)
+  def __wait_for(sources)
     bell = Thread::Queue.new
     announcers = [self, *sources.grep(Ractor)]
-    announcers.each { |ractor| ractor.__send__(:listen, bell) }
+    announcers.each { |ractor| ractor.__send__(:__listen, bell) }
     begin
       sources.each do |source|
-        found = source.__send__(:poll)
+        found = source.__send__(:__poll)
         return [source, found[0]] if found
       end
     end while bell.pop
   ensure
-    announcers&.each { |ractor| ractor.__send__(:ignore, bell) }
+    announcers&.each { |ractor| ractor.__send__(:__ignore, bell) }
   end
 
-  def store_if_absent(key)
+  def __store_if_absent(key)
     # A signal handler may not lock, but may read.
     @locals.fetch(key.to_sym) { |name| @locals_lock.synchronize { @locals.fetch(name) { @locals[name] = yield nil } } }
   end

@@ -74,8 +74,10 @@ pub extern "C" fn ruby_setup() -> c_int {
         return 0;
     }
     make_exports_global();
+    let started = boot::start();
+    // After boot, so that other faults go on to the crash report.
     crate::x86_64::stack_overflow::guard_c_stack();
-    match boot::start().and_then(crate::io::mirror_globals) {
+    match started.and_then(crate::io::mirror_globals) {
         Ok(()) => 0,
         Err(error) => {
             let _ = writeln!(std::io::stderr(), "balas: cannot start: {}", boot::describe(error));

@@ -32,6 +32,8 @@ end
 
 class Enumerator
   class Chain < Enumerator
+    undef_method :next, :next_values, :peek, :peek_values, :feed
+
     def initialize(*sources)
       @sources = sources
       @reached = -1
@@ -71,6 +73,8 @@ class Enumerator
   end
 
   class Product < Enumerator
+    undef_method :next, :next_values, :peek, :peek_values, :feed
+
     def initialize(*sources, **keywords)
       Primitive.refuse_keywords(keywords)
       @sources = sources

@@ -57,8 +57,9 @@ fn role(parameter: &FnArg) -> syn::Result<Role> {
     })
 }
 
-/// Returns a function named `__entry`, and the arity that Ruby reports for it.
-fn entry(item: &ItemFn, has_receiver: bool) -> syn::Result<(TokenStream, i8)> {
+/// Returns a function named `__entry`, and the arity that Ruby reports for it. A variable arity is -1, unless it
+/// `counts_required` arguments as that of a method written in Ruby does.
+fn entry(item: &ItemFn, has_receiver: bool, counts_required: bool) -> syn::Result<(TokenStream, i8)> {
     let mut roles = item.sig.inputs.iter().map(role).collect::<syn::Result<Vec<_>>>()?;
     if has_receiver {
         match roles.iter_mut().find(|role| **role != Role::Vm) {
@@ -69,7 +70,13 @@ fn entry(item: &ItemFn, has_receiver: bool) -> syn::Result<(TokenStream, i8)> {
     let count = |wanted| roles.iter().filter(|role| **role == wanted).count();
     let (min, optional) = (count(Role::Required), count(Role::Optional));
     let max = if count(Role::Rest) + count(Role::Everything) > 0 { usize::MAX } else { min + optional };
-    let arity = if min == max && count(Role::Keywords) == 0 { min as i8 } else { -1 };
+    let arity = if min == max && count(Role::Keywords) == 0 {
+        min as i8
+    } else if counts_required {
+        -1 - min as i8
+    } else {
+        -1
+    };
     let split = match count(Role::Keywords) {
         0 => quote!(let values = args.values();),
         _ => quote!(let (values, keywords) = args.split_keywords();),
@@ -139,12 +146,13 @@ pub fn register(list: TokenStream, entry_type: TokenStream, entry: TokenStream) 
 }
 
 pub fn method(mut options: MethodOptions, item: ItemFn) -> syn::Result<TokenStream> {
-    let (entry, arity) = entry(&item, true)?;
+    let (entry, arity) = entry(&item, true, options.flags.iter().any(|flag| flag == "counts_required"))?;
     let (mut singleton, mut module_function, mut visibility) = (false, false, quote!(Public));
     for flag in &options.flags {
         match flag.to_string().as_str() {
             "singleton" => singleton = true,
             "module_function" => (module_function, visibility) = (true, quote!(Private)),
+            "counts_required" => {}
             "private" => visibility = quote!(Private),
             "protected" => visibility = quote!(Protected),
             _ => return Err(syn::Error::new_spanned(flag, "unknown flag")),
@@ -172,7 +180,7 @@ pub fn method(mut options: MethodOptions, item: ItemFn) -> syn::Result<TokenStre
 }
 
 pub fn primitive(item: ItemFn) -> syn::Result<TokenStream> {
-    let (entry, _) = entry(&item, false)?;
+    let (entry, _) = entry(&item, false, false)?;
     let name = item.sig.ident.unraw().to_string();
     let declaration = quote!({ #entry ::balas_vm::native::Primitive { name: #name, function: __entry } });
     let registration = register(quote!(PRIMITIVES), quote!(Primitive), declaration);

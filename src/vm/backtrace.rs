@@ -54,10 +54,13 @@ impl Backtrace {
     }
 }
 
-/// A method of a module under `Balas`, which holds steps that builtins share.
 pub(crate) fn is_helper(method: Method) -> bool {
-    let owner = method.owner.attached().and_then(Value::cast::<RClass>);
-    owner.and_then(RClass::name).is_some_and(|name| name.bytes().starts_with(b"Balas::"))
+    method.owner.attached().and_then(Value::cast::<RClass>).is_some_and(is_helper_module)
+}
+
+/// A module under `Balas` that holds steps which builtins share.
+pub fn is_helper_module(module: RClass) -> bool {
+    module.name().and_then(|name| name.bytes().strip_prefix(b"Balas::")).is_some_and(|name| name != b"JIT")
 }
 
 /// `Owner#name`, `Owner.name`, or the bare name if the owner has no permanent one.

@@ -23,6 +23,12 @@ fn is_block_given(vm: &mut Vm, _: Value) -> bool {
     vm.caller_frame().is_some_and(|frame| frame.has_block())
 }
 
+#[method(Kernel, "iterator?", module_function)]
+fn is_iterator(vm: &mut Vm, receiver: Value) -> Result<bool> {
+    vm.warn_deprecated("iterator? is deprecated; use block_given? instead")?;
+    Ok(is_block_given(vm, receiver))
+}
+
 #[method(Kernel, "__method__", module_function)]
 fn defined_name(vm: &mut Vm, _: Value) -> Option<Id> {
     Some(vm.caller_frame()?.method()?.original_name)

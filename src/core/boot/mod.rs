@@ -1,6 +1,7 @@
 //! Starting the VM.
 
 pub mod builtins;
+mod crash;
 pub mod identity;
 mod sources;
 
@@ -11,6 +12,7 @@ use balas_vm::prelude::*;
 pub fn start<'a>() -> Result<&'a mut Vm> {
     static IS_STARTED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
     assert!(!IS_STARTED.swap(true, std::sync::atomic::Ordering::SeqCst), "the VM starts once");
+    crash::install();
     // SAFETY: just checked.
     let vm = unsafe { balas_vm::start() }?;
     for (name, source) in builtins::all().map_err(|error| err!(LoadError, "cannot read the builtins: {error}"))? {
@@ -20,11 +22,21 @@ pub fn start<'a>() -> Result<&'a mut Vm> {
             result => result?,
         }
     }
+    hide_helpers(vm)?;
     vm.finish_boot();
     if let Some(period) = std::env::var("BALAS_GC_STRESS").ok().and_then(|period| period.parse().ok()) {
         balas_gc::set_stress(period);
     }
     Ok(vm)
+}
+
+/// Makes private all that `Balas` holds for the builtins' own use.
+fn hide_helpers(vm: &mut Vm) -> Result<()> {
+    let balas = classes::Balas.get();
+    let names: RArray = vm.call(balas, id!("constants"), &[])?.to(vm)?;
+    let is_helper = |name: &Value| ![sym!("JIT"), sym!("VERSION")].map(Value::from).contains(name);
+    let helpers: Values = names.iter().filter(is_helper).collect();
+    vm.call(balas, id!("private_constant"), &helpers).map(drop)
 }
 
 /// Runs Ruby source that is part of the core library.

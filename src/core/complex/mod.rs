@@ -169,6 +169,7 @@ fn power_on_axis(vm: &mut Vm, complex: RComplex, count: Int) -> Result<Option<RC
 fn repeated_product(vm: &mut Vm, complex: RComplex, count: i64) -> Result<RComplex> {
     let (mut square, mut result, mut left) = (complex, complex, count - 1);
     while left > 0 {
+        vm.poll()?;
         if left % 2 == 0 {
             (square, left) = (product(vm, square, square)?, left / 2);
         } else {

@@ -212,7 +212,7 @@ fn find_all(vm: &mut Vm, patterns: Value, flags: i32, base: Option<Value>, sort:
     Ok(walk.found)
 }
 
-#[method(Dir, singleton)]
+#[method(Dir, singleton, counts_required)]
 pub fn glob(
     vm: &mut Vm,
     _: Value,

@@ -71,7 +71,7 @@ impl Directory {
     }
 }
 
-#[method(Dir, private)]
+#[method(Dir, private, counts_required)]
 fn initialize(vm: &mut Vm, directory: RDir, path: FilePath, keywords: Keywords) -> Result<RDir> {
     if let [Some(name)] = keywords.only(vm, [id!("encoding")])?.map(|name| name.and_then(Value::non_nil)) {
         directory.encoding.set(crate::encoding::find(vm, name)?);
@@ -108,7 +108,7 @@ fn using<R>(
     ensuring(vm, outcome, |vm| close(vm, directory))
 }
 
-#[method(Dir, singleton)]
+#[method(Dir, singleton, counts_required)]
 fn open(vm: &mut Vm, class: RClass, path: FilePath, keywords: Keywords, block: Block) -> Result<Value> {
     match block.proc() {
         Some(block) => using(vm, class, path, keywords, |vm, directory| block.call(vm, &[directory.value()])),

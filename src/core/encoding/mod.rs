@@ -43,14 +43,16 @@ pub fn publish(encoding: Encoding) {
     fixed_names(encoding).for_each(|name| define_constants(name, object));
 }
 
-/// A name gives a capitalized constant and one in upper case, unless it starts with a digit.
+/// A name gives a constant in upper case, and a capitalized one if it has a capital. One that starts with a digit gives none.
 pub fn define_constants(name: &str, object: Value) {
     if name.starts_with(|first: char| first.is_ascii_digit()) {
         return;
     }
     let mut constant = name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
     constant[..1].make_ascii_uppercase();
-    classes::Encoding.get().insert_constant(intern(&constant), object);
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        classes::Encoding.get().insert_constant(intern(&constant), object);
+    }
     if constant.bytes().any(|byte| byte.is_ascii_lowercase()) {
         constant.make_ascii_uppercase();
         classes::Encoding.get().insert_constant(intern(&constant), object);

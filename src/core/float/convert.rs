@@ -45,7 +45,7 @@ pub fn numeric_to_float(vm: &mut Vm, value: Value) -> Result<f64> {
     }
 }
 
-#[method(Kernel, "Float", module_function)]
+#[method(Kernel, "Float", module_function, counts_required)]
 fn kernel_float(vm: &mut Vm, _: Value, value: Value, keywords: Keywords) -> Result<Value> {
     with_exception_keyword(vm, keywords, |vm| to_float_object(vm, value))
 }

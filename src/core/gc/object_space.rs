@@ -11,7 +11,7 @@ fn is_visible(object: Value) -> bool {
     let is_unseen = |class: RClass| {
         class.attached().is_some_and(|it| it.has_type(Type::Class)) && class.existing_singleton_class().is_none()
     };
-    has_class && !object.cast().is_some_and(is_unseen)
+    has_class && !object.cast().is_some_and(|module| is_unseen(module) || balas_vm::backtrace::is_helper_module(module))
 }
 
 /// The live objects that a program may see and that pass `test`, which must not allocate.

@@ -31,7 +31,7 @@ pub fn to_integer(vm: &mut Vm, value: Value) -> Result<Int> {
     }
 }
 
-#[method(Kernel, "Integer", module_function)]
+#[method(Kernel, "Integer", module_function, counts_required)]
 fn kernel_integer(vm: &mut Vm, _: Value, value: Value, radix: Option<Value>, keywords: Keywords) -> Result<Value> {
     let radix = radix.and_then(Value::non_nil).map_or(Ok(0), |radix| radix.to::<i32>(vm))?;
     with_exception_keyword(vm, keywords, |vm| match radix {

@@ -78,7 +78,7 @@ fn pread(vm: &mut Vm, io: RIo, length: i64, offset: i64, buffer: Option<Value>) 
     buffer.modify(vm)?.splice(0, buffer.len(), read.bytes()).map(|()| buffer.value())
 }
 
-#[method(IO)]
+#[method(IO, counts_required)]
 fn read_nonblock(
     vm: &mut Vm,
     io: RIo,
@@ -129,7 +129,7 @@ fn pwrite(vm: &mut Vm, io: RIo, value: Value, offset: i64) -> Result<usize> {
     write_once(vm, stream, text, Some(offset))
 }
 
-#[method(IO)]
+#[method(IO, counts_required)]
 fn write_nonblock(vm: &mut Vm, io: RIo, value: Value, keywords: Keywords) -> Result<Value> {
     let (raises, text, stream) = (wants_exception(vm, keywords)?, vm.to_s(value)?, writable(vm, io)?);
     stream.flush(vm)?;

@@ -495,7 +495,7 @@ fn number_of_parts(vm: &mut Vm, class: RClass, parts: [Value; 2]) -> Result<Valu
     Ok(crate::rational::new(parts[0].to::<Int>(vm)?, parts[1].to::<Int>(vm)?)?.value())
 }
 
-#[method(Marshal, "load", "restore", singleton)]
+#[method(Marshal, "load", "restore", singleton, counts_required)]
 pub fn load(vm: &mut Vm, _: Value, input: Value, callback: Option<Value>, keywords: Keywords) -> Result<Value> {
     let freeze = keywords.only(vm, [id!("freeze")])?[0].is_some_and(Value::is_truthy);
     let mut source = match input.try_string(vm)? {

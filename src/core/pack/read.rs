@@ -204,7 +204,7 @@ fn offset(vm: &mut Vm, keywords: Keywords) -> Result<i64> {
     keywords.only(vm, [id!("offset")])?[0].map_or(Ok(0), |offset| offset.to(vm))
 }
 
-#[method(String)]
+#[method(String, counts_required)]
 pub fn unpack(vm: &mut Vm, source: RString, template: RString, keywords: Keywords, block: Block) -> Result<Value> {
     let offset = offset(vm, keywords)?;
     if block.is_given() {
@@ -216,7 +216,7 @@ pub fn unpack(vm: &mut Vm, source: RString, template: RString, keywords: Keyword
     Ok(values.value())
 }
 
-#[method(String)]
+#[method(String, counts_required)]
 pub fn unpack1(vm: &mut Vm, source: RString, template: RString, keywords: Keywords) -> Result<Value> {
     let mut first = Value::NIL;
     each_value(source, template, offset(vm, keywords)?, None, |value| {

@@ -182,7 +182,7 @@ pub fn pack(vm: &mut Vm, items: RArray, template: RString, buffer: Option<RStrin
     Ok(out)
 }
 
-#[method(Array, "pack")]
+#[method(Array, "pack", counts_required)]
 fn pack_method(vm: &mut Vm, items: RArray, template: RString, keywords: Keywords) -> Result<RString> {
     let check =
         |buffer: Value| buffer.cast().ok_or_else(|| err!(TypeError, "buffer must be String, not {}", buffer.class()));

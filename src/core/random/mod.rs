@@ -162,18 +162,17 @@ fn invalid_limit(vm: &mut Vm, limit: Value) -> Result<Value> {
 #[method(Random, singleton)]
 pub fn rand(vm: &mut Vm, receiver: Value, limit: Option<Value>) -> Result<Value> {
     let source = Source::new(vm, Some(receiver))?;
-    let Some(limit) = limit.filter(|limit| limit.as_float() != Some(0.0)) else { return source.fraction(vm, true).map(Value::from) };
+    let Some(limit) = limit.filter(|limit| limit.as_float() != Some(0.0)) else {
+        return source.fraction(vm, true).map(Value::from);
+    };
     match source.within(vm, limit)? {
         Draw::Number(number) => Ok(number),
-        Draw::NotARange if !limit.is_nil()  => {
-            limit.to::<i64>(vm).and_then(|_| invalid_limit(vm, limit))
-        }
+        Draw::NotARange if !limit.is_nil() => limit.to::<i64>(vm).and_then(|_| invalid_limit(vm, limit)),
         _ => invalid_limit(vm, limit),
     }
 }
 
 #[method(Random::Formatter)]
-#[method(Random, singleton)]
 fn random_number(vm: &mut Vm, receiver: Value, limit: Option<Value>) -> Result<Value> {
     let source = Source::new(vm, Some(receiver))?;
     match limit.and_then(Value::non_nil).map_or(Ok(Draw::Empty), |limit| source.within(vm, limit))? {

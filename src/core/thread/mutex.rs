@@ -147,7 +147,7 @@ pub fn sleep(vm: &mut Vm, mutex: RMutex, timeout: Option<Value>) -> Result<Optio
     Ok(was_woken?.then(|| wait::seconds_since(start)))
 }
 
-#[method(Thread::ConditionVariable, "wait")]
+#[method(Thread::ConditionVariable, "wait", counts_required)]
 fn wait_for_signal(vm: &mut Vm, condition: Data<Condition>, mutex: Value, timeout: Option<Value>) -> Result<Value> {
     condition.0.enlisted(vm, condition.value(), |vm| vm.call(mutex, id!("sleep"), &[timeout.unwrap_or_default()]))
 }

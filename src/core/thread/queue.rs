@@ -59,11 +59,13 @@ fn is_closed(queue: RQueue) -> bool {
 }
 
 #[method(Thread::Queue)]
+#[method(Thread::SizedQueue)]
 fn num_waiting(queue: RQueue) -> usize {
     queue.poppers.count() + queue.pushers.count()
 }
 
 #[method(Thread::Queue)]
+#[method(Thread::SizedQueue)]
 fn close(vm: &mut Vm, queue: RQueue) -> Result<RQueue> {
     queue.is_closed.set(true);
     queue.poppers.wake_all(vm, queue.value())?;
@@ -71,6 +73,7 @@ fn close(vm: &mut Vm, queue: RQueue) -> Result<RQueue> {
 }
 
 #[method(Thread::Queue)]
+#[method(Thread::SizedQueue)]
 fn clear(vm: &mut Vm, queue: RQueue) -> Result<RQueue> {
     queue.items.take();
     queue.pushers.wake_all(vm, queue.value()).map(|()| queue)
@@ -103,6 +106,7 @@ fn patience(vm: &mut Vm, non_block: Option<bool>, keywords: Keywords) -> Result<
 }
 
 #[method(Thread::Queue, "pop", "shift", "deq")]
+#[method(Thread::SizedQueue, "pop", "shift", "deq")]
 fn pop(vm: &mut Vm, queue: RQueue, non_block: Option<bool>, keywords: Keywords) -> Result<Option<Value>> {
     let patience = patience(vm, non_block, keywords)?;
     while is_empty(queue) {
@@ -131,7 +135,7 @@ fn max(queue: RQueue) -> Option<usize> {
     queue.limit.get()
 }
 
-#[method(Thread::SizedQueue, "push", "<<", "enq")]
+#[method(Thread::SizedQueue, "push", "<<", "enq", counts_required)]
 fn push_when_room(
     vm: &mut Vm,
     queue: RQueue,

@@ -1,7 +1,5 @@
 //! The ways of making a Time.
 
-
-
 use balas_vm::convert::Nilable;
 use balas_vm::error::arity_error;
 use balas_vm::prelude::*;
@@ -101,7 +99,7 @@ fn now(vm: &mut Vm, class: RClass, keywords: Keywords) -> Result<RTime> {
     Ok(Moment::in_zone(vm, current_nanos(), zone)?.wrap(class))
 }
 
-#[method(Time, singleton)]
+#[method(Time, singleton, counts_required)]
 pub fn at(
     vm: &mut Vm,
     class: RClass,

@@ -138,7 +138,7 @@ builtins! {
     RegexpTimeoutError as "Regexp::TimeoutError" < RegexpError;
     RuntimeError < StandardError => rb_eRuntimeError;
     FrozenError < RuntimeError => rb_eFrozenError;
-    RactorError as "Ractor::Error" < StandardError;
+    RactorError as "Ractor::Error" < RuntimeError;
     RactorIsolationError as "Ractor::IsolationError" < RactorError => rb_eRactorIsolationError;
     RactorUnsafeError as "Ractor::UnsafeError" < RactorError => rb_eRactorUnsafeError;
     SystemCallError < StandardError => rb_eSystemCallError;

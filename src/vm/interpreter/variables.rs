@@ -102,7 +102,13 @@ fn look_up_constant(vm: &mut Vm, code: RCode, site: u32, context: Context) -> Re
             let found = scope.find_constant(vm, name, true)?;
             scope.module().use_constant(vm, name, found)?
         } else {
-            as_namespace(vm, value)?.resolve_constant(vm, name, Reach::Qualified)?
+            // The modules that builtins share are private to everyone else.
+            let is_helper = code.source.is_builtin && value == classes::Balas.get().value();
+            as_namespace(vm, value)?.resolve_constant(
+                vm,
+                name,
+                if is_helper { Reach::Own } else { Reach::Qualified },
+            )?
         };
         (value, is_cacheable) = (next, is_cacheable && is_stable);
     }
