@@ -20,6 +20,8 @@ mod format;
 mod gc;
 mod global;
 mod hash;
+/// cbindgen:ignore
+mod host;
 mod io;
 mod io_buffer;
 mod io_mode;

@@ -51,6 +51,9 @@ impl Drop for HandlerStack {
 /// Guards the calling thread.
 #[primitive]
 pub(crate) fn guard_c_stack() {
+    if balas_core::signal::hosted::are_withheld() {
+        return;
+    }
     thread_local!(static STACK: Option<HandlerStack> = HandlerStack::install());
     STACK.with(|_| ());
     PREVIOUS.get_or_init(|| {

@@ -131,6 +131,12 @@ impl Execution {
         Self::with_bounds(stack.end - size + STACK_RESERVE.min(size / 4), stack.end)
     }
 
+    /// Whether an address is on this stack.
+    #[inline]
+    pub fn holds(&self, address: usize) -> bool {
+        (self.stack_limit.get().saturating_sub(STACK_RESERVE)..self.stack_end.get()).contains(&address)
+    }
+
     #[inline]
     pub fn copy_from(&self, other: &Self) {
         self.frame.set(other.frame.get());

@@ -101,6 +101,13 @@ pub fn extension(source: &Path, headers: &[OsString], folder: &Path) -> Result<(
     process::output(compiler(source, headers).args(["-shared", "-fPIC", "-Wl,-z,now", "-o"]).arg(binary)).map(drop)
 }
 
+/// Compiles a program that is not linked to Ruby into `folder`, and returns its path.
+pub fn program(source: &Path, folder: &Path) -> Result<PathBuf> {
+    let program = folder.join("program");
+    process::output(compiler(source, &own_headers()).arg("-o").arg(&program))?;
+    Ok(program)
+}
+
 /// Compiles a program into `folder`, linked to `library` as to libruby, and returns its path.
 pub fn embedder(source: &Path, library: &Path, folder: &Path) -> Result<PathBuf> {
     let (program, link) = (folder.join("embedder"), folder.join(SONAME));

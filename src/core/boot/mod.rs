@@ -8,9 +8,14 @@ mod sources;
 use balas_bytecode::{Options, SourceKind};
 use balas_vm::prelude::*;
 
+static IS_STARTED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+
+pub fn has_started() -> bool {
+    IS_STARTED.load(std::sync::atomic::Ordering::SeqCst)
+}
+
 /// Builds the VM and the core library. The calling thread becomes the main thread. Call it once in a process.
 pub fn start<'a>() -> Result<&'a mut Vm> {
-    static IS_STARTED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
     assert!(!IS_STARTED.swap(true, std::sync::atomic::Ordering::SeqCst), "the VM starts once");
     crash::install();
     // SAFETY: just checked.

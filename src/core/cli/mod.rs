@@ -1,5 +1,7 @@
 //! The command line: from arguments to a compiled script, and from its end to an exit status.
 
+pub mod hosted;
+mod make_prefix;
 pub mod options;
 mod script;
 mod settings;

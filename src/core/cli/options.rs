@@ -125,7 +125,8 @@ impl Options {
 
     /// Adds `RUBYOPT`, whose settings yield to the command line's.
     pub fn parse_environment(&mut self, value: &[u8]) -> Result<(), String> {
-        let mut words: Vec<Bytes> = value.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).map(Vec::from).collect();
+        let mut words: Vec<Bytes> =
+            value.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).map(Vec::from).collect();
         let given = self.clone();
         (self.external_encoding, self.internal_encoding, self.source_encoding) = (None, None, None);
         self.warning_categories.clear();
@@ -265,7 +266,9 @@ impl Options {
         let has_dashed_argument = ["enable-", "disable-", "debug-", "dump-"].iter().any(|it| switch.starts_with(it));
         let split = switch.split_once(if has_dashed_argument { '-' } else { '=' });
         let (name, attached) = split.map_or((&*switch, None), |(name, attached)| (name, Some(attached)));
-        if origin == Origin::Environment && matches!(name, "copyright" | "version" | "dump" | "yydebug" | "help") {
+        if origin == Origin::Environment
+            && matches!(name, "copyright" | "version" | "dump" | "yydebug" | "help" | "make-prefix")
+        {
             return Err(format!("invalid switch in RUBYOPT: --{switch}"));
         }
         let mut argument = || {
@@ -275,6 +278,10 @@ impl Options {
         match name {
             "copyright" => self.request = Some(Request::Copyright),
             "version" => self.request = Some(Request::Version),
+            "make-prefix" if attached.is_none() => {
+                (self.inline_script, self.switches.inline) = (Some(super::make_prefix::script()), true);
+                self.set_features("disable", "gems,rubyopt");
+            }
             "help" => self.request = Some(Request::Help),
             "verbose" => (self.verbosity, self.skips_stdin) = (Some(2), true),
             "debug" => match attached {
@@ -284,8 +291,12 @@ impl Options {
             },
             "enable" | "disable" => self.set_features(name, &argument()?),
             "encoding" => self.encodings("--encoding", argument()?.as_bytes())?,
-            "external-encoding" => set_encoding_once(&mut self.external_encoding, "default_external", argument()?.as_bytes())?,
-            "internal-encoding" => set_encoding_once(&mut self.internal_encoding, "default_internal", argument()?.as_bytes())?,
+            "external-encoding" => {
+                set_encoding_once(&mut self.external_encoding, "default_external", argument()?.as_bytes())?
+            }
+            "internal-encoding" => {
+                set_encoding_once(&mut self.internal_encoding, "default_internal", argument()?.as_bytes())?
+            }
             "backtrace-limit" => {
                 let limit = argument()?.parse().ok().filter(|limit| *limit >= -1);
                 self.backtrace_limit = Some(limit.ok_or("wrong limit for backtrace length")?);
@@ -304,7 +315,9 @@ impl Options {
             },
             "crash-report" => drop(argument()?),
             "jit" => self.features[Feature::Jit as usize] = Some(true),
-            "jit-threshold" => self.jit.threshold = Some(argument()?.parse().map_err(|_| "wrong count for --jit-threshold")?),
+            "jit-threshold" => {
+                self.jit.threshold = Some(argument()?.parse().map_err(|_| "wrong count for --jit-threshold")?)
+            }
             "jit-stats" => self.jit.stats = true,
             "jit-perf" => self.jit.perf = true,
             "jit-dump" => {

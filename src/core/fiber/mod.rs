@@ -4,6 +4,7 @@
 //! refers to lies above that address, and the collector marks it through the fiber. Suspending is a write to the fiber,
 //! so a minor collection scans only the stacks that have run.
 
+mod foreign;
 mod methods;
 pub mod scheduler;
 mod stack;
@@ -15,6 +16,7 @@ use std::cell::Cell;
 use balas_vm::execution::{CURRENT, Execution};
 use balas_vm::prelude::*;
 
+pub use self::foreign::on_spare_stack;
 pub use self::switch::*;
 use crate::thread::{self, RThread};
 
@@ -56,7 +58,7 @@ pub struct Fiber {
     thread: Field<Option<RThread>>,
     body: Field<Option<RProc>>,
     status: Cell<Status>,
-    /// The fiber that waits for this one to yield, and the one that this one waits for. 
+    /// The fiber that waits for this one to yield, and the one that this one waits for.
     resumer: Cell<Option<RFiber>>,
     resumed: Cell<Option<RFiber>>,
     is_yielding: Cell<bool>,
@@ -132,6 +134,9 @@ pub fn suspended<R>(fiber: RFiber, body: impl FnOnce() -> R) -> R {
 
 /// The reverse of [`suspended`], from within it.
 pub fn revived<R>(fiber: RFiber, body: impl FnOnce() -> R) -> R {
+    if !fiber.saved.execution.holds(balas_machine::stack_pointer()) {
+        return foreign::beside(fiber, body);
+    }
     let top = fiber.saved.top.replace(0);
     fiber.saved.execution.install();
     let result = body();

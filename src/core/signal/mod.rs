@@ -2,6 +2,8 @@
 //!
 //! Invariant: the C handler only counts the signal and wakes the main thread, which runs Ruby code at its next poll.
 
+pub mod hosted;
+
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use balas_vm::prelude::*;
@@ -105,7 +107,7 @@ fn default_disposition(signal: i32) -> sighandler_t {
 
 #[init]
 fn install(vm: &mut Vm) -> Result<()> {
-    for signal in RAISING.into_iter().chain([libc::SIGPIPE]) {
+    for signal in RAISING.into_iter().chain([libc::SIGPIPE]).filter(|_| !hosted::are_withheld()) {
         // A parent or an embedding program that chose otherwise has its way.
         if exchange(signal, None).or_raise(vm)? == SIG_DFL {
             exchange(signal, Some(default_disposition(signal))).or_raise(vm)?;
@@ -187,7 +189,9 @@ fn trap(vm: &mut Vm, _: Value, signal: Value, command: Option<Value>, block: Blo
         number => number,
     };
     let shown = format!("SIG{}", name_of(number).map_or_else(|| number.to_string(), String::from));
-    if RESERVED.contains(&number) {
+    if number != 0 && hosted::are_withheld() {
+        raise!(ArgumentError, "can't trap {shown}: the host program has not passed BALAS_HANDLE_SIGNALS");
+    } else if RESERVED.contains(&number) || number == crate::thread::wake_signal() {
         raise!(ArgumentError, "can't trap reserved signal: {shown}");
     }
     let command = command

@@ -81,15 +81,15 @@ impl Launch {
     }
 }
 
-fn conclude(vm: &mut Vm, thread: RThread, result: Result<Value>) {
+pub(super) fn conclude(vm: &mut Vm, thread: RThread, result: Result<Value>) {
     thread.is_dying.set(true);
     thread.pending.take();
     match result.map_err(Error::exception) {
         Ok(value) => thread.value.set(value),
         Err(Some(exception)) => {
-thread.exception.set(exception);
-let is_exit = exception.is_a(classes::SystemExit.get());
-if thread.reports_on_exception.get() && !is_exit {
+            thread.exception.set(exception);
+            let is_exit = exception.is_a(classes::SystemExit.get());
+            if thread.reports_on_exception.get() && !is_exit {
                 let heading = format!(
                     "{} terminated with exception (report_on_exception is true):\n",
                     super::describe(thread, "run")
@@ -97,7 +97,11 @@ if thread.reports_on_exception.get() && !is_exit {
                 _ = write_error(vm, RString::utf8(heading));
                 report_uncaught(vm, Error::from_value(exception));
             }
-            if is_exit || thread.aborts_on_exception.get() || ABORT_ON_EXCEPTION.get() || crate::kernel::globals::DEBUG.get() {
+            if is_exit
+                || thread.aborts_on_exception.get()
+                || ABORT_ON_EXCEPTION.get()
+                || crate::kernel::globals::DEBUG.get()
+            {
                 send(main(), Error::from_value(exception));
             }
         }
@@ -171,7 +175,7 @@ pub fn join(vm: &mut Vm, thread: RThread, limit: Option<Value>) -> Result<Option
         raise!(ThreadError, "Target thread must not be main thread");
     }
     let seconds = limit.and_then(Value::non_nil).map(|limit| limit.to(vm)).transpose()?;
-let until = Until::after_seconds(seconds);
+    let until = Until::after_seconds(seconds);
     while !thread.has_finished.get() {
         if until.has_passed() {
             return Ok(None);
@@ -194,9 +198,9 @@ pub fn after_fork(vm: &mut Vm) {
     this.scheduler.take();
     let others = || threads.iter().filter_map(|thread| thread.cast::<RThread>()).filter(|thread| *thread != this);
     for thread in others() {
-bury(thread);
-thread.value.take();
-}
+        bury(thread);
+        thread.value.take();
+    }
     others().for_each(|thread| while mutex::release_one(vm, thread) {});
 }
 

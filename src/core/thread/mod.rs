@@ -4,6 +4,7 @@
 //! its [`Waker`].
 
 mod group;
+pub mod guest;
 mod interrupts;
 mod lifecycle;
 mod lock;
@@ -27,8 +28,8 @@ pub use self::lifecycle::*;
 pub use self::methods::*;
 pub use self::unlocked::*;
 pub use self::variables::{local, set_local};
-pub use self::waker::Unblock;
 use self::waker::Waker;
+pub use self::waker::{Unblock, set_wake_signal, wake_signal};
 use crate::fiber::{self, RFiber};
 
 #[derive(Clone, Copy, PartialEq, Eq, Trace)]
@@ -59,6 +60,8 @@ pub struct Thread {
     exception: Cell<Value>,
     /// It has been killed, and is running its `ensure` clauses.
     is_dying: Cell<bool>,
+    /// It is a [`guest`] between two visits.
+    is_away: Cell<bool>,
     /// Its result is known, so `join` may return.
     has_finished: Cell<bool>,
     /// Something has ended its current sleep.
@@ -125,6 +128,7 @@ impl Thread {
             value: Cell::default(),
             exception: Cell::default(),
             is_dying: Cell::default(),
+            is_away: Cell::default(),
             has_finished: Cell::default(),
             ractor: Cell::default(),
             was_woken: Cell::default(),

@@ -75,6 +75,28 @@ fn start_relay() {
     HAS_RELAY.store(std::thread::Builder::new().spawn(relay).is_ok(), SeqCst);
 }
 
+static WAKE_SIGNAL: AtomicI32 = AtomicI32::new(libc::SIGVTALRM);
+
+/// The signal that interrupts system calls.
+pub fn wake_signal() -> c_int {
+    WAKE_SIGNAL.load(SeqCst)
+}
+
+/// Only before boot.
+pub fn set_wake_signal(signal: c_int) {
+    WAKE_SIGNAL.store(signal, SeqCst);
+}
+
+/// For a host's thread, which may have every signal blocked.
+pub fn accept_wake_signal() {
+    // SAFETY: all zeros is an empty set.
+    unsafe {
+        let mut set: libc::sigset_t = std::mem::zeroed();
+        libc::sigaddset(&mut set, wake_signal());
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, ptr::null_mut());
+    }
+}
+
 pub fn install_handler() {
     extern "C" fn on_timer(_: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
         // SAFETY: the kernel's record. Our timers carry their Waker, which outlives them.
@@ -91,7 +113,7 @@ pub fn install_handler() {
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         (action.sa_sigaction, action.sa_flags) = (on_timer as *const () as usize, libc::SA_SIGINFO);
-        libc::sigaction(libc::SIGVTALRM, &action, ptr::null_mut());
+        libc::sigaction(wake_signal(), &action, ptr::null_mut());
     }
 }
 
@@ -204,7 +226,7 @@ impl Waker {
         // SAFETY: zero is valid for every field.
         let mut event: libc::sigevent = unsafe { std::mem::zeroed() };
         (event.sigev_notify, event.sigev_notify_thread_id) = (libc::SIGEV_THREAD_ID, self.thread_id());
-        (event.sigev_signo, event.sigev_value.sival_ptr) = (libc::SIGVTALRM, ptr::from_ref(self).cast_mut().cast());
+        (event.sigev_signo, event.sigev_value.sival_ptr) = (wake_signal(), ptr::from_ref(self).cast_mut().cast());
         // SAFETY: both places are valid for the call.
         if unsafe { libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, self.timer.as_ptr()) } != 0 {
             return Err(std::io::Error::last_os_error());

@@ -23,6 +23,11 @@ impl StackMemory {
         self.mapping.base().get() - self.size..self.mapping.base().get()
     }
 
+    /// Calls `body` on this stack.
+    pub fn run<R>(&mut self, body: impl FnOnce() -> R) -> R {
+        corosensei::on_stack(&mut self.mapping, body)
+    }
+
     /// Forgets what was on the stack. A switch to the returned address calls `entry`.
     pub fn prepare(&mut self, entry: extern "C" fn() -> !) -> usize {
         // Six registers, where the switch returns to, and a null return address that ends any walk of the stack.

@@ -21,6 +21,8 @@ pub struct Case {
     /// The reference cannot answer this one, so its transcript is written by hand.
     pub balas_only: bool,
     pub needs_standard_library: bool,
+    /// An embedder that is not linked to the library, and opens it itself.
+    pub opens_library: bool,
     /// The C or C++ extension of the same name beside a Ruby program.
     pub extension: Option<PathBuf>,
 }
@@ -44,11 +46,14 @@ impl Case {
             options: Vec::new(),
             gc_stress: DEFAULT_GC_STRESS,
             balas_only: false,
+            opens_library: false,
             needs_standard_library: text.lines().any(is_outside_require),
             extension: extension.filter(|file| *file != path),
             source,
         };
-        for directive in text.lines().filter_map(|line| line.strip_prefix("# test: ")) {
+        for directive in
+            text.lines().filter_map(|line| line.strip_prefix("# test: ").or(line.strip_prefix("// test: ")))
+        {
             case.obey(directive).with_context(|| format!("{}: bad directive `{directive}`", path.display()))?;
         }
         Ok(case)
@@ -58,9 +63,10 @@ impl Case {
         match *directive.split_whitespace().collect::<Vec<_>>() {
             ["options", ref options @ ..] => self.options.extend(options.iter().map(|&option| option.to_owned())),
             ["gc-stress", interval] => self.gc_stress = interval.parse()?,
+            ["dlopen"] => self.opens_library = true,
             ["balas-only"] => self.balas_only = true,
             ["standard-library"] => self.needs_standard_library = true,
-            _ => bail!("expected options, gc-stress, balas-only or standard-library"),
+            _ => bail!("expected options, gc-stress, dlopen, balas-only or standard-library"),
         }
         Ok(())
     }

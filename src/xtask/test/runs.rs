@@ -31,14 +31,20 @@ impl Runner {
             return vec![("needs the standard library", None)];
         }
         match Workplace::new(case) {
-            Ok(place) if case.is_embedder() => vec![("embedded", Some(self.run_embedder(&place)))],
+            Ok(place) if case.is_embedder() => self.run_embedder(&place),
             Ok(place) => self.run_program(&place),
             Err(error) => vec![("set-up", Some(Err(error)))],
         }
     }
 
-    fn run_embedder(&self, place: &Workplace) -> Result<()> {
-        self.check(place, &mut place.embedder(&self.product.library())?)
+    fn run_embedder(&self, place: &Workplace) -> Vec<(&'static str, Verdict)> {
+        let mut host = match place.embedder(&self.product.library()) {
+            Ok(host) => host,
+            Err(error) => return vec![("set-up", Some(Err(error)))],
+        };
+        let plain = self.check(place, &mut host);
+        let stressed = self.check(place, host.env("BALAS_GC_STRESS", place.case.gc_stress.to_string()));
+        vec![("embedded", Some(plain)), ("embedded, GC stress", Some(stressed))]
     }
 
     fn run_program(&self, place: &Workplace) -> Vec<(&'static str, Verdict)> {
@@ -125,6 +131,11 @@ impl<'a> Workplace<'a> {
     }
 
     fn embedder(&self, library: &Path) -> Result<Command> {
+        if self.case.opens_library {
+            let mut host = Command::new(project::program(&self.case.path(), &self.scratch)?);
+            host.arg(library);
+            return Ok(host);
+        }
         Ok(Command::new(project::embedder(&self.case.path(), library, &self.scratch)?))
     }
 

@@ -1,0 +1,2 @@
+// test: balas-only
+#include "../../examples/host/pricing.c"

@@ -1,0 +1,27 @@
+//! Ruby's switches for a host program, which has no script.
+
+use balas_vm::prelude::*;
+
+use super::options::{Feature, Options, Origin};
+
+/// Reads the host's switches and those of `RUBYOPT`. It needs no VM.
+pub fn parse(mut words: &[Vec<u8>]) -> Result<Options, String> {
+    let mut options = Options::default();
+    options.parse(&mut words, Origin::CommandLine)?;
+    if !words.is_empty() || options.inline_script.is_some() || options.request.is_some() {
+        return Err("a host can give only switches that configure Ruby, and no script".into());
+    }
+    if let Some(value) = std::env::var_os("RUBYOPT").filter(|_| options.is_enabled(Feature::Rubyopt)) {
+        options.parse_environment(value.as_encoded_bytes())?;
+    }
+    // The locale is the host's to set, and most never do.
+    options.external_encoding.get_or_insert_with(|| b"UTF-8".into());
+    Ok(options)
+}
+
+pub fn configure(vm: &mut Vm, options: &Options) -> Result<()> {
+    // Ruby cannot know when the host writes, or exits.
+    vm.call(crate::io::stdout(), id!("sync="), &[Value::TRUE])?;
+    super::settings::change_directory(options)?;
+    super::settings::apply(vm, options, b"ruby", &[]).map(drop)
+}
