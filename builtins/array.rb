@@ -258,7 +258,10 @@ class Array
     return if Primitive.array_length(self) <= 1
 
     seen = {}
-    self if Balas::Arrays.retain(self) { |item| Primitive.hash_add_key(seen, defined?(yield) ? yield(item) : item, true) }
+    is_changed = Balas::Arrays.retain(self) do |item|
+      Primitive.hash_add_key(seen, defined?(yield) ? yield(item) : item, true)
+    end
+    self if is_changed
   end
 
   def zip(*others, &block)

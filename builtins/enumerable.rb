@@ -14,9 +14,7 @@ module Balas::Enumeration
     array = Primitive.array_try_convert(source) and return array
 
     Primitive.enumerable_check_each(source)
-    items = []
-    source.__send__(:each) { |packed| break if Primitive.array_length(Primitive.array_push(items, packed)) == count } if count > 0
-    items
+    take(source, count)
   end
 
   # The sources of a `zip` that reads them one element at a time: all Arrays, or else all Enumerators.
@@ -55,7 +53,9 @@ module Balas::Enumeration
   def self.take(source, count)
     count = Primitive.collection_count(count, "attempt to take negative size")
     items = []
-    source.__send__(:each) { |packed| break if Primitive.array_length(Primitive.array_push(items, packed)) == count } if count > 0
+    return items if count == 0
+
+    source.__send__(:each) { |packed| break if Primitive.array_length(Primitive.array_push(items, packed)) == count }
     items
   end
 end
@@ -84,7 +84,8 @@ module Enumerable
     return Primitive.enumerable_enumerator(self, :map) unless block
 
     if Primitive.is_a(self, Range) && Primitive.has_builtin(self, :each) &&
-       Primitive.is_fixnum(index = Primitive.range_first(self)) && Primitive.is_fixnum(last = Primitive.range_last(self))
+       Primitive.is_fixnum(index = Primitive.range_first(self)) &&
+       Primitive.is_fixnum(last = Primitive.range_last(self))
       last -= 1 if Primitive.range_is_exclusive(self)
       result = Primitive.array_with_capacity(last - index < 65_536 ? last - index + 1 : 65_536)
       while index <= last
@@ -114,7 +115,9 @@ module Enumerable
     result = []
     if Primitive.is_array(self) && Primitive.has_builtin(self, :each)
       index = -1
-      Primitive.array_add_flat(result, yield(Primitive.array_at(self, index))) while (index += 1) < Primitive.array_length(self)
+      while (index += 1) < Primitive.array_length(self)
+        Primitive.array_add_flat(result, yield(Primitive.array_at(self, index)))
+      end
     else
       each { |packed, count| Primitive.array_add_flat(result, count == 1 ? yield(packed) : yield(*packed)) }
     end

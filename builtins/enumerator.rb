@@ -23,7 +23,8 @@ module Balas::Enumerators
   def self.unpack(values) = Primitive.array_length(values) > 1 ? values : Primitive.array_at(values, 0)
 
   def self.checked_size(size)
-    return size if Primitive.is_nil(size) || size.respond_to?(:call) || (Primitive.is_float(size) && size == Float::INFINITY)
+    return size if Primitive.is_nil(size) || Primitive.collection_responds(size, :call)
+    return size if Primitive.is_float(size) && size == Float::INFINITY
 
     Primitive.collection_integer(size)
   end
@@ -60,7 +61,9 @@ class Enumerator
 
     def initialize(body = nil, &block)
       raise LocalJumpError, "no block given" unless body || block
-      raise TypeError, "wrong argument type #{Primitive.collection_class(body)} (expected Proc)" if body && !Primitive.is_a(body, Proc)
+      if body && !Primitive.is_a(body, Proc)
+        raise TypeError, "wrong argument type #{Primitive.collection_class(body)} (expected Proc)"
+      end
 
       @body = body || block
       self

@@ -59,11 +59,21 @@ module Balas::Ranges
     direction = order = descends ? -1 : Primitive.range_order(value, last)
     return if !descends && direction != 0 && direction != Primitive.range_order(value, value + step)
 
-    while direction != 0 && (order = descends ? Primitive.range_order(last, value) : Primitive.range_order(value, last)) == direction
+    while direction != 0 &&
+          (order = descends ? Primitive.range_order(last, value) : Primitive.range_order(value, last)) == direction
       yield value
       value += step
     end
     yield value if order == 0 && !is_exclusive
+  end
+
+  # Nil unless the value and both ends are Fixnums.
+  def self.covers_fixnum(range, value)
+    first = Primitive.range_first(range)
+    last = Primitive.range_last(range)
+    return unless Primitive.is_fixnum(value) && Primitive.is_fixnum(first) && Primitive.is_fixnum(last)
+
+    first <= value && (Primitive.range_is_exclusive(range) ? value < last : value <= last)
   end
 
   def self.textual?(value) = Primitive.is_a(value, Symbol) || String.try_convert(value)
@@ -88,8 +98,10 @@ module Balas::Ranges
       return range
     end
     arguments = Primitive.is_undefined(given) ? [] : [given]
-    if Primitive.is_a(step, Numeric) && (is_numeric ? ends_numeric || Primitive.is_nil(last) : is_beginless && ends_numeric)
-      return Primitive.arithmetic_sequence(range, name, arguments, first, last, step, Primitive.range_is_exclusive(range))
+    is_arithmetic = is_numeric ? ends_numeric || Primitive.is_nil(last) : is_beginless && ends_numeric
+    if is_arithmetic && Primitive.is_a(step, Numeric)
+      is_exclusive = Primitive.range_is_exclusive(range)
+      return Primitive.arithmetic_sequence(range, name, arguments, first, last, step, is_exclusive)
     end
     raise ArgumentError, "#step for non-numeric beginless ranges is meaningless" if is_beginless
 
@@ -192,7 +204,7 @@ class Range
   def to_a
     raise RangeError, "cannot convert endless range to an array" if Primitive.is_nil(Primitive.range_last(self))
 
-    Primitive.range_fixnums(self) || super
+    Primitive.range_integers(self) || super
   end
   alias entries to_a
 
@@ -237,7 +249,9 @@ class Range
     last = Primitive.range_last(self)
     raise RangeError, "cannot get the minimum of beginless range" if Primitive.is_nil(first)
     if defined?(yield)
-      raise RangeError, "cannot get the minimum of endless range with custom comparison method" if Primitive.is_nil(last)
+      if Primitive.is_nil(last)
+        raise RangeError, "cannot get the minimum of endless range with custom comparison method"
+      end
 
       return super(Primitive.is_undefined(count) ? nil : count)
     end
@@ -259,7 +273,9 @@ class Range
       return reverse_each.first(count)
     end
     if defined?(yield) || (is_exclusive && !Primitive.is_a(last, Numeric))
-      raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if Primitive.is_nil(first)
+      if Primitive.is_nil(first)
+        raise RangeError, "cannot get the maximum of beginless range with custom comparison method"
+      end
 
       return super(Primitive.is_undefined(count) ? nil : count)
     end
@@ -290,8 +306,19 @@ class Range
     Primitive.is_a(first, Integer) && Primitive.is_a(last, Integer) ? Primitive.range_size(self) : super()
   end
 
+  def ===(value)
+    answer = Balas::Ranges.covers_fixnum(self, value)
+    Primitive.is_nil(answer) ? Primitive.range_covers_value(self, value) : answer
+  end
+
+  def cover?(value)
+    answer = Balas::Ranges.covers_fixnum(self, value)
+    Primitive.is_nil(answer) ? Primitive.range_covers(self, value) : answer
+  end
+
   def include?(value)
-    answer = Primitive.range_includes(self, value)
+    answer = Balas::Ranges.covers_fixnum(self, value)
+    answer = Primitive.range_includes(self, value) if Primitive.is_nil(answer)
     Primitive.is_nil(answer) ? super : answer
   end
   alias member? include?

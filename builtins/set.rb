@@ -93,7 +93,8 @@ class Set
   end
 
   def to_set(*arguments, &block)
-    is_itself = Primitive.array_length(arguments) == 0 && !block && Primitive.identical(Primitive.collection_class(self), Set)
+    is_itself = Primitive.array_length(arguments) == 0 && !block &&
+                Primitive.identical(Primitive.collection_class(self), Set)
     is_itself ? self : super
   end
 
@@ -206,7 +207,9 @@ class Set
 
     items = to_a
     edges = items.each_index.map { |from| items.each_index.select { |to| from != to && yield(items[from], items[to]) } }
-    Set.new(Balas::Sets.components(edges)) { |group| Balas::Sets.add_all(Primitive.set_empty_like(self), items.values_at(*group)) }
+    Set.new(Balas::Sets.components(edges)) do |group|
+      Balas::Sets.add_all(Primitive.set_empty_like(self), items.values_at(*group))
+    end
   end
 end
 

@@ -92,7 +92,9 @@ class Array
   def combination(count, &)
     count = Primitive.collection_long(count)
     unless defined?(yield)
-      return Primitive.enumerator(self, :combination, count) { Balas::Arrays.binomial(Primitive.array_length(self), count) }
+      return Primitive.enumerator(self, :combination, count) {
+        Balas::Arrays.binomial(Primitive.array_length(self), count)
+      }
     end
 
     Balas::Arrays.choose(self, count, 1, &)
@@ -119,14 +121,17 @@ class Array
       }
     end
 
-    Balas::Arrays.permute(self, Primitive.is_nil(count) ? Primitive.array_length(self) : Primitive.collection_long(count), &)
+    count = Primitive.is_nil(count) ? Primitive.array_length(self) : Primitive.collection_long(count)
+    Balas::Arrays.permute(self, count, &)
     self
   end
 
   def repeated_permutation(count, &)
     count = Primitive.collection_long(count)
     unless defined?(yield)
-      return Primitive.enumerator(self, :repeated_permutation, count) { count < 0 ? 0 : Primitive.array_length(self)**count }
+      return Primitive.enumerator(self, :repeated_permutation, count) {
+        count < 0 ? 0 : Primitive.array_length(self)**count
+      }
     end
 
     Balas::Arrays.multiply(Array.new(count, Primitive.array_copy(self)), &) if count >= 0

@@ -71,7 +71,9 @@ module Enumerable
     index = -1
     each do |packed, count|
       index += 1
-      return index if has_wanted ? Primitive.is_same_or_equal(packed, wanted) : count == 1 ? yield(packed) : yield(*packed)
+      if has_wanted then return index if Primitive.is_same_or_equal(packed, wanted)
+      elsif count == 1 ? yield(packed) : yield(*packed) then return index
+      end
     end
     nil
   end

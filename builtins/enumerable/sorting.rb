@@ -3,8 +3,11 @@ module Balas::Enumeration
   def self.extreme(source, sign)
     best = Primitive.undefined
     source.__send__(:each) do |packed|
-      best = packed if Primitive.is_undefined(best) ||
-                       (defined?(yield) ? Primitive.ordering(yield(packed, best), packed, best) : Primitive.compare(packed, best)) == sign
+      order = if Primitive.is_undefined(best) then sign
+              elsif defined?(yield) then Primitive.ordering(yield(packed, best), packed, best)
+              else Primitive.compare(packed, best)
+              end
+      best = packed if order == sign
       nil
     end
     best unless Primitive.is_undefined(best)
@@ -45,7 +48,9 @@ module Balas::Enumeration
 
   # Both extremes, in three comparisons for every two elements. The block gives an element's key.
   def self.both_extremes(source, comparison)
-    order = ->(a, b) { comparison ? Primitive.ordering(comparison.call(a[0], b[0]), a[0], b[0]) : Primitive.compare(a[0], b[0]) }
+    order = lambda do |(a, _), (b, _)|
+      comparison ? Primitive.ordering(comparison.call(a, b), a, b) : Primitive.compare(a, b)
+    end
     least = greatest = waiting = nil
     consider = lambda do |low, high|
       least = low if !least || order.call(low, least) < 0
@@ -87,23 +92,31 @@ module Enumerable
   end
 
   def min(count = nil, &block)
-    Primitive.is_nil(count) ? Balas::Enumeration.extreme(self, -1, &block) : Balas::Enumeration.extremes(self, count, -1, block)
+    return Balas::Enumeration.extreme(self, -1, &block) if Primitive.is_nil(count)
+
+    Balas::Enumeration.extremes(self, count, -1, block)
   end
 
   def max(count = nil, &block)
-    Primitive.is_nil(count) ? Balas::Enumeration.extreme(self, 1, &block) : Balas::Enumeration.extremes(self, count, 1, block)
+    return Balas::Enumeration.extreme(self, 1, &block) if Primitive.is_nil(count)
+
+    Balas::Enumeration.extremes(self, count, 1, block)
   end
 
   def min_by(count = nil, &)
     return Primitive.enumerable_enumerator_with(self, :min_by, count ? [count] : []) unless defined?(yield)
 
-    Primitive.is_nil(count) ? Balas::Enumeration.extreme_by(self, -1, &) : Balas::Enumeration.extremes(self, count, -1, nil, &)
+    return Balas::Enumeration.extreme_by(self, -1, &) if Primitive.is_nil(count)
+
+    Balas::Enumeration.extremes(self, count, -1, nil, &)
   end
 
   def max_by(count = nil, &)
     return Primitive.enumerable_enumerator_with(self, :max_by, count ? [count] : []) unless defined?(yield)
 
-    Primitive.is_nil(count) ? Balas::Enumeration.extreme_by(self, 1, &) : Balas::Enumeration.extremes(self, count, 1, nil, &)
+    return Balas::Enumeration.extreme_by(self, 1, &) if Primitive.is_nil(count)
+
+    Balas::Enumeration.extremes(self, count, 1, nil, &)
   end
 
   def minmax(&block) = Balas::Enumeration.both_extremes(self, block)

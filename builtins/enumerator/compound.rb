@@ -84,7 +84,9 @@ class Enumerator
     def initialize_copy(source) = Balas::Enumerators.copy_sources(self, source, :product)
 
     def each(&)
-      Balas::Enumerators.each_product(Balas::Enumerators.checked_sources(@sources, :product), [], 0, &) if defined?(yield)
+      return self unless defined?(yield)
+
+      Balas::Enumerators.each_product(Balas::Enumerators.checked_sources(@sources, :product), [], 0, &)
       self
     end
 
@@ -93,7 +95,8 @@ class Enumerator
         size = Primitive.enumerable_size(source)
         Primitive.identical(size, 0) ? (return 0) : size
       end
-      sizes.inject(1, :*) if sizes.all? { |size| Primitive.is_a(size, Integer) || (Primitive.is_float(size) && size.infinite?) }
+      are_known = sizes.all? { |size| Primitive.is_a(size, Integer) || (Primitive.is_float(size) && size.infinite?) }
+      sizes.inject(1, :*) if are_known
     end
 
     def rewind

@@ -28,7 +28,7 @@ end
 module Enumerable
   def lazy
     lazy = Enumerator::Lazy.allocate
-    Primitive.enumerator_copy_state(lazy, Primitive.enumerable_enumerator(self, :each))
+    Primitive.enumerator_copy_state(lazy, Primitive.enumerable_enumerator_with(self, :each, []))
     Primitive.enumerator_set_state(lazy, :shown, [self, nil, []])
     lazy
   end
@@ -72,13 +72,14 @@ class Enumerator::Lazy
 
   def eager
     enumerator = Enumerator.allocate
-    Primitive.enumerator_copy_state(enumerator, Primitive.enumerable_enumerator(self, :each))
+    Primitive.enumerator_copy_state(enumerator, Primitive.enumerable_enumerator_with(self, :each, []))
     enumerator
   end
 
   def to_enum(name = :each, *arguments, **keywords, &size)
     eager_name = :"_enumerable_#{name}"
-    Primitive.enumerator_with(self, Primitive.has_builtin(self, eager_name) ? eager_name : name, arguments, keywords, size)
+    name = eager_name if Primitive.has_builtin(self, eager_name)
+    Primitive.enumerator_with(self, name, arguments, keywords, size)
   end
   alias enum_for to_enum
 
@@ -95,7 +96,8 @@ class Enumerator::Lazy
     Balas::Enumerators.stage(self, :flat_map, []) do |*arguments, &out|
       each(*arguments) do |packed, count|
         value = count == 1 ? yield(packed) : yield(*packed)
-        is_lazy = !Primitive.is_array(value) && Primitive.collection_responds(value, :force) && Primitive.collection_responds(value, :each)
+        is_lazy = !Primitive.is_array(value) && Primitive.collection_responds(value, :force) &&
+                  Primitive.collection_responds(value, :each)
         items = is_lazy ? value : Primitive.array_try_convert(value)
         items ? items.each(&out) : out.call(value)
       end
@@ -142,7 +144,9 @@ class Enumerator::Lazy
   def uniq
     Balas::Enumerators.stage(self, :uniq, []) do |*arguments, &out|
       seen = {}
-      each(*arguments) { |packed| out.call(packed) if Primitive.hash_add_key(seen, defined?(yield) ? yield(packed) : packed, true) }
+      each(*arguments) do |packed|
+        out.call(packed) if Primitive.hash_add_key(seen, defined?(yield) ? yield(packed) : packed, true)
+      end
     end
   end
 
@@ -158,7 +162,8 @@ class Enumerator::Lazy
 
   def take(count)
     limit = Primitive.collection_count(count, "attempt to take negative size")
-    Balas::Enumerators.stage(self, :take, [count], proc { (all = size) && (all < limit ? all : limit) }) do |*arguments, &out|
+    measure = proc { (all = size) && (all < limit ? all : limit) }
+    Balas::Enumerators.stage(self, :take, [count], measure) do |*arguments, &out|
       next if (left = limit) == 0
 
       each(*arguments) do |packed|
@@ -181,7 +186,8 @@ class Enumerator::Lazy
 
   def drop(count)
     limit = Primitive.collection_count(count, "attempt to drop negative size")
-    Balas::Enumerators.stage(self, :drop, [count], proc { (all = size) && (all < limit ? 0 : all - limit) }) do |*arguments, &out|
+    measure = proc { (all = size) && (all < limit ? 0 : all - limit) }
+    Balas::Enumerators.stage(self, :drop, [count], measure) do |*arguments, &out|
       left = limit
       each(*arguments) { |packed| left > 0 ? left -= 1 : out.call(packed) }
     end

@@ -12,7 +12,8 @@ class Enumerator::ArithmeticSequence
 
     value = @begin
     step = @step
-    if !Primitive.is_a(step, Complex) && (Primitive.is_float(value) || Primitive.is_float(@end) || Primitive.is_float(step))
+    if !Primitive.is_a(step, Complex) &&
+       (Primitive.is_float(value) || Primitive.is_float(@end) || Primitive.is_float(step))
       Balas::Floats.step(value, @end, step, @exclude_end, &)
       return self
     end
@@ -47,7 +48,8 @@ class Enumerator::ArithmeticSequence
   end
 
   def ==(other)
-    Primitive.is_a(other, Enumerator::ArithmeticSequence) && Primitive.sequence_terms(self) == Primitive.sequence_terms(other)
+    Primitive.is_a(other, Enumerator::ArithmeticSequence) &&
+      Primitive.sequence_terms(self) == Primitive.sequence_terms(other)
   end
   alias === ==
   alias eql? ==

@@ -7,13 +7,25 @@ use super::array_replace;
 /// Nesting this deep is checked for cycles.
 const SUSPICIOUS_DEPTH: usize = 32;
 
+/// `item.try_array`, which also notes a class whose instances need not be asked, until Ruby code next runs.
+fn as_array(vm: &mut Vm, item: Value, inert: &mut Option<RClass>) -> Result<Option<RArray>> {
+    if item.is::<RArray>() {
+        return Ok(item.cast());
+    }
+    let class = item.dispatch_class();
+    let hooks = [id!("respond_to?"), id!("respond_to_missing?"), id!("method_missing")];
+    let is_inert = class.lookup(id!("to_ary")).is_none() && hooks.into_iter().all(|hook| class.has_builtin(hook));
+    *inert = is_inert.then_some(class);
+    if is_inert { Ok(None) } else { item.try_array(vm) }
+}
+
 /// The flattened elements, or `None` if there was nothing to flatten. It loops, so depth costs no stack.
 fn flattened(vm: &mut Vm, array: RArray, depth: Option<Value>) -> Result<Option<RArray>> {
     let depth = depth.and_then(Value::non_nil).map_or(Ok(-1), |depth| depth.to::<i64>(vm))?;
     let limit = usize::try_from(depth).ok();
     let (result, mut is_changed) = (RArray::with_capacity(array.len())?, false);
     let (mut outer, mut resume_at, mut open) = (Values::new(), Vec::new(), None);
-    let (mut current, mut index) = (array, 0);
+    let (mut current, mut index, mut inert) = (array, 0, None);
     loop {
         let Some(item) = current.get(index) else {
             let Some((parent, next)) = outer.pop().and_then(Value::cast).zip(resume_at.pop()) else {
@@ -24,7 +36,8 @@ fn flattened(vm: &mut Vm, array: RArray, depth: Option<Value>) -> Result<Option<
             continue;
         };
         index += 1;
-        let inner = if limit == Some(outer.len()) { None } else { item.try_array(vm)? };
+        let is_leaf = limit == Some(outer.len()) || inert == Some(item.dispatch_class());
+        let inner = if is_leaf { None } else { as_array(vm, item, &mut inert)? };
         let Some(inner) = inner else {
             result.builder().push(item)?;
             continue;

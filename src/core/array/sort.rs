@@ -53,8 +53,11 @@ fn are_plain_strings(values: &[Value]) -> bool {
     values.iter().all(|value| plain_string(*value).is_some_and(|text| Some(text.encoding()) == first))
 }
 
-fn bytes_of<'a>(value: Value) -> &'a [u8] {
-    value.cast().map_or(&[], RString::bytes)
+/// A key that orders as the String's bytes do. Its first part settles most comparisons without reading them.
+fn text_key<'a>(value: Value) -> (u64, &'a [u8]) {
+    let (bytes, mut head) = (value.cast().map_or(&[][..], RString::bytes), [0; 8]);
+    head.iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = *byte);
+    (u64::from_be_bytes(head), bytes)
 }
 
 /// A sorted copy, by `<=>`.
@@ -67,7 +70,7 @@ pub fn array_sort(vm: &mut Vm, array: RArray) -> Result<RArray> {
     } else if is_builtin && items.iter().all(|item| float_key(*item).is_some()) {
         items.permutable().sort_by_cached_key(|item| float_key(*item));
     } else if is_builtin && are_plain_strings(&items) {
-        items.permutable().sort_by_key(|item| bytes_of(*item));
+        items.permutable().sort_by_cached_key(|item| text_key(*item));
     } else {
         return arranged(&items, &sorted_positions(vm, &items)?);
     }
@@ -126,7 +129,7 @@ pub fn array_sort_by_keys(vm: &mut Vm, items: RArray, keys: RArray) -> Result<RA
         pairs.into_iter().map(|pair| pair.1).collect()
     } else if is_order_builtin() && are_plain_strings(&keys) {
         let mut positions: Vec<_> = (0..keys.len()).collect();
-        positions.sort_by_key(|at| bytes_of(keys[*at]));
+        positions.sort_by_cached_key(|at| text_key(keys[*at]));
         positions
     } else {
         sorted_positions(vm, &keys)?
@@ -142,12 +145,10 @@ pub fn array_extreme(vm: &mut Vm, array: RArray, sign: i64) -> Result<Value> {
         let numbers = items.iter().filter_map(|item| item.as_fixnum());
         return Ok(if sign < 0 { numbers.min() } else { numbers.max() }.map(Value::fixnum).into());
     }
-    let skips_nan = array.at(0).is::<f64>() && is_order_builtin();
-    let is_nan = |value: Value| skips_nan && value.as_float().is_some_and(f64::is_nan);
-    array.iter().skip(1).try_fold(array.at(0), |best, item| {
-        let is_better = is_nan(best) || (!is_nan(item) && compare(vm, best, item)? as i64 == -sign);
-        Ok(if is_better { item } else { best })
-    })
+    array
+        .iter()
+        .skip(1)
+        .try_fold(array.at(0), |best, item| Ok(if compare(vm, best, item)? as i64 == -sign { item } else { best }))
 }
 
 /// The `count` least or greatest items seen so far, among at most four times as many candidates.

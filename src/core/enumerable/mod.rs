@@ -11,7 +11,7 @@ use balas_vm::interpreter::operators;
 use balas_vm::prelude::*;
 
 use crate::array::count_of;
-use crate::numeric::ops;
+use crate::integer::Int;
 
 #[primitive]
 fn collection_long(long: i64) -> i64 {
@@ -115,12 +115,10 @@ fn group_add(vm: &mut Vm, groups: RHash, key: Value, item: Value) -> Result<()> 
 /// One step of `tally`.
 #[primitive]
 fn tally_add(vm: &mut Vm, counts: RHash, item: Value) -> Result<()> {
-    let count = counts.get(vm, item)?.unwrap_or(Value::fixnum(0));
-    if !count.is::<Integer>() {
-        return Err(balas_vm::error::wrong_type(count, "Integer"));
-    }
-    let count = ops::add(vm, count, Value::fixnum(1))?;
-    counts.insert(vm, item, count)
+    counts.update(vm, item, |count| {
+        let count = count.unwrap_or(Int::ZERO.value());
+        Ok((count.cast::<Int>().ok_or_else(|| balas_vm::error::wrong_type(count, "Integer"))? + Int::ONE).value())
+    })
 }
 
 /// One step of `each_cons`. Returns a copy of the window once it is full.
@@ -159,6 +157,13 @@ fn inject_step(vm: &mut Vm, total: Value, name: Id, item: Value) -> Result<Value
 
 #[primitive]
 fn array_inject(vm: &mut Vm, array: RArray, initial: Value, name: Id) -> Result<Option<Value>> {
+    let only_adds_fixnums = name == id!("+")
+        && REDEFINED_OPERATORS.get() == 0
+        && (initial.is_fixnum() || (initial.is_undef() && !array.is_empty()))
+        && array.as_slice(vm).iter().fold(true, |all, item| all & item.is_fixnum());
+    if only_adds_fixnums {
+        return sum::array_sum(vm, array, initial.defined().unwrap_or(Value::fixnum(0))).map(Some);
+    }
     array.iter().try_fold(initial, |total, item| inject_step(vm, total, name, item)).map(Value::defined)
 }
 

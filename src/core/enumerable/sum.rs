@@ -17,7 +17,7 @@ impl Compensated {
     fn add(self, term: f64) -> Self {
         let total = self.total + term;
         let lost = if self.total.abs() >= term.abs() { self.total - total + term } else { term - total + self.total };
-        Self { total, error: if total.is_finite() { self.error + lost } else { 0.0 } }
+        Self { total, error: if self.total.is_finite() && term.is_finite() { self.error + lost } else { self.error } }
     }
 }
 
@@ -67,5 +67,13 @@ pub fn array_sum(vm: &mut Vm, array: RArray, initial: Value) -> Result<Value> {
         let fixnums = array.as_slice(vm).iter().map_while(|item| item.as_fixnum());
         total = fixnums.inspect(|_| done += 1).fold(i128::from(start), |sum, term| sum + i128::from(term)).into();
     }
-    (done..).map_while(|index| array.get(index)).try_fold(total, |total, term| sum_add(vm, total, term)).map(sum_finish)
+    while let Some(term) = array.get(done) {
+        total = sum_add(vm, total, term)?;
+        done += 1;
+        if let Some(sum) = total.cast::<Data<FloatSum>>() {
+            let floats = array.as_slice(vm).iter().skip(done).map_while(|item| item.as_float());
+            sum.payload().0.set(floats.inspect(|_| done += 1).fold(sum.payload().0.get(), Compensated::add));
+        }
+    }
+    Ok(sum_finish(total))
 }

@@ -3,6 +3,7 @@
 mod sequence;
 
 use balas_vm::convert::Nilable;
+use balas_vm::execution::CURRENT;
 use balas_vm::ivar;
 use balas_vm::prelude::*;
 
@@ -61,26 +62,36 @@ fn enumerator(receiver: Value, name: Id, values: &[Value]) -> Value {
     enumerator_with(receiver, name, arguments.iter().filter_map(|value| value.defined()).collect(), Nilable(None), size)
 }
 
-// These need no block for the size, so the method that uses one has no variables to capture.
+/// The Enumerator of a builtin that was called without a block, sized by the primitive `size`. That needs no block, so
+/// the builtin has no variables to capture.
+fn sized(receiver: Value, mut name: Id, arguments: &[Value], size: Value) -> Value {
+    if !receiver.dispatch_class().has_builtin(name) {
+        // The builtin may have been called by another of its names, which the program has not overridden.
+        // SAFETY: the running stack.
+        let called = unsafe { CURRENT.frames() }.next().and_then(|frame| frame.method());
+        name = called.filter(|method| method.is_builtin).map_or(name, |method| method.original_name);
+    }
+    new(receiver, name, &Args::new(arguments), size)
+}
 
 #[primitive]
 fn array_enumerator(array: Value, name: Id) -> Value {
-    new(array, name, &Args::new(&[]), sym!("array_length"))
+    sized(array, name, &[], sym!("array_length"))
 }
 
 #[primitive]
 fn hash_enumerator(hash: Value, name: Id) -> Value {
-    new(hash, name, &Args::new(&[]), sym!("hash_length"))
+    sized(hash, name, &[], sym!("hash_length"))
 }
 
 #[primitive]
 fn range_enumerator(range: Value, name: Id) -> Value {
-    new(range, name, &Args::new(&[]), sym!("range_size"))
+    sized(range, name, &[], sym!("range_size"))
 }
 
 #[primitive]
 fn enumerable_enumerator(source: Value, name: Id, arguments: &[Value]) -> Value {
-    new(source, name, &Args::new(arguments), sym!("enumerable_size"))
+    sized(source, name, arguments, sym!("enumerable_size"))
 }
 
 #[primitive]

@@ -91,7 +91,12 @@ pub fn alias(vm: &mut Vm, module: RClass, new_name: Id, old_name: Id) -> Result<
     crate::load::gems::prepare_to_copy(vm, old_name)?;
     let method = existing_method(module, old_name, true)?;
     method.is_shared.set(true);
-    module.add_method(vm, method.edited(|copy| (copy.name, copy.owner) = (new_name, module)))
+    // As in C, each name of a builtin is a method in its own right, and backtraces show the one that was called.
+    let original_name = if vm.is_booting() && method.owner == module { new_name } else { method.original_name };
+    module.add_method(
+        vm,
+        method.edited(|copy| (copy.name, copy.owner, copy.original_name) = (new_name, module, original_name)),
+    )
 }
 
 pub fn undefine(vm: &mut Vm, module: RClass, name: Id) -> Result<()> {

@@ -22,20 +22,22 @@ fn reaches(vm: &mut Vm, value: Value, last: Value, is_exclusive: bool) -> Result
     Ok(range_order(vm, value, last)? <= -i64::from(is_exclusive))
 }
 
-#[method(Range, "===")]
-pub fn covers_value(vm: &mut Vm, range: RRange, value: Value) -> Result<bool> {
+/// `===`.
+#[primitive]
+pub fn range_covers_value(vm: &mut Vm, range: RRange, value: Value) -> Result<bool> {
     Ok((range.first().is_nil() || reaches(vm, range.first(), value, false)?)
         && (range.last().is_nil() || reaches(vm, value, range.last(), range.is_exclusive())?))
 }
 
-#[method(Range, "cover?")]
-pub fn covers(vm: &mut Vm, range: RRange, value: Value) -> Result<bool> {
-    let Some(inner) = value.cast::<RRange>() else { return covers_value(vm, range, value) };
+/// `cover?`.
+#[primitive]
+pub fn range_covers(vm: &mut Vm, range: RRange, value: Value) -> Result<bool> {
+    let Some(inner) = value.cast::<RRange>() else { return range_covers_value(vm, range, value) };
     let (first, last) = (inner.first(), inner.last());
     if (last.is_nil() && !range.last().is_nil())
         || (first.is_nil() && !range.first().is_nil())
         || is_void(vm, first, last, inner.is_exclusive())?
-        || (!first.is_nil() && !covers_value(vm, range, first)?)
+        || (!first.is_nil() && !range_covers_value(vm, range, first)?)
     {
         return Ok(false);
     }
@@ -90,7 +92,7 @@ fn range_includes(vm: &mut Vm, range: RRange, value: Value) -> Result<Option<boo
     let (first, last) = (range.first(), range.last());
     let is_unbounded = first.is_nil() && last.is_nil();
     if is_linear(vm, first)? || is_linear(vm, last)? || (is_unbounded && is_linear(vm, value)?) {
-        return covers_value(vm, range, value).map(Some);
+        return range_covers_value(vm, range, value).map(Some);
     }
     if first.is_nil() || last.is_nil() {
         raise!(TypeError, "cannot determine inclusion in beginless/endless ranges");

@@ -141,14 +141,14 @@ fn range_reverse_size(vm: &mut Vm, range: RRange) -> Result<Value> {
     }
 }
 
-/// `to_a`, if that only counts through Fixnums.
+/// `to_a`, if that only counts through Integers.
 #[primitive]
-fn range_fixnums(range: RRange) -> Result<Option<RArray>> {
-    let ends = range.first().as_fixnum().zip(range.last().as_fixnum());
+fn range_integers(range: RRange) -> Result<Option<RArray>> {
+    let ends = range.first().cast::<Int>().zip(range.last().cast::<Int>());
     let Some((first, last)) = ends.filter(|_| range.dispatch_class().has_builtin(id!("each"))) else { return Ok(None) };
-    let end = last + i64::from(!range.is_exclusive());
-    let items = RArray::with_capacity(end.saturating_sub(first).max(0) as usize)?;
-    (first..end).try_for_each(|item| items.builder().push(Value::fixnum(item))).map(|()| Some(items))
+    let count = (last - first + Int::small((!range.is_exclusive()).into())).max(Int::ZERO).fixnum().unwrap_or(i64::MAX);
+    let items = RArray::with_capacity(count as usize)?;
+    (0..count).try_for_each(|offset| items.builder().push((first + offset.into()).value())).map(|()| Some(items))
 }
 
 /// `sum(initial)`, if `value` is a Range of Integers.

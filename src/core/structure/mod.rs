@@ -5,7 +5,7 @@ pub mod mutable;
 
 use balas_vm::ivar;
 use balas_vm::object::hash::mix;
-use balas_vm::object::structure::MAX_MEMBERS;
+use balas_vm::object::structure::{Layout, MAX_MEMBERS};
 use balas_vm::prelude::*;
 
 use crate::hash::recursive_hash;
@@ -19,33 +19,6 @@ fn init(_: &mut Vm) -> Result<()> {
     }
     classes::Struct.get().set_allocator(Allocator::None);
     crate::kernel::forbid_new(classes::Data.get())
-}
-
-/// What a class that `Struct.new` or `Data.define` made knows, and its subclasses with it.
-#[derive(Trace)]
-pub struct Layout {
-    /// Frozen Symbols.
-    pub members: RArray,
-    /// Each member's position, by name.
-    positions: RHash,
-    /// nil, true or false.
-    keyword_init: Value,
-}
-
-impl Layout {
-    #[inline]
-    pub fn of<'a>(class: RClass) -> Result<&'a Self> {
-        let found = class.chain().find_map(|class| class.ivar(id!("%layout")).cast::<Gc<Self>>());
-        found.map(Gc::payload).ok_or_else(|| err!(TypeError, "uninitialized struct"))
-    }
-
-    /// The position of the member that a Symbol or String names.
-    pub fn position(&self, name: Value) -> Option<usize> {
-        let name = name
-            .cast::<RString>()
-            .map_or(Some(name), |text| Symbol::find(text.bytes(), text.encoding()).map(Value::from))?;
-        self.positions.get_immediate(name)?.as_fixnum().map(|at| at as usize)
-    }
 }
 
 pub fn members(class: RClass) -> Result<RArray> {

@@ -80,7 +80,7 @@ pub fn builtin_hash(key: Value) -> Option<u64> {
     } else if let Some(string) = key.cast::<RString>() {
         (key.dispatch_class() == classes::String.get()).then(|| hash_bytes(string.bytes()))
     } else if let Some(float) = key.as_float() {
-        Some(hash_word(float.to_bits()))
+        Some(hash_word(if float == 0.0 { Value::FLONUM_ZERO } else { float.to_bits() }))
     } else {
         key.cast::<RBignum>().map(|big| SEED.hash_one(big.get()) >> 1)
     }
@@ -116,6 +116,12 @@ fn hash_from_code(code: i64) -> u64 {
 pub fn flat_array_hash(array: RArray) -> Option<u64> {
     let mut parts = array.elements().iter().map(|item| builtin_hash(*item));
     parts.try_fold(hash_word(array.len() as u64), |state, part| Some(mix(state, part?)))
+}
+
+/// As keys, 0.0 and -0.0 are the same.
+#[inline]
+fn are_zeros(a: Value, b: Value) -> bool {
+    a.as_float() == Some(0.0) && b.as_float() == Some(0.0)
 }
 
 impl Vm {
@@ -335,7 +341,7 @@ impl RHash {
             return Ok((hash, self.position_of_string(text, hash)));
         }
         let hash = vm.hash_of(key)?;
-        Ok((hash, self.search(hash, |other| vm.eql(key, other))?))
+        Ok((hash, self.search(hash, |other| Ok(vm.eql(key, other)? || are_zeros(key, other)))?))
     }
 
     #[inline(always)]
@@ -363,6 +369,9 @@ impl RHash {
 
     #[inline(always)]
     fn position_of_identical(self, key: Value, hash: impl FnOnce() -> u64) -> Option<usize> {
+        if key.bits() == Value::FLONUM_ZERO {
+            return self.position_of_zero(key);
+        }
         self.position_where(hash, |entry| entry.key == key)
     }
 
@@ -385,6 +394,12 @@ impl RHash {
             }
             slot = slot.wrapping_add(1);
         }
+    }
+
+    /// Also finds -0.0, except in an identity Hash, which files that by its address.
+    #[cold]
+    fn position_of_zero(self, zero: Value) -> Option<usize> {
+        self.search(hash_word(zero.bits()), |other| Ok(are_zeros(zero, other))).unwrap_or_default()
     }
 
     /// The value under `key`, ignoring the default.
@@ -426,8 +441,15 @@ impl RHash {
 
     /// `Hash#[]=`. A new String key is copied and frozen.
     pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<()> {
+        self.update(vm, key, |_| Ok(value))
+    }
+
+    /// Stores what `change` makes of the present value, if there is one, in a single search.
+    #[inline(always)]
+    pub fn update(self, vm: &mut Vm, key: Value, change: impl FnOnce(Option<Value>) -> Result<Value>) -> Result<()> {
         self.check_frozen(vm)?;
         let (hash, position) = self.locate(vm, key)?;
+        let value = change(position.and_then(|position| self.entry(position)).map(|entry| entry.value))?;
         let key = match key.cast::<RString>() {
             Some(text) if position.is_none() && !self.is_by_identity() && text.class() == classes::String.get() => {
                 text.frozen_copy().value()

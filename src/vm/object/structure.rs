@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use crate::shape::ShapeId;
 use crate::value::{Header, flags};
-use crate::{RClass, Result, Trace, Type, Value, Vm, classes, heap, id, raise};
+use crate::{
+    Gc, RArray, RClass, RHash, RString, Result, Symbol, Trace, Type, Value, Vm, classes, err, heap, id, raise,
+};
 
 pub const MAX_MEMBERS: usize = (balas_gc::MAX_CELL - size_of::<StructCell>()) / 8;
 
@@ -74,6 +76,33 @@ impl RStruct {
 
     pub fn iter(self) -> impl Iterator<Item = Value> {
         self.members().iter().map(Cell::get)
+    }
+}
+
+/// What a class that `Struct.new` or `Data.define` made knows, and its subclasses with it. It never changes.
+#[derive(Trace)]
+pub struct Layout {
+    /// Frozen Symbols.
+    pub members: RArray,
+    /// Each member's position, by name.
+    pub positions: RHash,
+    /// nil, true or false.
+    pub keyword_init: Value,
+}
+
+impl Layout {
+    #[inline]
+    pub fn of<'a>(class: RClass) -> Result<&'a Self> {
+        let found = class.chain().find_map(|class| class.ivar(id!("%layout")).cast::<Gc<Self>>());
+        found.map(Gc::payload).ok_or_else(|| err!(TypeError, "uninitialized struct"))
+    }
+
+    /// The position of the member that a Symbol or String names.
+    pub fn position(&self, name: Value) -> Option<usize> {
+        let name = name
+            .cast::<RString>()
+            .map_or(Some(name), |text| Symbol::find(text.bytes(), text.encoding()).map(Value::from))?;
+        self.positions.get_immediate(name)?.as_fixnum().map(|at| at as usize)
     }
 }
 

@@ -34,3 +34,7 @@ p cache.keys
 # A key that passes for another one finds it.
 stand_in = Struct.new(:value) { def hash = value.hash; def eql?(other) = value.eql?(other) }
 p [1, :a, "é", 1.5, 2**70, [1, "b"]].map { { it => true }[stand_in.new(it)] }
+p [0.0, -0.0].tally, [-0.0, 0.0].tally
+
+# An Enumerator goes through the name that made it.
+p Class.new(Hash) { def each = raise }[a: 1].each_pair.to_a
