@@ -62,7 +62,8 @@ impl Script {
             read_standard_input().map(|source| script.source = source)
         } else {
             script.real_path = std::fs::canonicalize(path).ok().map(|path| path.into_os_string().into_vec());
-            std::fs::File::open(path).and_then(|file| script.file.insert(file).read_to_end(&mut script.source).map(drop))
+            std::fs::File::open(path)
+                .and_then(|file| script.file.insert(file).read_to_end(&mut script.source).map(drop))
         };
         read.map_err(|error| crate::load::unreadable(&error, &script.name)).map(|()| script)
     }
@@ -71,12 +72,19 @@ impl Script {
     /// at the first such line that names Ruby.
     pub fn obey_shebang(&mut self, options: &mut Options) -> Result<()> {
         let first = lines(&self.source).next().unwrap_or_default();
-        if std::mem::take(&mut options.switches.skip_to_shebang) || (first.starts_with(b"#!") && !is_ruby_shebang(first)) {
+        if std::mem::take(&mut options.switches.skip_to_shebang)
+            || (first.starts_with(b"#!") && !is_ruby_shebang(first))
+        {
             self.skipped = lines(&self.source).take_while(|line| !is_ruby_shebang(line)).map(<[u8]>::len).sum();
             self.source.drain(..self.skipped);
             if self.source.is_empty() {
                 raise!(LoadError, "no Ruby script found in input");
             }
+        }
+        // The parser makes the same check, and knows only the one name.
+        let first = lines(&self.source).next().filter(|line| line.starts_with(b"#!")).unwrap_or_default();
+        if let Some(at) = memchr::memmem::rfind(first, b"balas") {
+            self.source[at..at + 5].copy_from_slice(b"_ruby");
         }
         let Some(line) = lines(&self.source).next().filter(|line| is_ruby_shebang(line)) else { return Ok(()) };
         let words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
