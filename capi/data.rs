@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::{iter, ptr};
 
 use balas_vm::error::wrong_type;
-use balas_vm::object::data::{DataFunction, Descriptor, RData};
+use balas_vm::object::data::{DataFunction, Descriptor, HAS_WRAPPED, RData};
 
 use crate::memory::{report_allocations, ruby_xcalloc};
 use crate::prelude::*;
@@ -13,6 +13,7 @@ use crate::prelude::*;
 #[inline]
 fn prepare(vm: &mut Vm, class: Value) -> Result<Option<RClass>> {
     report_allocations();
+    HAS_WRAPPED.set(true);
     if class == Value::FALSE {
         return Ok(None);
     }

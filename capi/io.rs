@@ -6,11 +6,12 @@ use balas_core::io::stream::C_ENCODING;
 use balas_core::io::sys::{self, OrRaise};
 use balas_core::io::wait::{PRIORITY, READABLE, WRITABLE};
 use balas_core::io::{RIo, Stream, mode, print};
+use balas_core::thread::Unblock;
 use balas_vm::class::builtin::IO;
 use balas_vm::global::{self, Global, Setter};
 
 use crate::prelude::*;
-use crate::unlocked::{Unblocker, rb_nogvl};
+use crate::unlocked::call_unlocked;
 
 type Mirror = Locked<Cell<Value>>;
 
@@ -277,7 +278,7 @@ pub extern "C" fn rb_io_blocking_region(
     data: *mut c_void,
 ) -> *mut c_void {
     rb_io_check_closed(stream);
-    rb_nogvl(function, data, Unblocker::SIGNAL, std::ptr::null_mut(), 0)
+    from_c(|vm| initialized(stream).as_waiter(|| call_unlocked(vm, function, data, Unblock::Signal, true)))
 }
 
 #[unsafe(no_mangle)]

@@ -17,8 +17,6 @@ pub type PointerFunction = extern "C" fn(*mut c_void) -> *mut c_void;
 pub struct Unblocker(usize);
 
 impl Unblocker {
-    pub(crate) const SIGNAL: Self = Self(usize::MAX);
-
     fn with(self, data: *mut c_void) -> Unblock {
         match self.0 {
             0 => Unblock::Never,
@@ -45,14 +43,14 @@ thread_local! {
     static INNERMOST: Cell<*const UnlockedCall> = const { Cell::new(ptr::null()) };
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_nogvl(
+/// Calls `function` without the lock, and leaves its `errno` in place.
+pub(crate) fn call_unlocked(
+    vm: &mut Vm,
     function: PointerFunction,
     data: *mut c_void,
-    unblock: Unblocker,
-    unblock_data: *mut c_void,
-    flags: c_int,
-) -> *mut c_void {
+    unblock: Unblock,
+    checks_interrupts: bool,
+) -> Result<*mut c_void> {
     let call = UnlockedCall { landing: Cell::new(ptr::null()), error: Cell::new(None) };
     let run = || {
         let outer = INNERMOST.replace(&call);
@@ -62,20 +60,27 @@ pub extern "C" fn rb_nogvl(
         INNERMOST.set(outer);
         (result as *mut c_void, rb_errno())
     };
-    let (result, errno) = from_c(|vm| {
-        let (unblock, checks_interrupts) = (unblock.with(unblock_data), flags & SKIP_IF_INTERRUPTED == 0);
-        let outcome = match checks_interrupts {
-            true => thread::without_lock(vm, unblock, run)?,
-            false => thread::try_without_lock(vm, unblock, run)?.unwrap_or((ptr::null_mut(), 0)),
-        };
-        call.error.get().map_or(Ok(()), Err)?;
-        if checks_interrupts {
-            thread::check_interrupts(vm, true)?;
-        }
-        Ok(outcome)
-    });
+    let (result, errno) = match checks_interrupts {
+        true => thread::without_lock(vm, unblock, run)?,
+        false => thread::try_without_lock(vm, unblock, run)?.unwrap_or((ptr::null_mut(), 0)),
+    };
+    call.error.get().map_or(Ok(()), Err)?;
+    if checks_interrupts {
+        thread::check_interrupts(vm, true)?;
+    }
     rb_errno_set(errno);
-    result
+    Ok(result)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_nogvl(
+    function: PointerFunction,
+    data: *mut c_void,
+    unblock: Unblocker,
+    unblock_data: *mut c_void,
+    flags: c_int,
+) -> *mut c_void {
+    from_c(|vm| call_unlocked(vm, function, data, unblock.with(unblock_data), flags & SKIP_IF_INTERRUPTED == 0))
 }
 
 #[unsafe(no_mangle)]
@@ -107,7 +112,10 @@ pub extern "C" fn rb_thread_call_with_gvl(function: PointerFunction, data: *mut 
     let Some(call) = (unsafe { INNERMOST.get().as_ref() }) else {
         crate::exception::bug("rb_thread_call_with_gvl() is called from non-ruby thread")
     };
-    match thread::with_lock(|vm| function.run(vm, (data,)).map_err(|error| call.error.set(Some(error)))) {
+    let outcome = thread::with_lock(|vm| function.run(vm, (data,)).map_err(|error| call.error.set(Some(error))));
+    // Other fibers may have made such calls meanwhile, and be suspended in them.
+    INNERMOST.set(call);
+    match outcome {
         Some(Ok(result)) => result,
         // SAFETY: only C frames lie between here and that call.
         _ => unsafe { land(call.landing.get(), 0) },

@@ -46,6 +46,7 @@ pub fn cleanup(vm: &mut Vm, outcome: Result<()>) -> i32 {
     outcome.err().into_iter().for_each(|error| _ = crate::load::gems::prepare_to_report(vm, error));
     let status = crate::kernel::exit::finish(vm, outcome);
     crate::io::stream::flush_all();
+    balas_vm::object::data::free_all_wrapped();
     balas_jit::report();
     if status < 0 && !outcome.is_err_and(|error| error.is_a(classes::SystemExit.get())) {
         crate::signal::die_by(-status);

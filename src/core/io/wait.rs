@@ -57,6 +57,15 @@ pub fn interval(vm: &mut Vm, timeout: Value) -> Result<Option<Duration>> {
 }
 
 impl Stream {
+    /// Runs `body`, which closing the stream in another thread interrupts.
+    pub fn as_waiter<R>(&self, body: impl FnOnce() -> R) -> R {
+        let entry = (self.io(), thread::current());
+        WAITERS.with(|waiters| waiters.push(entry));
+        let result = body();
+        WAITERS.with(|waiters| waiters.retain(|other| *other != entry));
+        result
+    }
+
     /// Waits for any of `events`, and returns those that came: none if `timeout` ran out. Nil means the IO's own.
     pub fn wait(&self, vm: &mut Vm, events: i16, timeout: Value) -> Result<i16> {
         let timeout = timeout.non_nil().unwrap_or(self.timeout.get());
@@ -65,12 +74,8 @@ impl Stream {
             return Ok(ready.as_fixnum().map_or(if ready.is_truthy() { events } else { 0 }, |ready| ready as i16));
         }
         let timeout = interval(vm, timeout)?;
-        let entry = (self.io(), thread::current());
         let mut watched = [libc::pollfd { fd: self.descriptor()?, events, revents: 0 }];
-        WAITERS.with(|waiters| waiters.push(entry));
-        let polled = poll(vm, &mut watched, timeout).and_then(|_| vm.poll());
-        WAITERS.with(|waiters| waiters.retain(|other| *other != entry));
-        polled?;
+        self.as_waiter(|| poll(vm, &mut watched, timeout).and_then(|_| vm.poll()))?;
         match ready_events(&watched[0]) {
             _ if self.is_closed() => Err(closed_elsewhere()),
             0 if watched[0].revents != 0 => Ok(events),

@@ -35,6 +35,8 @@ impl Descriptor {
     pub const WB_PROTECTED: usize = 0x20;
     pub const FROZEN_SHAREABLE: usize = 0x100;
     pub const DECLARATIVE: usize = 0x4000;
+    /// Our own: the payload is a Rust struct.
+    const BUILT_IN: usize = 1 << 63;
 
     #[doc(hidden)]
     pub const fn of<T: Trace>(name: &'static str, is_protected: bool) -> Self {
@@ -55,7 +57,10 @@ impl Descriptor {
             reserved: ptr::null_mut(),
             parent: ptr::null(),
             data: ptr::null_mut(),
-            flags: Self::FREE_IMMEDIATELY | Self::EMBEDDABLE | if is_protected { Self::WB_PROTECTED } else { 0 },
+            flags: Self::BUILT_IN
+                | Self::FREE_IMMEDIATELY
+                | Self::EMBEDDABLE
+                | if is_protected { Self::WB_PROTECTED } else { 0 },
         }
     }
 }
@@ -208,6 +213,28 @@ static DEFERRED: Locked<RefCell<Vec<Release>>> = Locked::new(RefCell::new(Vec::n
 
 pub fn run_deferred_frees() {
     DEFERRED.take().into_iter().for_each(Release::run);
+}
+
+/// Whether an extension has wrapped anything, so that [`free_all_wrapped`] has to search the heap.
+pub static HAS_WRAPPED: Locked<Cell<bool>> = Locked::new(Cell::new(false));
+
+/// Calls the `dfree` of every extension's object that is left, since it may have something to flush.
+/// No Ruby code may run afterwards.
+pub fn free_all_wrapped() {
+    if !HAS_WRAPPED.replace(false) {
+        return;
+    }
+    // A collection would mark through the freed structs, and free them again.
+    balas_gc::set_stress(0);
+    balas_gc::set_disabled(true);
+    let mut wrapped = Vec::new();
+    balas_gc::each_object(|address| {
+        // SAFETY: an allocated object; a dead one is finalized before its cell is released.
+        let data = unsafe { Value::from_bits(address as u64) }.cast::<RData>();
+        wrapped.extend(data.filter(|data| data.descriptor().is_none_or(|it| it.flags & Descriptor::BUILT_IN == 0)));
+    });
+    wrapped.into_iter().for_each(|data| finalize(data.value()));
+    run_deferred_frees();
 }
 
 pub(crate) fn finalize(object: Value) {
