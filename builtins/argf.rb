@@ -143,8 +143,13 @@ argf = Class.new do
   end
   alias each each_line
 
-  def each_byte(&block) = block ? Balas::Arguments.each(self, :each_byte, &block) : Primitive.enumerator(self, :each_byte)
-  def each_char(&block) = block ? Balas::Arguments.each(self, :each_char, &block) : Primitive.enumerator(self, :each_char)
+  def each_byte(&block)
+    block ? Balas::Arguments.each(self, :each_byte, &block) : Primitive.enumerator(self, :each_byte)
+  end
+
+  def each_char(&block)
+    block ? Balas::Arguments.each(self, :each_char, &block) : Primitive.enumerator(self, :each_char)
+  end
 
   def each_codepoint(&block)
     block ? Balas::Arguments.each(self, :each_codepoint, &block) : Primitive.enumerator(self, :each_codepoint)

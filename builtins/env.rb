@@ -13,7 +13,7 @@ class << ENV
 
   def fetch(name, default = Primitive.undefined)
     has_default = !Primitive.is_undefined(default)
-    Primitive.io_warn("block supersedes default value argument") if has_default && defined?(yield)
+    Primitive.warn_default_unused if has_default && defined?(yield)
     value = Primitive.env_get(name)
     return value if value
     return yield(name) if defined?(yield)

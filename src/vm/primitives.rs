@@ -1,7 +1,6 @@
 //! The primitives and methods that the JIT also knows by name, so their meaning is fixed here.
 
 use crate::call::{LAST_MISS, Miss};
-use crate::execution::CURRENT;
 use crate::prelude::*;
 
 #[init]
@@ -26,12 +25,9 @@ fn method_missing(vm: &mut Vm, receiver: Value, values: &[Value]) -> Result<Valu
         raise!(ArgumentError, "no method name given");
     };
     // The error belongs to the call that missed, not to this method.
-    let own_frame = CURRENT.frame.get();
-    // SAFETY: this method's frame.
-    CURRENT.frame.set(unsafe { (*own_frame).caller });
-    let error = vm.missing_method_error(receiver, name.id(), &values[1..], LAST_MISS.replace(Miss::Undefined));
-    CURRENT.frame.set(own_frame);
-    Err(error)
+    Err(vm.without_own_frame(|vm| {
+        vm.missing_method_error(receiver, name.id(), &values[1..], LAST_MISS.replace(Miss::Undefined))
+    }))
 }
 
 #[primitive]

@@ -12,7 +12,8 @@ pub const PLATFORM: &str = "x86_64-linux";
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Tools key their caches of compiled code on this, so it must differ from CRuby's and change with each release.
 pub const REVISION: &str = concat!("balas-", env!("CARGO_PKG_VERSION"));
-pub const COPYRIGHT: &str = "ruby - Copyright (C) 1993-2026 Yukihiro Matsumoto; Balas - Copyright (C) the Balas authors";
+pub const COPYRIGHT: &str =
+    "ruby - Copyright (C) 1993-2026 Yukihiro Matsumoto; Balas - Copyright (C) the Balas authors";
 
 pub fn description() -> String {
     format!("ruby {RUBY_VERSION} ({RELEASE_DATE} revision {REVISION}) +BALAS +PRISM [{PLATFORM}]")

@@ -15,7 +15,11 @@ fn string(bytes: &OsStr) -> Value {
 #[primitive]
 fn env_text(text: RString, role: Symbol) -> Result<RString> {
     if !text.encoding().is_ascii_compatible() {
-        raise!(ArgumentError, "bad environment variable {role}: ASCII incompatible encoding: {}", text.encoding().name());
+        raise!(
+            ArgumentError,
+            "bad environment variable {role}: ASCII incompatible encoding: {}",
+            text.encoding().name()
+        );
     }
     if text.bytes().contains(&0) {
         raise!(ArgumentError, "bad environment variable {role}: contains null byte");

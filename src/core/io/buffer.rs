@@ -44,7 +44,11 @@ impl Buffer {
     pub fn with<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R {
         let raw = self.0.get();
         // SAFETY: the module's invariant; those bytes have been written.
-        read(if raw.len == 0 { &[] } else { unsafe { std::slice::from_raw_parts(raw.ptr.add(raw.off as _), raw.len as _) } })
+        read(if raw.len == 0 {
+            &[]
+        } else {
+            unsafe { std::slice::from_raw_parts(raw.ptr.add(raw.off as _), raw.len as _) }
+        })
     }
 
     #[inline]
@@ -117,7 +121,9 @@ impl Buffer {
         let end = (raw.off + raw.len) as usize;
         assert!(end < self.capacity());
         // SAFETY: the rest of the allocation.
-        let room = unsafe { std::slice::from_raw_parts_mut(raw.ptr.add(end).cast::<MaybeUninit<u8>>(), self.capacity() - end) };
+        let room = unsafe {
+            std::slice::from_raw_parts_mut(raw.ptr.add(end).cast::<MaybeUninit<u8>>(), self.capacity() - end)
+        };
         let count = super::sys::read(fd, room, None)?;
         self.0.set(Raw { len: raw.len + count as i32, ..raw });
         Ok(count)

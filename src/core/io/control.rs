@@ -47,7 +47,8 @@ fn set_position(vm: &mut Vm, io: RIo, offset: i64) -> Result<i64> {
 fn position(vm: &mut Vm, io: RIo) -> Result<i64> {
     let stream = io.open(vm)?;
     stream.flush(vm)?;
-    Ok(stream.checked(vm, sys::lseek(stream.descriptor()?, 0, libc::SEEK_CUR), "rb_io_tell")? - stream.read_buffer.len() as i64)
+    Ok(stream.checked(vm, sys::lseek(stream.descriptor()?, 0, libc::SEEK_CUR), "rb_io_tell")?
+        - stream.read_buffer.len() as i64)
 }
 
 #[method(IO)]
@@ -102,9 +103,10 @@ fn inspect(io: RIo) -> RString {
     match (path(io), stream.is_closed()) {
         (None, true) => RString::utf8(start + "(closed)>"),
         (None, false) => RString::utf8(format!("{start}fd {}>", stream.fd.get())),
-        (Some(path), is_closed) => {
-            RString::new(&[start.as_bytes(), path.bytes(), if is_closed { b" (closed)>" } else { b">" }].concat(), path.encoding())
-        }
+        (Some(path), is_closed) => RString::new(
+            &[start.as_bytes(), path.bytes(), if is_closed { b" (closed)>" } else { b">" }].concat(),
+            path.encoding(),
+        ),
     }
 }
 
@@ -187,7 +189,13 @@ fn advise(vm: &mut Vm, io: RIo, advice: Value, offset: Option<Value>, length: Op
 }
 
 /// Calls `fcntl` or `ioctl`, whose argument is a number or a String that the call may read and fill.
-fn control(vm: &mut Vm, io: RIo, argument: Option<Value>, room: usize, call: impl Fn(i32, usize) -> i32) -> Result<i32> {
+fn control(
+    vm: &mut Vm,
+    io: RIo,
+    argument: Option<Value>,
+    room: usize,
+    call: impl Fn(i32, usize) -> i32,
+) -> Result<i32> {
     let (argument, mut copy) = (argument.unwrap_or_default(), Vec::new());
     let text = argument.try_string(vm)?;
     let word = match text {

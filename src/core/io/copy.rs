@@ -65,14 +65,12 @@ impl End {
         }
     }
 
+    /// Nothing else may change `buffer` meanwhile.
     fn write(self, vm: &mut Vm, buffer: RString) -> Result<usize> {
         match self {
             Self::Stream(io) | Self::File(io) => {
                 let stream = io.for_writing().state();
-                stream
-                    .write_bytes(vm, buffer.frozen_copy().bytes())
-                    .and_then(|()| stream.flush(vm))
-                    .map(|()| buffer.len())
+                stream.write_bytes(vm, buffer.bytes()).and_then(|()| stream.flush(vm)).map(|()| buffer.len())
             }
             Self::Object(target) => {
                 vm.call(target, id!("write"), &[buffer.value()])?.to::<i64>(vm).map(|count| count.max(0) as usize)
@@ -91,7 +89,9 @@ fn copy(vm: &mut Vm, source: End, target: End, length: usize, mut offset: Option
     while left > 0 && source.read(vm, buffer, left.min(CHUNK), offset)? {
         left = left.saturating_sub(buffer.len());
         offset = offset.map(|offset| offset + buffer.len() as i64);
-        written += target.write(vm, buffer)?;
+        // An object that has seen the buffer may have kept it.
+        let is_exposed = matches!((source, target), (End::Object(_), End::Stream(_) | End::File(_)));
+        written += target.write(vm, if is_exposed { buffer.frozen_copy() } else { buffer })?;
         vm.poll()?;
     }
     Ok(written)

@@ -53,10 +53,7 @@ pub fn enumerator(vm: &mut Vm, receiver: Value, args: Args) -> Result<Value> {
     Ok(crate::enumerator::new(receiver, name, &args, Value::NIL))
 }
 
-#[primitive]
-fn io_warn(vm: &mut Vm, message: RString) -> Result<()> {
-    vm.warn(&message.to_string())
-}
+// These apply a parameter's implicit conversion for the methods written in Ruby.
 
 #[primitive]
 fn io_to_int(number: i64) -> i64 {

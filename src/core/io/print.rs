@@ -50,7 +50,10 @@ fn write_line(vm: &mut Vm, target: Value, line: RString) -> Result<()> {
 }
 
 fn takes_one_argument(target: Value) -> bool {
-    target.dispatch_class().lookup(id!("write")).is_some_and(|found| Signature::of_method(found.method()).arity(true) == 1)
+    target
+        .dispatch_class()
+        .lookup(id!("write"))
+        .is_some_and(|found| Signature::of_method(found.method()).arity(true) == 1)
 }
 
 fn ends_with_newline(line: RString) -> bool {
@@ -127,7 +130,11 @@ pub fn append(vm: &mut Vm, target: Value, value: Value) -> Result<Value> {
 
 #[method(Kernel, "puts", module_function)]
 fn kernel_puts(vm: &mut Vm, receiver: Value, values: &[Value]) -> Result<Value> {
-    if receiver == stdout() { puts(vm, receiver, values).map(Value::from) } else { vm.call(stdout(), id!("puts"), values) }
+    if receiver == stdout() {
+        puts(vm, receiver, values).map(Value::from)
+    } else {
+        vm.call(stdout(), id!("puts"), values)
+    }
 }
 
 #[method(Kernel, "putc", module_function)]

@@ -11,7 +11,13 @@ use super::{RIo, control, mode, read, write};
 use crate::file::FilePath;
 
 /// Opens `path` as the keywords say, with `default` flags if they name no mode, and closes it after `body`.
-fn using<R>(vm: &mut Vm, path: FilePath, keywords: Keywords, default: i32, body: impl FnOnce(&mut Vm, RIo) -> Result<R>) -> Result<R> {
+fn using<R>(
+    vm: &mut Vm,
+    path: FilePath,
+    keywords: Keywords,
+    default: i32,
+    body: impl FnOnce(&mut Vm, RIo) -> Result<R>,
+) -> Result<R> {
     let access = match keywords.get(id!("open_args")).and_then(Value::non_nil) {
         Some(arguments) => {
             let values = arguments.to::<RArray>(vm)?.to_values();
@@ -21,7 +27,9 @@ fn using<R>(vm: &mut Vm, path: FilePath, keywords: Keywords, default: i32, body:
             }
             Access::parse(vm, values.first().copied().into(), values.get(1).copied().into(), keywords)?
         }
-        None if keywords.get(id!("mode")).is_some_and(|mode| !mode.is_nil()) => Access::parse(vm, Value::NIL, Value::NIL, keywords)?,
+        None if keywords.get(id!("mode")).is_some_and(|mode| !mode.is_nil()) => {
+            Access::parse(vm, Value::NIL, Value::NIL, keywords)?
+        }
         None => Access::parse(vm, default.into(), Value::NIL, keywords)?,
     };
     let io = open_path(vm, path, &access)?;
@@ -35,7 +43,14 @@ fn read_part(vm: &mut Vm, io: RIo, length: Option<Nilable<i64>>, offset: Option<
 }
 
 #[method(IO, "read", singleton)]
-fn read_file(vm: &mut Vm, _: Value, path: FilePath, length: Option<Nilable<i64>>, offset: Option<Nilable<i64>>, keywords: Keywords) -> Result<Option<RString>> {
+fn read_file(
+    vm: &mut Vm,
+    _: Value,
+    path: FilePath,
+    length: Option<Nilable<i64>>,
+    offset: Option<Nilable<i64>>,
+    keywords: Keywords,
+) -> Result<Option<RString>> {
     let offset = offset.and_then(|offset| offset.0);
     if let Some(offset @ ..0) = offset {
         raise!(ArgumentError, "negative offset {offset} given");
@@ -45,14 +60,27 @@ fn read_file(vm: &mut Vm, _: Value, path: FilePath, length: Option<Nilable<i64>>
 }
 
 #[method(IO, singleton)]
-fn binread(vm: &mut Vm, _: Value, path: FilePath, length: Option<Nilable<i64>>, offset: Option<Nilable<i64>>) -> Result<Option<RString>> {
+fn binread(
+    vm: &mut Vm,
+    _: Value,
+    path: FilePath,
+    length: Option<Nilable<i64>>,
+    offset: Option<Nilable<i64>>,
+) -> Result<Option<RString>> {
     using(vm, path, Keywords(None), libc::O_RDONLY, |vm, io| {
         io.state().make_binary();
         read_part(vm, io, length, offset.and_then(|offset| offset.0))
     })
 }
 
-fn write_whole(vm: &mut Vm, path: FilePath, text: Value, offset: Option<Nilable<i64>>, keywords: Keywords, is_binary: bool) -> Result<usize> {
+fn write_whole(
+    vm: &mut Vm,
+    path: FilePath,
+    text: Value,
+    offset: Option<Nilable<i64>>,
+    keywords: Keywords,
+    is_binary: bool,
+) -> Result<usize> {
     let offset = offset.and_then(|offset| offset.0);
     let flags = libc::O_WRONLY | libc::O_CREAT | if offset.is_some() { 0 } else { libc::O_TRUNC };
     using(vm, path, keywords, flags, |vm, io| {
@@ -66,12 +94,26 @@ fn write_whole(vm: &mut Vm, path: FilePath, text: Value, offset: Option<Nilable<
 }
 
 #[method(IO, "write", singleton)]
-fn write_file(vm: &mut Vm, _: Value, path: FilePath, text: Value, offset: Option<Nilable<i64>>, keywords: Keywords) -> Result<usize> {
+fn write_file(
+    vm: &mut Vm,
+    _: Value,
+    path: FilePath,
+    text: Value,
+    offset: Option<Nilable<i64>>,
+    keywords: Keywords,
+) -> Result<usize> {
     write_whole(vm, path, text, offset, keywords, false)
 }
 
 #[method(IO, singleton)]
-fn binwrite(vm: &mut Vm, _: Value, path: FilePath, text: Value, offset: Option<Nilable<i64>>, keywords: Keywords) -> Result<usize> {
+fn binwrite(
+    vm: &mut Vm,
+    _: Value,
+    path: FilePath,
+    text: Value,
+    offset: Option<Nilable<i64>>,
+    keywords: Keywords,
+) -> Result<usize> {
     write_whole(vm, path, text, offset, keywords, true)
 }
 
@@ -83,7 +125,9 @@ fn readlines(vm: &mut Vm, _: Value, path: FilePath, values: &[Value], keywords: 
 
 #[method(IO, singleton)]
 fn foreach(vm: &mut Vm, class: Value, args: Args) -> Result<Value> {
-    let ([path, values @ ..], keywords) = args.split_keywords() else { return Err(balas_vm::error::arity_error(0, 1, 3)) };
+    let ([path, values @ ..], keywords) = args.split_keywords() else {
+        return Err(balas_vm::error::arity_error(0, 1, 3));
+    };
     let Some(block) = args.block.proc() else { return super::enumerator(vm, class, args) };
     let (rule, path) = (LineRule::parse(vm, values, keywords)?.for_repeating("foreach")?, path.to(vm)?);
     using(vm, path, keywords, libc::O_RDONLY, |vm, io| {

@@ -59,8 +59,11 @@ pub fn name_among_extensions(real_path: &[u8]) -> Option<&[u8]> {
 
 /// A program that runs Ruby's command line on Balas: this one, or in an embedding program the `balas` by the library.
 fn interpreter() -> Option<PathBuf> {
-    let (running, library) = (std::env::current_exe().ok()?, own_file().filter(|file| file.to_string_lossy().contains(".so")));
-    let Some(library) = library.filter(|_| !running.file_name().is_some_and(|name| name.as_bytes().starts_with(b"ruby"))) else {
+    let (running, library) =
+        (std::env::current_exe().ok()?, own_file().filter(|file| file.to_string_lossy().contains(".so")));
+    let Some(library) =
+        library.filter(|_| !running.file_name().is_some_and(|name| name.as_bytes().starts_with(b"ruby")))
+    else {
         return Some(running);
     };
     ["balas", "../bin/balas"].iter().find_map(|name| library.with_file_name(name).canonicalize().ok())

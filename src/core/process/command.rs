@@ -42,8 +42,9 @@ pub struct Command {
 }
 
 /// The first words that only a shell understands.
-const SHELL_WORDS: &str = "! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg \
-    fi for getopts hash if in jobs read readonly return set shift then times trap type ulimit umask unalias unset until wait while";
+const SHELL_WORDS: &str = "! . : alias bg break case cd command continue do done elif else esac eval exec exit export \
+    fc fg fi for getopts hash if in jobs read readonly return set shift then times trap type ulimit umask unalias \
+    unset until wait while";
 
 pub fn c_string(vm: &mut Vm, value: Value) -> Result<CString> {
     CString::new(value.to::<RString>(vm)?.bytes()).map_err(|_| err!(ArgumentError, "string contains null byte"))

@@ -59,7 +59,9 @@ pub struct Limit(pub u64);
 impl FromValue for Limit {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
         match name_in(vm, value)? {
-            Some(name) if LIMIT_NAMES.iter().any(|known| known.as_bytes() == name.bytes()) => Ok(Self(libc::RLIM_INFINITY)),
+            Some(name) if LIMIT_NAMES.iter().any(|known| known.as_bytes() == name.bytes()) => {
+                Ok(Self(libc::RLIM_INFINITY))
+            }
             Some(name) => raise!(ArgumentError, "invalid resource value: {name}"),
             None => {
                 let Integer(number) = value.to(vm)?;
@@ -77,7 +79,13 @@ fn getrlimit(vm: &mut Vm, _: Value, resource: Resource) -> Result<(u64, u64)> {
 }
 
 #[method(Process, module_function)]
-fn setrlimit(vm: &mut Vm, _: Value, resource: Resource, soft: Limit, hard: Option<balas_vm::convert::Nilable<Limit>>) -> Result<()> {
+fn setrlimit(
+    vm: &mut Vm,
+    _: Value,
+    resource: Resource,
+    soft: Limit,
+    hard: Option<balas_vm::convert::Nilable<Limit>>,
+) -> Result<()> {
     let limit = libc::rlimit { rlim_cur: soft.0, rlim_max: hard.and_then(|hard| hard.0).unwrap_or(soft).0 };
     sys::setrlimit(resource.0, &limit).or_raise_about(vm, "setrlimit").map(drop)
 }
@@ -85,7 +93,9 @@ fn setrlimit(vm: &mut Vm, _: Value, resource: Resource, soft: Limit, hard: Optio
 #[method(Process, module_function)]
 fn getpriority(vm: &mut Vm, _: Value, which: i32, who: i32) -> Result<i64> {
     // SAFETY: only numbers are passed. The bare call returns 20 less the priority, so -1 is always an error.
-    sys::check(unsafe { libc::syscall(libc::SYS_getpriority, which, who) }).or_raise_about(vm, "getpriority").map(|raw| 20 - raw)
+    sys::check(unsafe { libc::syscall(libc::SYS_getpriority, which, who) })
+        .or_raise_about(vm, "getpriority")
+        .map(|raw| 20 - raw)
 }
 
 #[method(Process, module_function)]

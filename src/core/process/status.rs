@@ -62,7 +62,11 @@ pub fn wait_for(vm: &mut Vm, pid: i32, flags: i32) -> Result<std::io::Result<Opt
         && let Some(status) = vm.try_call(scheduler, id!("process_wait"), &[pid.into(), flags.into()])?
     {
         let status = status.to::<Status>(vm)?;
-        return Ok(if status.pid < 0 { Err(std::io::Error::from_raw_os_error(libc::ECHILD)) } else { Ok(Some(status)) });
+        return Ok(if status.pid < 0 {
+            Err(std::io::Error::from_raw_os_error(libc::ECHILD))
+        } else {
+            Ok(Some(status))
+        });
     }
     let mut code = 0;
     let waited = crate::thread::blocking(vm, || sys::waitpid(pid, &mut code, flags))?;
@@ -84,7 +88,12 @@ pub fn wait(vm: &mut Vm, _: Value, pid: Option<i32>, flags: Option<Nilable<i32>>
 }
 
 #[method(Process, "wait2", "waitpid2", module_function)]
-fn wait_with_status(vm: &mut Vm, receiver: Value, pid: Option<i32>, flags: Option<Nilable<i32>>) -> Result<Option<(i32, Value)>> {
+fn wait_with_status(
+    vm: &mut Vm,
+    receiver: Value,
+    pid: Option<i32>,
+    flags: Option<Nilable<i32>>,
+) -> Result<Option<(i32, Value)>> {
     Ok(wait(vm, receiver, pid, flags)?.map(|pid| (pid, last())))
 }
 
@@ -101,7 +110,8 @@ fn waitall(vm: &mut Vm, _: Value) -> Result<RArray> {
 
 #[method(Process::Status, "wait", singleton)]
 fn wait_for_status(vm: &mut Vm, _: Value, pid: Option<i32>, flags: Option<Nilable<i32>>) -> Result<Option<Status>> {
-    Ok(wait_for(vm, pid.unwrap_or(-1), flags.and_then(|flags| flags.0).unwrap_or(0))?.unwrap_or(Some(Status { pid: -1, code: 0 })))
+    Ok(wait_for(vm, pid.unwrap_or(-1), flags.and_then(|flags| flags.0).unwrap_or(0))?
+        .unwrap_or(Some(Status { pid: -1, code: 0 })))
 }
 
 #[primitive]
@@ -120,7 +130,9 @@ pub fn describe(code: i32) -> String {
     };
     match code {
         _ if libc::WIFSTOPPED(code) => format!(" stopped {}", signal(libc::WSTOPSIG(code))),
-        _ if libc::WIFSIGNALED(code) => format!(" {}{}", signal(libc::WTERMSIG(code)), if libc::WCOREDUMP(code) { " (core dumped)" } else { "" }),
+        _ if libc::WIFSIGNALED(code) => {
+            format!(" {}{}", signal(libc::WTERMSIG(code)), if libc::WCOREDUMP(code) { " (core dumped)" } else { "" })
+        }
         _ => format!(" exit {}", libc::WEXITSTATUS(code)),
     }
 }

@@ -10,7 +10,8 @@ fn original_memory() -> Option<(Range<usize>, usize)> {
     // The name in the second field may hold anything. `arg_start` is the 48th field.
     let after_name = str::from_utf8(&status[memchr::memrchr(b')', &status)? + 1..]).ok()?;
     let mut fields = after_name.split_whitespace().skip(45).map(|field| field.parse::<usize>().ok());
-    let [start, end, environment_start, environment_end] = [fields.next()??, fields.next()??, fields.next()??, fields.next()??];
+    let [start, end, environment_start, environment_end] =
+        [fields.next()??, fields.next()??, fields.next()??, fields.next()??];
     (start < end).then_some((start..end, if environment_start == end { environment_end } else { end }))
 }
 
@@ -21,7 +22,9 @@ pub fn setproctitle(vm: &mut Vm, _: Value, title: Value) -> Result<Value> {
         let len = text.count_bytes().min(limit - arguments.start - 1);
         if len >= arguments.len() {
             // The title will cover the environment, so have libc copy that.
-            std::env::vars_os().for_each(|(name, value)| drop(crate::env::assign(name.as_encoded_bytes(), Some(value.as_encoded_bytes()))));
+            std::env::vars_os().for_each(|(name, value)| {
+                drop(crate::env::assign(name.as_encoded_bytes(), Some(value.as_encoded_bytes())))
+            });
         }
         // SAFETY: the kernel says that this memory is the process's own, and its contents have been copied.
         let room = unsafe { std::slice::from_raw_parts_mut(arguments.start as *mut u8, arguments.len().max(len + 1)) };

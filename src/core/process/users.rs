@@ -16,7 +16,9 @@ pub struct User {
 /// `entry` is null or what a `getpw` function has just returned. The global lock keeps other Ruby threads from it.
 unsafe fn user_from(entry: *const libc::passwd) -> Option<User> {
     // SAFETY: the caller's promise.
-    unsafe { entry.as_ref().map(|entry| User { id: entry.pw_uid, home: CStr::from_ptr(entry.pw_dir).to_bytes().to_vec() }) }
+    unsafe {
+        entry.as_ref().map(|entry| User { id: entry.pw_uid, home: CStr::from_ptr(entry.pw_dir).to_bytes().to_vec() })
+    }
 }
 
 pub fn find_user(name: &[u8]) -> Option<User> {
@@ -65,7 +67,9 @@ pub struct UserId(pub u32);
 impl FromValue for UserId {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
         let Some(name) = value.try_string(vm)? else { return value.to(vm).map(|Unsigned(id)| Self(id)) };
-        find_user(name.bytes()).map(|user| Self(user.id)).ok_or_else(|| err!(ArgumentError, "can't find user for {name}"))
+        find_user(name.bytes())
+            .map(|user| Self(user.id))
+            .ok_or_else(|| err!(ArgumentError, "can't find user for {name}"))
     }
 }
 
