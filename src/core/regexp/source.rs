@@ -140,15 +140,34 @@ fn without_option_groups(mut options: u32, mut source: &[u8], encoding: Encoding
     Some((options, source))
 }
 
+/// What follows the backslash that quotes each byte; zero for a byte that needs none.
+const QUOTED: [u8; 256] = {
+    let (special, letters) = (b"\t\n\x0b\x0c\r[]{}()|-*.\\?+^$# ", b"tnvfr");
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < special.len() {
+        table[special[index] as usize] = if index < letters.len() { letters[index] } else { special[index] };
+        index += 1;
+    }
+    table
+};
+
 /// A pattern that matches exactly `text`.
 pub fn quote(text: RString) -> RString {
     let encoding = if text.is_ascii_only() { Encoding::US_ASCII } else { text.encoding() };
     let mut out = Vec::with_capacity(text.len() * 2);
-    for char in encoding.chars(text.bytes()) {
-        match as_ascii(char, encoding) {
-            Some(byte @ b'\t'..=b'\r') => push_ascii(&mut out, &[b'\\', b"tnvfr"[usize::from(byte - b'\t')]], encoding),
-            Some(byte) if b"[]{}()|-*.\\?+^$# ".contains(&byte) => push_ascii(&mut out, &[b'\\', byte], encoding),
-            _ => out.extend(char),
+    if encoding.is_single_byte() || encoding == Encoding::UTF_8 {
+        for &byte in text.bytes() {
+            match QUOTED[usize::from(byte)] {
+                0 => out.push(byte),
+                letter => out.extend_from_slice(&[b'\\', letter]),
+            }
+        }
+    } else {
+        for char in encoding.chars(text.bytes()) {
+            match as_ascii(char, encoding).map_or(0, |byte| QUOTED[usize::from(byte)]) {
+                0 => out.extend(char),
+                letter => push_ascii(&mut out, &[b'\\', letter], encoding),
+            }
         }
     }
     RString::new(&out, encoding)
