@@ -173,9 +173,12 @@ impl Builder<'_> {
             {
                 Some(self.constant(RProc::from_symbol(symbol)))
             }
+            _ if self.graph.value_of(value).is_some() => self.give_up(),
             _ => {
                 let answer = self.leaf(helpers::is_block as _, Some(Regions::NONE), &[value], Ty::BOOL);
-                self.require_answer(Test::Is(Ty::FALSY), &[answer], false, "to_proc").map(|_| value)
+                self.require_answer(Test::Is(Ty::FALSY), &[answer], false, "to_proc")?;
+                // What reads the Proc must stay behind that check.
+                Some(self.emit(Op::Refine(Test::Is(Ty::UNDEF), false), &[value], self.ty(value)))
             }
         }
     }

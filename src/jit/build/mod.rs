@@ -161,12 +161,11 @@ impl Builder<'_> {
                 Op::Constant(address) if address != 0 => {
                     // SAFETY: the constant is an object that has this field, which never changes.
                     let bits = unsafe { *((address + access.offset as u64) as *const u64) };
-                    // SAFETY: the field holds a value unless its type says otherwise.
-                    return if ty == Ty::WORD {
-                        self.word(bits as usize)
-                    } else {
-                        self.constant(unsafe { Value::from_bits(bits) })
-                    };
+                    if ty == Ty::WORD {
+                        return self.word(bits as usize);
+                    }
+                    // SAFETY: any other field holds a value.
+                    return self.constant(unsafe { Value::from_bits(bits) });
                 }
                 _ => {}
             }

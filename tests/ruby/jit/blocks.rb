@@ -62,3 +62,9 @@ def rescuing(list) = list.sum { |n| begin; 10 / n; rescue ZeroDivisionError; -1;
 early = ->(list) { list.each { |n| return n if n.even? }; 0 }
 8.times { |n| print early.([1, n, 3]), " " }
 puts
+
+# What is passed with & is a Proc only after the check, also inside a loop.
+def each_twice = (yield 1; yield 2)
+def passing(block) = (count = 0; (each_twice(&block) if block; count += 1) while count < 3; count)
+def passing_constant = (each_twice(&1) rescue $!.class)
+p Array.new(12) { |round| [passing(round < 9 ? proc { it } : :succ), passing_constant] }.uniq
