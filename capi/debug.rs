@@ -4,7 +4,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicPtr, AtomicU32};
 
-use balas_core::binding::Binding;
+use balas_core::supplied::debugger;
 use balas_core::trace_point;
 
 use crate::block::thunk;
@@ -120,8 +120,7 @@ pub extern "C" fn rb_tracearg_instruction_sequence(event: TraceArgument) -> Valu
 
 /// `rb_debug_inspector_t`: the stack as it was when the inspector was opened.
 pub struct Inspector {
-    locations: Value,
-    /// For each frame: its `self`, class, Binding and code.
+    /// For each frame: its location, `self`, class, Binding and code.
     frames: RArray,
 }
 
@@ -138,46 +137,34 @@ pub extern "C" fn rb_debug_inspector_open(
     data: *mut c_void,
 ) -> Value {
     from_c(|vm| {
-        let frames = RArray::new();
-        for frame in vm.frames() {
-            let (owner, is_builtin) = (frame.method().map(|method| method.owner), frame.is_builtin());
-            let binding = Some(frame).filter(|_| !is_builtin).and_then(Binding::of_frame);
-            let code = frame.code().filter(|_| !is_builtin).map(balas_core::language::instruction_sequence::wrap);
-            frames.builder().push(RArray::from_slice(&[
-                frame.receiver(),
-                owner.into(),
-                binding.into(),
-                code.into(),
-            ]))?;
-        }
-        let inspector = Inspector { locations: call_kernel(vm, id!("caller_locations"), &[Value::fixnum(0)])?, frames };
+        let inspector = Inspector { frames: debugger::inspected_frames(vm)? };
         inspect.run(vm, (ptr::from_ref(&inspector), data))
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_debug_inspector_backtrace_locations(inspector: &Inspector) -> Value {
-    inspector.locations
+    (0..inspector.frames.len() as c_long).map(|frame| inspector.detail(frame, 0)).collect::<RArray>().value()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_debug_inspector_frame_self_get(inspector: &Inspector, frame: c_long) -> Value {
-    inspector.detail(frame, 0)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_frame_class_get(inspector: &Inspector, frame: c_long) -> Value {
     inspector.detail(frame, 1)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_frame_binding_get(inspector: &Inspector, frame: c_long) -> Value {
+pub extern "C" fn rb_debug_inspector_frame_class_get(inspector: &Inspector, frame: c_long) -> Value {
     inspector.detail(frame, 2)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_frame_iseq_get(inspector: &Inspector, frame: c_long) -> Value {
+pub extern "C" fn rb_debug_inspector_frame_binding_get(inspector: &Inspector, frame: c_long) -> Value {
     inspector.detail(frame, 3)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_debug_inspector_frame_iseq_get(inspector: &Inspector, frame: c_long) -> Value {
+    inspector.detail(frame, 4)
 }
 
 #[unsafe(no_mangle)]
@@ -187,7 +174,7 @@ pub extern "C" fn rb_debug_inspector_frame_depth(inspector: &Inspector, frame: c
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_debug_inspector_current_depth() -> Value {
-    value_from_c(|vm| Ok(vm.frames().count()))
+    value_from_c(|vm| Ok(debugger::backtrace_depth(vm)))
 }
 
 pub type JobFunction = extern "C" fn(*mut c_void);

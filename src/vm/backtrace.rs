@@ -34,9 +34,7 @@ impl Backtrace {
             if !is_builtin {
                 locations[placed..].iter_mut().for_each(|location| (location.code, location.pc) = (code, pc));
                 placed = locations.len();
-            } else if code.is_some_and(|code| code.bytecode.kind != CodeKind::Method)
-                || frame.method().is_none_or(is_helper)
-            {
+            } else if !is_shown(frame) {
                 continue;
             }
             if skip > 0 {
@@ -52,6 +50,14 @@ impl Backtrace {
         balas_gc::note_external(size_of_val(&locations[..]));
         Gc::new(Self(locations))
     }
+}
+
+/// Backtraces leave out the blocks and the shared steps of builtins.
+#[inline]
+pub fn is_shown(frame: FrameRef) -> bool {
+    let code = frame.code();
+    code.is_some_and(|code| !code.source.is_builtin)
+        || code.is_none_or(|code| code.bytecode.kind == CodeKind::Method) && !frame.method().is_none_or(is_helper)
 }
 
 pub(crate) fn is_helper(method: Method) -> bool {

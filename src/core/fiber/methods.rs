@@ -12,8 +12,12 @@ fn define_allocator(_: &mut Vm) -> Result<()> {
 }
 
 #[method(Fiber, private)]
-fn initialize(vm: &mut Vm, fiber: RFiber, keywords: Keywords, block: Block) -> Result<()> {
+fn initialize(vm: &mut Vm, fiber: RFiber, extra: &[Value], keywords: Keywords, block: Block) -> Result<()> {
     let [blocking, given] = keywords.only(vm, [id!("blocking"), id!("storage")])?;
+    // CRuby looks at the other arguments only when there are keywords, and programs pass some as to Thread.new.
+    if !extra.is_empty() && blocking.or(given).is_some() {
+        return Err(balas_vm::error::arity_error(extra.len(), 0, 0));
+    }
     if fiber.thread.get().is_some() {
         raise!(RuntimeError, "cannot initialize twice");
     }

@@ -2,7 +2,7 @@
 
 pub mod finalizers;
 pub mod identity;
-mod object_space;
+pub mod object_space;
 mod profiler;
 pub mod statistics;
 mod weak_key_map;

@@ -16,13 +16,18 @@ fn is_visible(object: Value) -> bool {
 
 /// The live objects that a program may see and that pass `test`, which must not allocate.
 fn select(test: impl Fn(Value) -> bool) -> Values {
+    select_cells(|object| is_visible(object) && test(object))
+}
+
+/// The live cells that pass a test, the VM's own included.
+pub fn select_cells(test: impl Fn(Value) -> bool) -> Values {
     // A dead object may refer to one that has been freed.
     balas_gc::collect(Collection::Major);
     let mut found = Vec::new();
     balas_gc::each_object(|address| {
         // SAFETY: an allocated object.
         let object = unsafe { Value::from_bits(address as u64) };
-        found.extend((object.is_marked() && is_visible(object) && test(object)).then_some(object));
+        found.extend((object.is_marked() && test(object)).then_some(object));
     });
     without_collection(|| found.into_iter().collect())
 }

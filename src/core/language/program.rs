@@ -136,6 +136,7 @@ pub fn main_options(path: &[u8]) -> Options {
 
 /// Runs the main script, whose scope becomes that of `TOPLEVEL_BINDING`.
 pub fn run_main(vm: &mut Vm, code: RCode) -> Result<Value> {
+    super::instruction_sequence::announce(vm, None, code)?;
     let binding = Binding::top_level();
     let activation = Activation { outer: code.is_nested().then(|| binding.scope.get()), ..binding.activation() };
     interpreter::run_captured(vm, code, &activation, |scope| binding.scope.set(scope))

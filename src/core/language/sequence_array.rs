@@ -40,6 +40,9 @@ fn parameters(vm: &mut Vm, code: &Code) -> Result<RHash> {
 /// Each instruction is `[name]`, after its line if that is new, and after a mark if it starts a statement.
 fn instructions(code: &Code) -> RArray {
     let (mut body, mut last_line) = (Values::new(), None);
+    if code.kind == CodeKind::Method {
+        body.extend_from_slice(&[code.span.first_line.into(), sym!("RUBY_EVENT_CALL")]);
+    }
     for (pc, (op, &line)) in code.ops.iter().zip(&code.lines).enumerate() {
         if last_line.replace(line) != Some(line) {
             body.push(Value::from(line));

@@ -157,6 +157,8 @@ fn run_feature(vm: &mut Vm, path: RString) -> Result<bool> {
         // Every encoding is built in.
         Kind::Extension if standard_name.is_some_and(|name| name.starts_with(b"enc/")) => {}
         Kind::Extension if let Some(load) = standard_name.and_then(supplied::find) => load(vm)?,
+        // It is a gem, so it may be installed anywhere.
+        Kind::Extension if path.bytes().ends_with(b"/debug/debug.so") => crate::supplied::load_debugger(vm)?,
         Kind::Extension => extension::load(vm, path.bytes())?,
         _ => run_source(vm, path, Some(real_path.clone()), None)?,
     }

@@ -46,16 +46,17 @@ fn walk<T>(
     while let Some(segment) = segments.next() {
         if !is_constant_name(segment) {
             let is_malformed = segment.is_empty() || segment.bytes().contains(&b':');
-            return Err(wrong_name(module, if is_malformed { whole } else { segment }));
+            let error = wrong_name(module, if is_malformed { whole } else { segment });
+            // As in CRuby, the error names a Symbol if there already is one.
+            let known = Symbol::find(segment.bytes(), segment.encoding()).filter(|_| !is_malformed);
+            return Err(known.map_or(error, |name| error.about(module, name)));
         }
         let name = segment.value().to(vm)?;
         if segments.peek().is_none() {
             return last(vm, module, name, reach);
         }
         let Some(found) = step(vm, module, name, reach)? else { break };
-        let Some(inner) = found.cast() else {
-            raise!(TypeError, "{whole} does not refer to class/module")
-        };
+        let Some(inner) = found.cast() else { raise!(TypeError, "{whole} does not refer to class/module") };
         (module, reach) = (inner, if inherit { Reach::Qualified } else { Reach::Own });
     }
     Ok(None)

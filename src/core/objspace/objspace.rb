@@ -58,6 +58,13 @@ module ObjectSpace
     result
   end
 
+  # These answer nil for an object that was allocated without tracing, as all are here.
+  def allocation_sourcefile(_object) = nil
+  def allocation_sourceline(_object) = nil
+  def allocation_class_path(_object) = nil
+  def allocation_method_id(_object) = nil
+  def allocation_generation(_object) = nil
+
   def internal_class_of(object) = Primitive.object_class(object)
 
   def _dump(object, out) = Balas::HeapDump.finish(out << Balas::HeapDump.record(object))

@@ -1,6 +1,7 @@
 //! The standard library's extensions that are about the parser and the compiler, which Balas has its own of.
 
 pub mod coverage;
+pub mod debugger;
 mod prism;
 
 use balas_vm::prelude::*;
@@ -9,6 +10,10 @@ use crate::boot::run_builtin;
 
 pub fn load_prism(vm: &mut Vm) -> Result<()> {
     run_builtin(vm, "prism", include_bytes!("prism/prism.rb"))
+}
+
+pub fn load_debugger(vm: &mut Vm) -> Result<()> {
+    run_builtin(vm, "debug", include_bytes!("debugger.rb"))
 }
 
 pub fn load_ripper(vm: &mut Vm) -> Result<()> {

@@ -114,7 +114,10 @@ fn run_trace_points(vm: &mut Vm, event: i32, value: Value) -> Result<()> {
             && point.line.get().is_none_or(|line| event as u32 != event::LINE || line == occurrence.line)
         {
             let errinfo = vm.errinfo();
-            occurrence::during(thread, Some(occurrence), || point.handler.call(vm, &[point.value()]))?;
+            let run =
+                |vm: &mut Vm| occurrence::during(thread, Some(occurrence), || point.handler.call(vm, &[point.value()]));
+            // CRuby reports these outside the method's frame, which power_assert counts on.
+            if event as u32 & (event::C_CALL | event::C_RETURN) != 0 { vm.without_own_frame(run) } else { run(vm) }?;
             vm.set_errinfo(errinfo);
         }
     }

@@ -1,0 +1,2 @@
+# Zeitwerk passes this name on.
+p((Object.const_defined?("Foo-bar") rescue $!.name) == :"Foo-bar")
