@@ -157,7 +157,7 @@ pub fn times(vm: &mut Vm, array: RArray, factor: Value) -> Result<Value> {
 
 #[method(Array)]
 pub fn compact(array: RArray) -> RArray {
-    array.iter().filter(|item| !item.is_nil()).collect()
+    RArray::gather(array.len(), array.iter().filter(|item| !item.is_nil()))
 }
 
 #[method(Array)]

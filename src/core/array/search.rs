@@ -6,6 +6,15 @@ use balas_vm::prelude::*;
 use crate::comparable::{known_order, spaceship};
 use crate::hash::recursive_hash;
 
+/// The first position at which the values are not identical. Whole blocks are compared without a branch.
+#[inline]
+fn first_difference(a: &[Value], b: &[Value]) -> Option<usize> {
+    let blocks = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let same = blocks.take_while(|(x, y)| x.iter().zip(*y).fold(0, |bits, (x, y)| bits | (x.bits() ^ y.bits())) == 0);
+    let skipped = 8 * same.count();
+    a[skipped..].iter().zip(&b[skipped..]).position(|(x, y)| x != y).map(|at| skipped + at)
+}
+
 /// Whether the elements are pairwise the same by `same`. A pair of arrays met again inside itself counts as the same.
 #[inline]
 fn all_same(
@@ -18,7 +27,7 @@ fn all_same(
     if a.len() != b.len() {
         return Ok(false);
     }
-    let Some(start) = a.as_slice(vm).iter().zip(b.as_slice(vm)).position(|(x, y)| x != y) else { return Ok(true) };
+    let Some(start) = first_difference(a.as_slice(vm), b.as_slice(vm)) else { return Ok(true) };
     let answer = vm.guard_recursion(kind, a.value(), b.value(), |vm| {
         for (x, y) in (start..).map_while(|index| a.get(index).zip(b.get(index))) {
             if !same(vm, x, y)? {

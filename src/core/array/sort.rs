@@ -140,10 +140,13 @@ pub fn array_sort_by_keys(vm: &mut Vm, items: RArray, keys: RArray) -> Result<RA
 /// The least element if `sign` is -1, and the greatest if it is 1.
 #[primitive]
 pub fn array_extreme(vm: &mut Vm, array: RArray, sign: i64) -> Result<Value> {
-    let items = array.as_slice(vm);
-    if is_order_builtin() && items.iter().all(|item| item.is_fixnum()) {
-        let numbers = items.iter().filter_map(|item| item.as_fixnum());
-        return Ok(if sign < 0 { numbers.min() } else { numbers.max() }.map(Value::fixnum).into());
+    if array.at(0).is_fixnum() && is_order_builtin() {
+        // Fixnums order as their bits do, and flipping the bits reverses that. The loop has no branch.
+        let flip = sign >> 63;
+        let step = |(tags, best): (u64, i64), item: &Value| (tags & item.bits(), best.max(item.bits() as i64 ^ flip));
+        if let (1, best) = array.as_slice(vm).iter().fold((1, i64::MIN), step) {
+            return Ok(Value::fixnum((best ^ flip) >> 1));
+        }
     }
     array
         .iter()

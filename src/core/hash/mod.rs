@@ -324,25 +324,21 @@ pub fn has_value(vm: &mut Vm, hash: RHash, wanted: Value) -> Result<bool> {
     Ok(key(vm, hash, wanted)?.is_some())
 }
 
-fn list<T: Into<Value>>(hash: RHash, item: impl Fn((Value, Value)) -> T) -> Result<RArray> {
-    let list = RArray::with_capacity(hash.len())?;
-    hash.iter().try_for_each(|pair| list.builder().push(item(pair))).map(|()| list)
-}
-
 #[method(Hash)]
 pub fn keys(hash: RHash) -> Result<RArray> {
-    list(hash, |pair| pair.0)
+    Ok(RArray::gather(hash.len(), hash.iter().map(|pair| pair.0)))
 }
 
 #[primitive]
 #[method(Hash, "values")]
 pub fn hash_values(hash: RHash) -> Result<RArray> {
-    list(hash, |pair| pair.1)
+    Ok(RArray::gather(hash.len(), hash.iter().map(|pair| pair.1)))
 }
 
 #[method(Hash)]
 pub fn to_a(hash: RHash) -> Result<RArray> {
-    list(hash, |pair| pair)
+    let pairs = RArray::with_capacity(hash.len())?;
+    hash.iter().try_for_each(|pair| pairs.builder().push(pair)).map(|()| pairs)
 }
 
 #[method(Hash)]

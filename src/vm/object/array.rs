@@ -104,6 +104,21 @@ impl RArray {
         array
     }
 
+    /// A new Array of at most `limit` values that exist already. Until it is done, only their source keeps them alive.
+    #[inline]
+    pub fn gather(limit: usize, values: impl Iterator<Item = Value>) -> Self {
+        let array = expect_memory(Self::with_capacity(limit));
+        let (start, mut count) = (array.as_ptr(), 0);
+        for value in values.take(limit) {
+            // SAFETY: a new array with that much room.
+            unsafe { start.add(count).write(value) };
+            count += 1;
+        }
+        array.cell().len.set(count);
+        array.remember();
+        array
+    }
+
     pub fn with_class(self, class: RClass) -> Self {
         self.set_class(Some(class));
         self
