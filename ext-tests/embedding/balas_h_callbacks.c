@@ -67,6 +67,8 @@ int main(void) {
     eval("p around(1) { it + 1 }, around { break :broke }, catch(:out) { around { throw :out, :thrown } }");
     eval("error = IOError.new; begin; around { raise error }; rescue IOError; p $!.equal?(error); end");
     eval("p swallow { raise }, $!, Thread.new { swallow { Thread.exit }; :survived }.value");
+    SHOW(balas_eval("Fiber.new { around { Fiber.yield } }.resume", NULL, NULL));
+    eval("p relay { [4].each.next }");
 
     balas_value block, result, argument = eval("[1, 2]");
     ok(balas_proc(first, NULL, &block));

@@ -21,6 +21,9 @@ pub fn install() {
         let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
         report(format_args!("panicked{place}: {}", panic.payload_as_str().unwrap_or_default()))
     }));
+    if crate::signal::hosted::are_withheld() {
+        return;
+    }
     for (signal, _) in FAULTS {
         // SAFETY: all zeros is a `sigaction`, and the handler has the signature that SA_SIGINFO asks for.
         unsafe {

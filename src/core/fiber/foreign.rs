@@ -1,5 +1,7 @@
-//! Running Ruby for a caller whose stack is not one that Ruby knows, as under a host's coroutines or an FFI library
-//! that switches stacks. The bounds of such a stack cannot be found, so Ruby runs on a spare one of its own.
+//! Fibers among a host's frames and stacks.
+//!
+//! The bounds of a stack that the host made, as coroutines and some FFI libraries do, cannot be found. So a call from
+//! one runs on a spare stack of Ruby's.
 
 use std::cell::RefCell;
 
@@ -23,6 +25,17 @@ pub fn on_spare_stack<R>(body: impl FnOnce() -> R) -> R {
     result
 }
 
+/// Runs `body`, which calls the host. Meanwhile the fiber may resume others but not leave, which could strand the host's
+/// frames; so it also waits by itself, not through a scheduler.
+pub fn pinned<R>(body: impl FnOnce() -> R) -> R {
+    let fiber = super::current();
+    let (was_pinned, was_blocking) = (fiber.is_pinned.replace(true), fiber.is_blocking.replace(true));
+    let result = body();
+    fiber.is_pinned.set(was_pinned);
+    fiber.is_blocking.set(was_blocking);
+    result
+}
+
 /// Runs `body` in a fiber that `fiber`, which stays suspended, seems to have resumed. It shares the fiber's variables.
 #[cold]
 pub(super) fn beside<R>(fiber: RFiber, body: impl FnOnce() -> R) -> R {
@@ -34,7 +47,7 @@ pub(super) fn beside<R>(fiber: RFiber, body: impl FnOnce() -> R) -> R {
         fiber.resumed.set(Some(stand_in));
         fiber.value().remember();
         thread.fiber.set(stand_in);
-        let result = body();
+        let result = pinned(body);
         thread.fiber.set(fiber);
         fiber.resumed.set(None);
         fiber.locals.set(stand_in.locals.get());

@@ -16,7 +16,7 @@ use std::cell::Cell;
 use balas_vm::execution::{CURRENT, Execution};
 use balas_vm::prelude::*;
 
-pub use self::foreign::on_spare_stack;
+pub use self::foreign::{on_spare_stack, pinned};
 pub use self::switch::*;
 use crate::thread::{self, RThread};
 
@@ -63,6 +63,8 @@ pub struct Fiber {
     resumed: Cell<Option<RFiber>>,
     is_yielding: Cell<bool>,
     is_killed: Cell<bool>,
+    /// A host's frames are on its stack: see [`pinned`].
+    is_pinned: Cell<bool>,
     /// It waits by itself, not through the scheduler.
     pub is_blocking: Cell<bool>,
     /// `Fiber[]`.
@@ -85,6 +87,14 @@ impl Fiber {
 
     pub fn thread(&self) -> Result<RThread> {
         self.thread.get().ok_or_else(|| err!(FiberError, "uninitialized fiber"))
+    }
+
+    #[inline]
+    fn check_unpinned(&self) -> Result<()> {
+        if self.is_pinned.get() {
+            raise!(FiberError, "attempt to switch fibers across a host's callback");
+        }
+        Ok(())
     }
 
     /// Ends it without running any more of it.

@@ -155,6 +155,7 @@ pub fn suspend(vm: &mut Vm, value: Value) -> Result<Value> {
 #[method(Fiber, "yield", singleton)]
 pub fn yield_values(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Value> {
     let this = current();
+    this.check_unpinned()?;
     let Some(target) = take_resumer(this) else { raise!(FiberError, "attempt to yield on a not resumed fiber") };
     this.is_yielding.set(true);
     switch(vm, this, target, Message::Arguments(Args::new(values)))
@@ -168,6 +169,7 @@ fn transfer_with(vm: &mut Vm, target: RFiber, message: Message) -> Result<Value>
     } else if target == current() {
         return message.open(vm);
     }
+    current().check_unpinned()?;
     prepare(target)?;
     switch(vm, current(), target, message)
 }

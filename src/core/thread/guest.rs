@@ -122,7 +122,7 @@ fn watch_for_thread_exit() {
 /// host made meanwhile is returned too, because the host may have dropped it.
 pub fn step_out<R>(vm: &mut Vm, body: impl FnMut() -> R) -> Result<(R, Option<Error>)> {
     let was_dying = current().is_dying.get();
-    let result = unlocked::without_lock(vm, Unblock::Never, body)?;
+    let result = fiber::pinned(|| unlocked::without_lock(vm, Unblock::Never, body))?;
     Ok((result, (current().is_dying.get() && !was_dying).then(|| Error::jump(Jump::Kill))))
 }
 

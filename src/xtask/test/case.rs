@@ -21,6 +21,8 @@ pub struct Case {
     /// The reference cannot answer this one, so its transcript is written by hand.
     pub balas_only: bool,
     pub needs_standard_library: bool,
+    /// Its work is done by other processes, so the JIT's modes would only repeat it.
+    pub runs_once: bool,
     /// An embedder that is not linked to the library, and opens it itself.
     pub opens_library: bool,
     /// The C or C++ extension of the same name beside a Ruby program.
@@ -46,6 +48,7 @@ impl Case {
             options: Vec::new(),
             gc_stress: DEFAULT_GC_STRESS,
             balas_only: false,
+            runs_once: false,
             opens_library: false,
             needs_standard_library: text.lines().any(is_outside_require),
             extension: extension.filter(|file| *file != path),
@@ -64,9 +67,10 @@ impl Case {
             ["options", ref options @ ..] => self.options.extend(options.iter().map(|&option| option.to_owned())),
             ["gc-stress", interval] => self.gc_stress = interval.parse()?,
             ["dlopen"] => self.opens_library = true,
+            ["once"] => self.runs_once = true,
             ["balas-only"] => self.balas_only = true,
             ["standard-library"] => self.needs_standard_library = true,
-            _ => bail!("expected options, gc-stress, dlopen, balas-only or standard-library"),
+            _ => bail!("expected options, gc-stress, dlopen, once, balas-only or standard-library"),
         }
         Ok(())
     }

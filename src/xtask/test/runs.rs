@@ -49,6 +49,9 @@ impl Runner {
 
     fn run_program(&self, place: &Workplace) -> Vec<(&'static str, Verdict)> {
         let (case, balas) = (place.case, self.product.executable());
+        if case.runs_once {
+            return vec![("once", Some(self.check(place, &mut place.ruby(&balas, None))))];
+        }
         let mut verdicts = Vec::new();
         for mode in JIT_MODES {
             verdicts.push((mode, Some(self.check(place, &mut place.ruby(&balas, Some(mode))))));
