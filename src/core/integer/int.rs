@@ -19,8 +19,10 @@ pub struct Int(Value);
 pub const MAX_BITS: u128 = 1 << 34;
 
 /// Fails unless there is memory for a result of this size, because the big-integer library aborts when there is none.
+/// It asks for several times as much: sums and masks of the result make copies without asking.
 pub fn reserve_bits(bits: u128) -> Result<()> {
-    let is_available = || Vec::<u8>::new().try_reserve_exact((bits / 8) as usize).is_ok();
+    const COPIES: usize = 6;
+    let is_available = || Vec::<u8>::new().try_reserve_exact((bits / 8) as usize * COPIES).is_ok();
     if bits < 1 << 26 || (bits <= 2 * MAX_BITS && is_available()) { Ok(()) } else { Err(no_memory()) }
 }
 

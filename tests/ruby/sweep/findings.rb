@@ -1,0 +1,12 @@
+# The smallest inputs on which the sweep has crashed or hung.
+# test: balas-only
+Process.setrlimit(:AS, File.read("/proc/self/status")[/VmSize:\s*(\d+)/, 1].to_i * 1024 + (400 << 20))
+begin
+  (-1)[0, 2**31]
+rescue NoMemoryError => error
+  p error.class
+end
+
+power = Thread.new { (1 + 2i)**(2**62 - 1) }
+Thread.pass until power.backtrace&.any?(/Complex/)
+p power.kill.join.status
