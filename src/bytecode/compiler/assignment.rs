@@ -32,7 +32,9 @@ struct Assignment<'pr> {
 /// Returns the [`Assignment`] for a node of one family, given how to make the family's place.
 macro_rules! family {
     ($node:expr, $($write:ident)?, $and:ident, $or:ident, $operator:ident, |$typed:ident| $place:expr) => {
-        let assignment = |(place, unless_nil), update, value| Some(Assignment { place, update, value, unless_nil, share: None });
+        let assignment = |(place, unless_nil), update, value| {
+            Some(Assignment { place, update, value, unless_nil, share: None })
+        };
         match_node!($node, {
             $($write($typed) => return assignment($place, Update::Replace, $typed.value()),)?
             $and($typed) => return assignment($place, Update::And, $typed.value()),
@@ -74,12 +76,14 @@ impl<'pr> Compiler<'_, 'pr> {
         family!(node, as_instance_variable_write_node, as_instance_variable_and_write_node,
             as_instance_variable_or_write_node, as_instance_variable_operator_write_node,
             |node| (Place::Ivar(self.ivar_name(&node.name())), None));
-        family!(node, as_global_variable_write_node, as_global_variable_and_write_node, as_global_variable_or_write_node,
-            as_global_variable_operator_write_node, |node| (Place::Global(self.name(&node.name())), None));
+        family!(node, as_global_variable_write_node, as_global_variable_and_write_node,
+            as_global_variable_or_write_node, as_global_variable_operator_write_node,
+            |node| (Place::Global(self.name(&node.name())), None));
         family!(node, as_class_variable_write_node, as_class_variable_and_write_node, as_class_variable_or_write_node,
             as_class_variable_operator_write_node, |node| (Place::ClassVariable(self.name(&node.name())), None));
         family!(node, as_constant_write_node, as_constant_and_write_node, as_constant_or_write_node,
-            as_constant_operator_write_node, |node| (Place::Constant { scope: None, name: self.name(&node.name()) }, None));
+            as_constant_operator_write_node,
+            |node| (Place::Constant { scope: None, name: self.name(&node.name()) }, None));
         family!(node, as_constant_path_write_node, as_constant_path_and_write_node, as_constant_path_or_write_node,
             as_constant_path_operator_write_node,
             |node| (self.constant_place(node.target().parent(), node.target().name()), None));
@@ -92,7 +96,8 @@ impl<'pr> Compiler<'_, 'pr> {
         });
         family!(node, , as_index_and_write_node, as_index_or_write_node, as_index_operator_write_node, |node| {
             let index = argument_nodes(node.arguments());
-            let stable = self.calls_keep_locals() && index.iter().chain([&node.value()]).all(|node| self.keeps_locals(node));
+            let stable = self.calls_keep_locals()
+                && index.iter().chain([&node.value()]).all(|node| self.keeps_locals(node));
             let receiver = self.receiver(node.receiver(), stable);
             (self.element_place(receiver, &index, node.is_ignore_visibility(), stable), None)
         });

@@ -17,7 +17,8 @@ impl<'pr> Compiler<'_, 'pr> {
                 self.conditional(&node.predicate(), true, node.statements(), node.subsequent(), fork, dst)
             },
             as_unless_node(node) => {
-                let (otherwise, fork) = (node.else_clause().map(|it| it.as_node()), self.fork("unless", &node.location()));
+                let otherwise = node.else_clause().map(|clause| clause.as_node());
+                let fork = self.fork("unless", &node.location());
                 self.conditional(&node.predicate(), false, node.statements(), otherwise, fork, dst)
             },
             as_and_node(node) => self.short_circuit(&node.left(), &node.right(), false, dst),

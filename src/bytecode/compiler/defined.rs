@@ -105,7 +105,9 @@ impl<'pr> Compiler<'_, 'pr> {
             as_instance_variable_read_node(node) => {
                 (Primitive::IvarDefined, self.ivar_name(&node.name()), "instance-variable")
             },
-            as_global_variable_read_node(node) => (Primitive::GlobalDefined, self.name(&node.name()), "global-variable"),
+            as_global_variable_read_node(node) => {
+                (Primitive::GlobalDefined, self.name(&node.name()), "global-variable")
+            },
             as_class_variable_read_node(node) => {
                 (Primitive::ClassVariableDefined, self.name(&node.name()), "class variable")
             },
@@ -145,7 +147,8 @@ impl<'pr> Compiler<'_, 'pr> {
                     self.check_defined(&parent, undefined);
                 }
                 let (scope, name) = (self.constant_scope(path.parent()), self.constant_name(path.name()));
-                self.require(Primitive::ScopedConstantDefined, &[Operand::Reg(scope), Operand::Symbol(name)], undefined);
+                let operands = [Operand::Reg(scope), Operand::Symbol(name)];
+                self.require(Primitive::ScopedConstantDefined, &operands, undefined);
                 "constant"
             },
             as_yield_node(_) => {

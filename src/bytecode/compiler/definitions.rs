@@ -44,7 +44,8 @@ impl<'pr> Compiler<'_, 'pr> {
             as_lambda_node(node) => {
                 let child = self.block_body(&node.location(), node.parameters(), &node.locals(), node.body(), true);
                 // As in CRuby, the body's extent leaves out the arrow.
-                let start = node.parameters().map_or(node.operator_loc().end_column(), |list| list.location().start_column());
+                let start =
+                    node.parameters().map_or(node.operator_loc().end_column(), |list| list.location().start_column());
                 self.body.code.children[child as usize].span.first_column = start;
                 let dst = self.sink(dst);
                 self.emit(Op::NewProc { dst, child, lambda: true })

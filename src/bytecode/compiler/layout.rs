@@ -78,7 +78,7 @@ impl Body<'_> {
         self.code
     }
 
-    /// The regions that can be first to catch a failure in `region`: itself, and an `ensure` for what a `rescue` lets by.
+    /// The regions that can be first to catch a failure in `region`: itself, and an `ensure` behind a `rescue`.
     fn catchers(&self, region: RegionId) -> impl Iterator<Item = usize> + use<> {
         let inner = region.map(|id| &self.regions[id as usize]);
         let outer = inner.filter(|inner| inner.kind == HandlerKind::Rescue).and_then(|inner| inner.outer_ensure);

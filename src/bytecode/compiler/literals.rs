@@ -17,7 +17,9 @@ pub(super) fn number(node: &Node<'_>) -> Option<Literal> {
     Some(match_node!(node, {
         as_integer_node(node) => Literal::Integer(IntegerLiteral::of(&node.value())),
         as_float_node(node) => Literal::Float(node.value()),
-        as_rational_node(node) => Literal::Rational(IntegerLiteral::of(&node.numerator()), IntegerLiteral::of(&node.denominator())),
+        as_rational_node(node) => {
+            Literal::Rational(IntegerLiteral::of(&node.numerator()), IntegerLiteral::of(&node.denominator()))
+        },
         as_imaginary_node(node) => Literal::Imaginary(Box::new(number(&node.numeric())?)),
         _ => return None,
     }))
@@ -51,7 +53,8 @@ impl<'pr> Compiler<'_, 'pr> {
                 self.string(dst, self.string_literal(&node), node.is_frozen(), node.is_mutable())
             },
             as_source_file_node(node) => {
-                self.string(dst, text(&self.options.path, self.options.path_encoding), node.is_frozen(), node.is_mutable())
+                let path = text(&self.options.path, self.options.path_encoding);
+                self.string(dst, path, node.is_frozen(), node.is_mutable())
             },
             as_source_line_node(_) => self.load_int(dst, self.line),
             as_source_encoding_node(_) => self.load_literal(dst, Literal::Encoding(self.encoding.index())),
@@ -71,12 +74,15 @@ impl<'pr> Compiler<'_, 'pr> {
                 self.backquote(command, dst)
             },
             as_regular_expression_node(node) => self.regexp(node.unescaped(), node.flags(), dst),
-            as_interpolated_regular_expression_node(typed) => self.dynamic_regexp(node, &typed.parts(), typed.flags(), dst),
+            as_interpolated_regular_expression_node(typed) => {
+                self.dynamic_regexp(node, &typed.parts(), typed.flags(), dst)
+            },
             as_match_last_line_node(node) => {
                 self.match_last_line(dst, |this, regexp| this.regexp(node.unescaped(), node.flags(), regexp))
             },
             as_interpolated_match_last_line_node(typed) => {
-                self.match_last_line(dst, |this, regexp| this.dynamic_regexp(node, &typed.parts(), typed.flags(), regexp))
+                let (parts, flags) = (typed.parts(), typed.flags());
+                self.match_last_line(dst, |this, regexp| this.dynamic_regexp(node, &parts, flags, regexp))
             },
             as_range_node(node) => self.range(&node, dst),
             as_array_node(node) => self.array(&node.elements().iter().collect::<Vec<_>>(), dst),

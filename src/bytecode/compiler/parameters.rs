@@ -19,14 +19,17 @@ impl<'pr> Compiler<'_, 'pr> {
         let Some(node) = node else { return prologue };
         match_node!(node, {
             as_parameters_node(node) => self.declare_list(&node, &mut prologue),
-            as_block_parameters_node(node) => return self.declare_parameters(node.parameters().map(|list| list.as_node())),
+            as_block_parameters_node(node) => {
+                return self.declare_parameters(node.parameters().map(|list| list.as_node()))
+            },
             as_it_parameters_node(_) => {
                 self.body.declare(None);
                 self.body.code.parameters.is_it = true;
                 self.body.code.parameters.required = 1
             },
             as_numbered_parameters_node(node) => {
-                for name in ["_1", "_2", "_3", "_4", "_5", "_6", "_7", "_8", "_9"].into_iter().take(node.maximum().into()) {
+                let names = ["_1", "_2", "_3", "_4", "_5", "_6", "_7", "_8", "_9"];
+                for name in names.into_iter().take(node.maximum().into()) {
                     self.declare_named(None, name);
                 }
                 self.body.code.parameters.required = node.maximum().into();

@@ -151,7 +151,9 @@ impl<'pr> Compiler<'_, 'pr> {
                 let receiver = self.operand(&node.receiver(), false, None);
                 self.element_place(receiver, &argument_nodes(node.arguments()), node.is_ignore_visibility(), false)
             },
-            as_multi_target_node(node) => Place::Several(Box::new(self.targets(&node.lefts(), node.rest(), &node.rights()))),
+            as_multi_target_node(node) => {
+                Place::Several(Box::new(self.targets(&node.lefts(), node.rest(), &node.rights())))
+            },
             _ => {
                 self.fail("unexpected assignment target");
                 Place::Local(Variable { depth: 0, slot: 0 })

@@ -60,7 +60,9 @@ module Coverage
         @state = :idle
       elsif clear
         Primitive.coverage_clear
-        result.each { |path, counts| (@reported[path] ||= []).concat(counts[:oneshot_lines]) } if @modes&.include?(:oneshot_lines)
+        if @modes&.include?(:oneshot_lines)
+          result.each { |path, counts| (@reported[path] ||= []).concat(counts[:oneshot_lines]) }
+        end
       end
       result
     end
@@ -68,7 +70,8 @@ module Coverage
     private
 
     def to_hash(value)
-      Hash.try_convert(value) or raise TypeError, "no implicit conversion of #{Primitive.is_nil(value) ? "nil" : value.class} into Hash"
+      Hash.try_convert(value) or
+        raise TypeError, "no implicit conversion of #{Primitive.is_nil(value) ? "nil" : value.class} into Hash"
     end
 
     def modes_of(options)
@@ -84,13 +87,16 @@ module Coverage
     # Several strings may be evaluated under one path; their counts add up.
     def summary(path, sources)
       lines = Array.new(sources.map { |source| source[1] }.max)
-      sources.each { |source| source[2].each { |line, count| lines[line - 1] = (lines[line - 1] || 0) + count if line > 0 } }
+      sources.flat_map { |source| source[2] }.each do |line, count|
+        lines[line - 1] = (lines[line - 1] || 0) + count if line > 0
+      end
       return lines unless @modes
 
       counts = {}
       counts[:lines] = lines if @modes.include?(:lines)
       if @modes.include?(:oneshot_lines)
-        counts[:oneshot_lines] = (1..lines.size).select { |line| lines[line - 1]&.positive? } - @reported.fetch(path, [])
+        counts[:oneshot_lines] =
+          (1..lines.size).select { |line| lines[line - 1]&.positive? } - @reported.fetch(path, [])
       end
       counts[:branches] = branches(sources.flat_map { |source| source[3] }) if @modes.include?(:branches)
       counts[:methods] = sources.flat_map { |source| source[4] }.reverse.to_h if @modes.include?(:methods)

@@ -155,7 +155,9 @@ class Ripper
       handler = :on_tstring_content if handler == :on_ignored_sp && !respond_to?(handler, true)
       @state = token[3].to_int
       if handler == :on_words_sep
-        text.each_line.with_index { |part, index| dispatch_at(line + index, index == 0 ? column : 0, handler, @token = part) }
+        text.each_line.with_index do |part, index|
+          dispatch_at(line + index, index == 0 ? column : 0, handler, @token = part)
+        end
       else
         scanned[[line, column, handler]] = [text.dup, dispatch_at(line, column, handler, @token = text)]
       end
@@ -177,7 +179,9 @@ class Ripper
   end
 
   def report_findings(lexed)
-    lexed.magic_comments.each { |comment| report(comment.key_loc, :on_magic_comment, comment.key.tr("-", "_"), comment.value) }
+    lexed.magic_comments.each do |comment|
+      report(comment.key_loc, :on_magic_comment, comment.key.tr("-", "_"), comment.value)
+    end
     lexed.warnings.each do |warning|
       report(warning.location, warning.level == :default ? :warn : :warning, warning.message.gsub("%", "%%"))
     end

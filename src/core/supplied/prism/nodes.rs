@@ -29,7 +29,8 @@ conversions! {
     |number: f64, _, _| number;
     |text: &[u8], _, builder| RString::new(text, builder.encoding);
     |name: ConstantId<'_>, _, builder| Symbol::new(name.as_slice(), builder.encoding);
-    |names: ConstantList<'_>, vm, builder| names.iter().map(|name| name.convert(vm, builder)).collect::<Result<Values>>()?;
+    |names: ConstantList<'_>, vm, builder|
+        names.iter().map(|name| name.convert(vm, builder)).collect::<Result<Values>>()?;
     |nodes: NodeList<'_>, vm, builder| nodes.iter().map(|node| build(vm, builder, &node)).collect::<Result<Values>>()?;
     |node: Node<'_>, vm, builder| build(vm, builder, &node)?;
     |location: Location<'_>, _, _| super::packed(location.start(), location.end() - location.start());

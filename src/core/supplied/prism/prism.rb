@@ -68,7 +68,8 @@ module Prism
       when :filepath then value && expect(value, String)
       when :encoding then value && (Primitive.is_a(value, Encoding) ? value : Encoding.find(value)).name
       when :version then value == "current" ? RUBY_VERSION : value && expect(value, String)
-      when :command_line then value && bits(expect(value, String).chars, %w[a e l n p x], "invalid command line flag: '%s'")
+      when :command_line
+        value && bits(expect(value, String).chars, %w[a e l n p x], "invalid command line flag: '%s'")
       when :scopes then value && expect(value, Array).map { |scope| plain_scope(scope) }
       else raise ArgumentError, "unknown keyword: #{name}"
       end
@@ -76,7 +77,8 @@ module Prism
 
     def plain_scope(scope)
       locals, forwarding = Primitive.is_a(scope, Scope) ? [scope.locals, scope.forwarding] : [expect(scope, Array), []]
-      [locals.map { |name| expect(name, Symbol).name }, bits(forwarding, %i[* ** & ...], "invalid forwarding value: %s")]
+      [locals.map { |name| expect(name, Symbol).name },
+       bits(forwarding, %i[* ** & ...], "invalid forwarding value: %s")]
     end
 
     def bits(given, known, complaint)
