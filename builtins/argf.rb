@@ -74,6 +74,7 @@ argf = Class.new do
 
   def binmode
     @binmode = true
+    @file.binmode if @state == :reading
     self
   end
 

@@ -286,7 +286,8 @@ macro_rules! accesses {
             #[method(File, $name, singleton)]
             #[method(FileTest, $name, module_function)]
             fn of_path(_: Value, path: FilePath) -> bool {
-                sys::faccessat(libc::AT_FDCWD, path.c(), libc::$access, if $is_effective { libc::AT_EACCESS } else { 0 }).is_ok()
+                let flags = if $is_effective { libc::AT_EACCESS } else { 0 };
+                sys::faccessat(libc::AT_FDCWD, path.c(), libc::$access, flags).is_ok()
             }
         }
     )*};

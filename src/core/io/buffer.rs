@@ -43,12 +43,11 @@ impl Buffer {
     #[inline]
     pub fn with<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R {
         let raw = self.0.get();
+        if raw.len == 0 {
+            return read(&[]);
+        }
         // SAFETY: the module's invariant; those bytes have been written.
-        read(if raw.len == 0 {
-            &[]
-        } else {
-            unsafe { std::slice::from_raw_parts(raw.ptr.add(raw.off as _), raw.len as _) }
-        })
+        read(unsafe { std::slice::from_raw_parts(raw.ptr.add(raw.off as usize), raw.len as usize) })
     }
 
     #[inline]

@@ -88,7 +88,8 @@ impl FromValue for GroupId {
 /// Defines the same functions for users and for groups.
 macro_rules! identity_functions {
     ($module:ident, $namespace:ident, $id:ident, $current:ident, $($name:literal $call:ident($($part:ident)*))*;
-     $real:literal $effective:literal $set_real:literal $set_effective:literal $get:literal $get_effective:literal $set_all:ident) => {
+     $real:literal $effective:literal $set_real:literal $set_effective:literal
+     $get:literal $get_effective:literal $set_all:ident) => {
         mod $module {
             use super::*;
 
@@ -165,10 +166,12 @@ macro_rules! identity_functions {
 }
 
 identity_functions!(user, UID, UserId, user_ids,
-    "setuid" setuid(id) "seteuid" seteuid(id) "setreuid" setreuid(real effective) "setresuid" setresuid(real effective saved);
+    "setuid" setuid(id) "seteuid" seteuid(id) "setreuid" setreuid(real effective)
+    "setresuid" setresuid(real effective saved);
     "uid" "euid" "uid=" "euid=" "getuid" "geteuid" setresuid);
 identity_functions!(group, GID, GroupId, group_ids,
-    "setgid" setgid(id) "setegid" setegid(id) "setregid" setregid(real effective) "setresgid" setresgid(real effective saved);
+    "setgid" setgid(id) "setegid" setegid(id) "setregid" setregid(real effective)
+    "setresgid" setresgid(real effective saved);
     "gid" "egid" "gid=" "egid=" "getgid" "getegid" setresgid);
 
 const GROUP_LIMIT: i32 = 65536;
