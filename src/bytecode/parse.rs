@@ -19,6 +19,7 @@ unsafe extern "C" {
 
 const FORMAT_PLAIN: c_int = 1;
 const FORMAT_COLOR: c_int = 3;
+const MAX_EXCERPT: u64 = 1 << 22;
 const WARNING_VERBOSE: u32 = 1;
 
 pub(crate) fn prism_options(options: &Options) -> ParseOptions {
@@ -110,14 +111,21 @@ impl<'a> Parsed<'a> {
     }
 
     /// All errors as one message, with the source lines that they point at.
-    pub fn error(&self, highlight: bool) -> Option<(ErrorClass, Vec<u8>)> {
+    pub fn error(&self, options: &Options) -> Option<(ErrorClass, Vec<u8>)> {
         if self.result.is_success() {
             return None;
+        }
+        // Each error takes a line as wide as its column, so many on one long line would fill gigabytes.
+        let width: u64 = self.result.errors().map(|error| u64::from(error.location().end_column())).sum();
+        if let Some(first) = self.result.errors().next().filter(|_| width > MAX_EXCERPT) {
+            let place = format!(":{}: ", first.location().start_line());
+            return Some((ErrorClass::Syntax, [&options.path, place.as_bytes(), first.message()].concat()));
         }
         // SAFETY: the parser is live and has an error; the buffer is read before it is freed.
         let (level, message) = unsafe {
             let buffer = pm_buffer_new();
-            let level = pm_errors_format(self.parser, buffer, if highlight { FORMAT_COLOR } else { FORMAT_PLAIN });
+            let level =
+                pm_errors_format(self.parser, buffer, if options.highlight { FORMAT_COLOR } else { FORMAT_PLAIN });
             let message = std::slice::from_raw_parts(pm_buffer_value(buffer), pm_buffer_length(buffer)).to_vec();
             pm_buffer_free(buffer);
             (level, message)

@@ -189,7 +189,7 @@ fn compile_here(source: &[u8], options: &Options, host: &mut dyn Host) -> Result
     let prism_options = crate::parse::prism_options(options);
     let parsed = Parsed::new(source, &prism_options);
     let (encoding, warnings) = (parsed.encoding().unwrap_or(options.encoding), parsed.warnings());
-    if let Some((class, message)) = parsed.error(options.highlight) {
+    if let Some((class, message)) = parsed.error(options) {
         return Err(SyntaxError { class, message, encoding, warnings });
     }
     match compiler::compile_program(&parsed.root(), source, encoding, options, host) {
