@@ -233,6 +233,13 @@ impl Builder<'_> {
         if !has_run && !self.fallback.is_cautious && self.failures() == 0 {
             return self.never_reached();
         }
+        // The warning about an ignored block comes from filling the site's cache.
+        if !has_run
+            && matches!(site.block, BlockArgument::Literal(_))
+            && classes.iter().all(|&class| self.lookup(class, name).is_some_and(|found| found.method().ignores_block()))
+        {
+            return self.give_up();
+        }
         if classes.is_empty() && !has_run && call.operands.is_some() {
             classes.extend([classes::Integer.get(), classes::Float.get(), classes::Array.get()]);
         }

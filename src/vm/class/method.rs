@@ -63,6 +63,11 @@ pub struct Definition {
 pub type Method = Gc<Definition>;
 
 impl Method {
+    /// Whether it is a program's own method that can never use its block.
+    pub fn ignores_block(self) -> bool {
+        matches!(self.body, Body::Bytecode(code, _) if !code.bytecode.uses_block && !code.source.is_builtin)
+    }
+
     pub fn create(owner: RClass, name: Id, body: Body, visibility: Visibility, is_builtin: bool) -> Self {
         let (original_name, original_owner, location) = (name, owner, Value::NIL);
         let is_shared = Cell::new(false);

@@ -167,7 +167,7 @@ fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> R
     cache.target.set(found.filter(|_| visibility == Visibility::Public));
     code.value().remember();
     if let (BlockArgument::Literal(block), Some(method)) = (site.block, found.map(Context::method))
-        && matches!(method.body, Body::Bytecode(body, _) if !body.bytecode.uses_block && !body.source.is_builtin)
+        && method.ignores_block()
     {
         vm.primitive(id!("warn_unused_block"), &[code.children[block as usize].value(), method.value()])?;
     }
