@@ -203,7 +203,9 @@ pub(super) fn label(sequence: Data<Sequence>) -> String {
 
 #[method(RubyVM::InstructionSequence)]
 fn first_lineno(sequence: Data<Sequence>) -> i32 {
-    sequence.code.bytecode.span.first_line
+    // A file that was run or loaded starts at 0, where debuggers put their first breakpoint.
+    let is_loaded_file = sequence.code.bytecode.kind == CodeKind::Script && sequence.recipe.is_none();
+    if is_loaded_file { 0 } else { sequence.code.bytecode.span.first_line }
 }
 
 /// The source is not kept.
