@@ -64,7 +64,10 @@ pub fn expand(vm: &mut Vm, path: FilePath, folder: Value, expands_home: bool) ->
     let mut bytes = base.bytes()[..base.bytes().iter().take_while(|byte| **byte == b'/').count()].to_vec();
     append_components(&mut bytes, base.bytes());
     append_components(&mut bytes, rest);
-    let encoding = if path.bytes().is_empty() && base.is_ascii_only() {
+    // The C locale says nothing of what the bytes of a folder's name mean, so the path's own encoding stands.
+    let is_locale_ascii = folder.is_nil() && crate::encoding::default_external() == Encoding::US_ASCII;
+    let says_nothing = is_locale_ascii || base.encoding() == Encoding::US_ASCII;
+    let encoding = if path.bytes().is_empty() && base.is_ascii_only() || says_nothing && path.string().is_ascii_only() {
         path.string().encoding()
     } else {
         path.string().check_encoding(base)?

@@ -142,7 +142,8 @@ fn run_source(vm: &mut Vm, path: RString, real_path: Option<Vec<u8>>, wrap: Opti
     let mut options = Options::new(name, SourceKind::Script);
     (options.path_encoding, options.frozen_string_literal) = (path.encoding(), FROZEN_STRING_LITERAL.get());
     options.locates_strings = crate::string::literal::ARE_LOCATED.get();
-    let code = crate::language::compile(vm, &source, &options, real_path.as_deref().map(system_string))?.code;
+    let real_path = real_path.map(|real| RString::new(&real, path.encoding()));
+    let code = crate::language::compile(vm, &source, &options, real_path)?.code;
     drop(source);
     crate::language::run_program(vm, code, wrap).map(drop)
 }
