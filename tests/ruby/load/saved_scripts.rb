@@ -10,7 +10,7 @@ body = <<~'RUBY'
   p <<~TEXT
     one
   TEXT
-  load "./helper.rb"
+  load "./helper.rb".encode("UTF-8")
   p DATA.read
   __END__
   data
