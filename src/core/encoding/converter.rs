@@ -125,7 +125,9 @@ fn initialize(vm: &mut Vm, object: Object, arguments: &[Value], keywords: Keywor
         let mut steps = Vec::new();
         for element in path.iter() {
             match parse_step(vm, element)? {
-                Step::Convert(from, to) => steps.extend(transcode::search_path(Some((from, to)), &[]).unwrap_or_default()),
+                Step::Convert(from, to) => {
+                    steps.extend(transcode::search_path(Some((from, to)), &[]).unwrap_or_default())
+                }
                 decorator => steps.push(decorator),
             }
         }

@@ -57,8 +57,10 @@ pub fn from_arguments(vm: &mut Vm, args: Args) -> Result<Value> {
             raise!(ArgumentError, "circular causes");
         }
         if !cause.is_nil() || ivar::find(exception, id!("%cause")).is_none() {
-ivar::store(exception, id!("%cause"), cause);
-} } Ok(exception)
+            ivar::store(exception, id!("%cause"), cause);
+        }
+    }
+    Ok(exception)
 }
 
 /// `exception` and what caused it, latest first. An extension can close the chain into a cycle, so it is cut short.

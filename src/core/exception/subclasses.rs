@@ -193,7 +193,7 @@ fn initialize_signal(vm: &mut Vm, exception: Value, values: &[Value]) -> Result<
         }
         None => {
             let name = first.cast::<Symbol>().map_or_else(|| first.try_string(vm), |name| Ok(Some(name.name())))?;
-let name = name.ok_or_else(|| err!(ArgumentError, "bad signal type {}", first.class()))?.to_string();
+            let name = name.ok_or_else(|| err!(ArgumentError, "bad signal type {}", first.class()))?.to_string();
             let bare = name.strip_prefix("SIG").unwrap_or(&name);
             let number = vm.primitive(id!("signal_number"), &[bare.into()])?.non_nil().filter(|_| bare != "EXIT");
             (number.ok_or_else(|| err!(ArgumentError, "unsupported signal 'SIG{bare}'"))?, format!("SIG{bare}").into())

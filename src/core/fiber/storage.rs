@@ -11,8 +11,7 @@ pub fn inherit(fiber: RFiber) {
 }
 
 pub(super) fn replace(fiber: RFiber, given: Value) -> Result<()> {
-    let hash =
-        given.non_nil().map(|it| it.cast::<RHash>().ok_or_else(|| err!(TypeError, "storage must be a hash")));
+    let hash = given.non_nil().map(|it| it.cast::<RHash>().ok_or_else(|| err!(TypeError, "storage must be a hash")));
     let hash = hash.transpose()?;
     if hash.is_some_and(|hash| hash.is_frozen()) {
         raise!(FrozenError, "storage must not be frozen");

@@ -59,10 +59,10 @@ pub fn define_finalizer(
     block: Block,
 ) -> Result<(i64, Value)> {
     if !super::is_collectable(object) {
-raise!(ArgumentError, "cannot define finalizer for {}", object.class());
-}
-object.check_frozen(vm)?;
-let finalizer = finalizer.map_or_else(|| crate::proc::required(block).map(RProc::value), Ok)?;
+        raise!(ArgumentError, "cannot define finalizer for {}", object.class());
+    }
+    object.check_frozen(vm)?;
+    let finalizer = finalizer.map_or_else(|| crate::proc::required(block).map(RProc::value), Ok)?;
     if !vm.responds_to(finalizer, id!("call"), true)? {
         raise!(ArgumentError, "wrong type argument {} (should be callable)", finalizer.class());
     }

@@ -45,7 +45,8 @@ fn object_with_id(vm: &mut Vm, _: Value, id: balas_vm::convert::Integer) -> Resu
     } else {
         IDS.entries.borrow().iter().find(|(_, known)| **known == bits).map(|(object, _)| *object)
     };
-    let problem = if bits.is_multiple_of(STEP) && bits <= LAST.get() { "is recycled object" } else { "is not an id value" };
+    let problem =
+        if bits.is_multiple_of(STEP) && bits <= LAST.get() { "is recycled object" } else { "is not an id value" };
     let shown = vm.inspect(id)?;
     found.ok_or_else(|| err!(RangeError, "\"{shown}\" {problem}"))
 }

@@ -33,11 +33,13 @@ pub fn stat(vm: &mut Vm, this: Value, wanted: Option<Value>) -> Result<Value> {
     let statistics = balas_gc::statistics();
     let (survivors, pages) = (statistics.old_objects as u64, statistics.pages as u64);
     let (live, free) = balas_gc::count_cells();
-let figures = [
+    let figures = [
         ("count", count(this)),
         ("time", statistics.time.as_millis() as u64),
         ("heap_allocated_pages", pages),
-        ("heap_available_slots", live + free),("heap_live_slots", live),("heap_free_slots", free),
+        ("heap_available_slots", live + free),
+        ("heap_live_slots", live),
+        ("heap_free_slots", free),
         ("heap_marked_slots", survivors),
         ("heap_eden_pages", pages),
         ("total_allocated_objects", statistics.allocated_objects),

@@ -14,7 +14,7 @@ fn copy_state(vm: &mut Vm, original: Value, copy: Value) -> Result<()> {
         None => ivar::copy_all(original, copy),
     }
     crate::gc::finalizers::copy(original, copy);
-Ok(())
+    Ok(())
 }
 
 /// Makes a fresh object the `dup` of `original`.
@@ -26,7 +26,8 @@ pub fn finish_dup(vm: &mut Vm, original: Value, copy: Value) -> Result<Value> {
 /// Makes a fresh object the `clone` of `original`.
 pub fn finish_clone(vm: &mut Vm, original: Value, copy: Value, freeze: Option<bool>) -> Result<Value> {
     // Even the `dup` of a module has its singleton methods.
- if !original.is::<RClass>() { crate::module::copy::copy_singleton_class(original, copy)?;
+    if !original.is::<RClass>() {
+        crate::module::copy::copy_singleton_class(original, copy)?;
     }
     copy_state(vm, original, copy)?;
     match freeze {

@@ -16,7 +16,7 @@ fn shared_text(place: &'static Root<Option<RString>>, text: &str) -> RString {
 #[method(NilClass, "to_s")]
 fn nil_to_s(_: Value) -> RString {
     static TEXT: Root<Option<RString>> = Root::new(None);
-shared_text(&TEXT, "")
+    shared_text(&TEXT, "")
 }
 
 #[method(NilClass, "inspect")]
@@ -55,13 +55,13 @@ fn nil_match(_: Value, _: Value) {}
 #[method(TrueClass, "to_s", "inspect")]
 fn true_to_s(_: Value) -> RString {
     static TEXT: Root<Option<RString>> = Root::new(None);
-shared_text(&TEXT, "true")
+    shared_text(&TEXT, "true")
 }
 
 #[method(FalseClass, "to_s", "inspect")]
 fn false_to_s(_: Value) -> RString {
     static TEXT: Root<Option<RString>> = Root::new(None);
-shared_text(&TEXT, "false")
+    shared_text(&TEXT, "false")
 }
 
 #[method(NilClass, "&")]

@@ -43,7 +43,7 @@ fn instance_variable_set(vm: &mut Vm, object: Value, name: Value, value: Value) 
 pub fn remove_instance_variable(vm: &mut Vm, object: Value, name: Value) -> Result<Value> {
     let name = variable_name(vm, object, name)?;
     object.check_frozen(vm)?;
-    name.existing_id().and_then(|name| ivar::remove(object, name)).ok_or_else(|| {
-        err!(NameError, "instance variable {name} not defined").about(object, name)
-    })
+    name.existing_id()
+        .and_then(|name| ivar::remove(object, name))
+        .ok_or_else(|| err!(NameError, "instance variable {name} not defined").about(object, name))
 }

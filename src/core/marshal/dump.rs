@@ -54,7 +54,8 @@ fn float_text(float: f64) -> String {
     }
     let Decimal { digits, point } = Decimal::shortest(float.abs());
     let digits = String::from_utf8_lossy(&digits);
-    let with_point = |at: usize| if at < digits.len() { format!("{}.{}", &digits[..at], &digits[at..]) } else { digits.to_string() };
+    let with_point =
+        |at: usize| if at < digits.len() { format!("{}.{}", &digits[..at], &digits[at..]) } else { digits.to_string() };
     match point {
         -3..=0 => format!("{sign}0.{}{digits}", "0".repeat(-point as usize)),
         1.. if point as usize <= digits.len() => format!("{sign}{}", with_point(point as usize)),

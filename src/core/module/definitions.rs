@@ -1,6 +1,5 @@
 //! Defining and removing methods by name.
 
-
 use balas_vm::prelude::*;
 
 use super::names::is_identifier;
@@ -76,14 +75,16 @@ fn entry_for(module: RClass, name: Id, body: Option<Value>, block: Block, visibi
         let is_builtin = proc.code.is_some_and(|code| code.source.is_builtin);
         return Ok(Method::create(module, name, Body::Proc(lambda), visibility, is_builtin));
     }
-    let source = body.cast::<MethodObject>().ok_or_else(|| err!(TypeError, "wrong argument type {} (expected Proc/Method/UnboundMethod)", body.class()))?;
+    let source = body
+        .cast::<MethodObject>()
+        .ok_or_else(|| err!(TypeError, "wrong argument type {} (expected Proc/Method/UnboundMethod)", body.class()))?;
     match source.owner {
         owner if !owner.is_class() || module.inherits_from(owner) => {}
         owner if owner.is_singleton() => raise!(TypeError, "can't bind singleton method to a different class"),
         owner => raise!(TypeError, "bind argument must be a subclass of {owner}"),
     }
     source.context.method().is_shared.set(true);
-Ok(source.context.method().edited(|copy| {
+    Ok(source.context.method().edited(|copy| {
         (copy.name, copy.owner, copy.original_owner, copy.visibility) = (name, module, module, visibility);
     }))
 }

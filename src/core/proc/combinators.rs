@@ -37,7 +37,7 @@ impl NativeBlock for Curried {
 }
 
 #[method(Proc)]
-fn curry( proc: RProc, arity: Option<Nilable<i32>>) -> Result<Value> {
+fn curry(proc: RProc, arity: Option<Nilable<i32>>) -> Result<Value> {
     let (min, max) = Signature::of_proc(proc).range();
     let needed = arity.and_then(|arity| arity.0).map_or(min, i64::from);
     if proc.is_lambda() && (needed < min || max.is_some_and(|max| needed > max)) {
@@ -47,7 +47,7 @@ fn curry( proc: RProc, arity: Option<Nilable<i32>>) -> Result<Value> {
 }
 
 #[method(Method, "curry")]
-fn curry_method( bound: MethodObject, arity: Option<Nilable<i32>>) -> Result<Value> {
+fn curry_method(bound: MethodObject, arity: Option<Nilable<i32>>) -> Result<Value> {
     curry(method::to_proc(bound), arity)
 }
 

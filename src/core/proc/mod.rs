@@ -85,10 +85,11 @@ fn inspect(vm: &mut Vm, proc: RProc) -> Result<RString> {
     let mut text = format!("#<{}:{:#018x}", proc.value().class(), proc.value().bits()).into_bytes();
     if let ProcBody::Symbol(symbol) = proc.body() {
         text.extend([b"(&", vm.inspect(symbol)?.bytes(), b")"].concat());
-    } else if let Some((path, line)) = proc.code.and_then(code_location) { text.extend([b" ", path.bytes(), format!(":{line}").as_bytes()].concat());
+    } else if let Some((path, line)) = proc.code.and_then(code_location) {
+        text.extend([b" ", path.bytes(), format!(":{line}").as_bytes()].concat());
     }
     text.extend(if proc.is_lambda() { &b" (lambda)>"[..] } else { b">" });
-Ok(RString::binary(text))
+    Ok(RString::binary(text))
 }
 
 /// Whether the two run the same code over the same variables.

@@ -27,7 +27,10 @@ fn crypt(vm: &mut Vm, key: RString, salt: RString) -> Result<RString> {
         raise!(NotImplementedError, "crypt() function is unimplemented on this machine");
     };
     // SAFETY: both strings are terminated, and the lock keeps other threads from the static result.
-    let hashed = unsafe { crypt(key.as_ptr().cast(), salt.as_ptr().cast()).as_ref().map(|start| CStr::from_ptr(start)) };
+    let hashed =
+        unsafe { crypt(key.as_ptr().cast(), salt.as_ptr().cast()).as_ref().map(|start| CStr::from_ptr(start)) };
     let errno = std::io::Error::last_os_error().raw_os_error().unwrap_or(libc::EINVAL);
-    hashed.map(|hashed| RString::binary(hashed.to_bytes())).ok_or_else(|| balas_vm::error::errno_error(vm, errno, b"crypt"))
+    hashed
+        .map(|hashed| RString::binary(hashed.to_bytes()))
+        .ok_or_else(|| balas_vm::error::errno_error(vm, errno, b"crypt"))
 }

@@ -19,7 +19,10 @@ static IS_OVERDUE: AtomicBool = AtomicBool::new(false);
 /// Sleeps while `word` is `expected`, until a wake-up, a signal, or the timeout.
 /// Returns whether the time ran out.
 pub fn futex_wait(word: &AtomicU32, expected: u32, timeout: Option<Duration>) -> bool {
-    let timeout = timeout.map(|left| libc::timespec { tv_sec: left.as_secs().min(i64::MAX as u64) as i64, tv_nsec: left.subsec_nanos().into() });
+    let timeout = timeout.map(|left| libc::timespec {
+        tv_sec: left.as_secs().min(i64::MAX as u64) as i64,
+        tv_nsec: left.subsec_nanos().into(),
+    });
     let timeout = timeout.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
     let operation = libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG;
     // SAFETY: the word and the timeout outlive the call.
@@ -28,7 +31,8 @@ pub fn futex_wait(word: &AtomicU32, expected: u32, timeout: Option<Duration>) ->
 }
 
 /// Safe in a signal handler.
-pub fn futex_wake(word: &AtomicU32) { let operation = libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG;
+pub fn futex_wake(word: &AtomicU32) {
+    let operation = libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG;
     // SAFETY: the word outlives the call.
     unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, i32::MAX) };
 }
@@ -66,7 +70,7 @@ fn wait_in_line(ticket: u32) {
             break;
         }
         let patience = (ticket.wrapping_sub(serving) <= WATCHERS).then_some(TIME_SLICE);
-if futex_wait(bell(ticket), rings, patience) && SERVING.load(SeqCst) == serving {
+        if futex_wait(bell(ticket), rings, patience) && SERVING.load(SeqCst) == serving {
             IS_OVERDUE.store(true, SeqCst);
             balas_vm::execution::request_interrupt();
         }

@@ -95,7 +95,7 @@ pub fn raise_in(vm: &mut Vm, thread: RThread, args: Args) -> Result<()> {
         return Ok(());
     }
     let exception = crate::exception::raise::for_another_stack(vm, args)?;
-send(thread, Error::from_value(exception));
+    send(thread, Error::from_value(exception));
     if thread == current() { check_interrupts(vm, false) } else { pass_turn(vm, Value::NIL) }
 }
 
@@ -137,8 +137,8 @@ pub(super) fn describe(thread: RThread, status: &str) -> String {
 
 #[method(Thread, "to_s", "inspect")]
 pub fn inspect(thread: RThread) -> RString {
-let text = describe(thread, status_name(thread));
-if text.is_ascii() { RString::binary(text) } else { RString::utf8(text) }
+    let text = describe(thread, status_name(thread));
+    if text.is_ascii() { RString::binary(text) } else { RString::utf8(text) }
 }
 
 #[method(Thread)]

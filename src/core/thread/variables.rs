@@ -22,7 +22,7 @@ pub fn local(thread: RThread, key: Symbol) -> Option<Value> {
 }
 
 #[method(Thread, "[]=")]
-pub fn set_local(_: &mut Vm,  thread: RThread, key: Symbol, value: Value) -> Result<Value> {
+pub fn set_local(_: &mut Vm, thread: RThread, key: Symbol, value: Value) -> Result<Value> {
     check_writable(thread)?;
     store(&thread.fiber.get().locals, key, value)
 }
@@ -58,7 +58,7 @@ fn thread_variable_get(thread: RThread, key: Symbol) -> Option<Value> {
 }
 
 #[method(Thread)]
-fn thread_variable_set( thread: RThread, key: Symbol, value: Value) -> Result<Value> {
+fn thread_variable_set(thread: RThread, key: Symbol, value: Value) -> Result<Value> {
     check_writable(thread)?;
     store(&thread.variables, key, value)
 }
