@@ -184,7 +184,7 @@ impl Builder<'_> {
     }
 
     /// Whether `using` has ever been in effect for the current body, whose calls then go through their sites.
-    fn is_refined(&mut self) -> bool {
+    pub(super) fn is_refined(&mut self) -> bool {
         let known = self.graph.value_of(self.scope().entry.context).and_then(Value::cast::<Context>);
         let scope = known.unwrap_or(self.request.context).cref;
         let is_refined = self.code().is_refined.get() || !scope.refinements.get().is_nil();

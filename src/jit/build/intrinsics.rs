@@ -96,6 +96,9 @@ impl Builder<'_> {
             }
             (b"respond_to?", &[name]) => {
                 let name = self.graph.value_of(name)?.cast::<Symbol>()?.id();
+                if self.may_be_refined(name) {
+                    return None;
+                }
                 match self.lookup(class, name) {
                     Some(found)
                         if found.method().visibility == Visibility::Public
@@ -125,7 +128,7 @@ impl Builder<'_> {
                 let class = class(self);
                 self.identical(class, module)
             }
-            (b"respond_to?", &[name]) => {
+            (b"respond_to?", &[name]) if !self.is_refined() => {
                 return Some(self.try_leaf(
                     helpers::responds_to as _,
                     Some(Regions::HEADER),
