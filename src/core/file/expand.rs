@@ -69,8 +69,11 @@ pub fn expand(vm: &mut Vm, path: FilePath, folder: Value, expands_home: bool) ->
     let says_nothing = is_locale_ascii || base.encoding() == Encoding::US_ASCII;
     let encoding = if path.bytes().is_empty() && base.is_ascii_only() || says_nothing && path.string().is_ascii_only() {
         path.string().encoding()
-    } else {
+    } else if folder.is_nil() {
         path.string().check_encoding(base)?
+    } else {
+        // The error names the folder's encoding first.
+        path.string().check_encoding(base).or_else(|_| base.check_encoding(path.string()))?
     };
     Ok(RString::new(&bytes, encoding))
 }
