@@ -22,6 +22,20 @@ pub fn search(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     }
 }
 
+/// The last occurrence, at any byte.
+fn search_backwards(mut haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let Some(&last) = needle.last() else { return Some(haystack.len()) };
+    // Only the search for one byte is vectorized. The limit on its false candidates keeps the whole linear.
+    for _ in 0..16 {
+        let end = memchr::memrchr(last, haystack)? + 1;
+        if haystack[..end].ends_with(needle) {
+            return Some(end - needle.len());
+        }
+        haystack = &haystack[..end - 1];
+    }
+    memmem::rfind(haystack, needle)
+}
+
 /// The byte offset of the first `needle` at or after the boundary `start`. The encodings are the caller's to check.
 #[inline]
 pub fn find_bytes(string: RString, needle: RString, start: usize) -> Option<usize> {
@@ -39,10 +53,7 @@ pub fn find_bytes(string: RString, needle: RString, start: usize) -> Option<usiz
 pub fn rfind_bytes(string: RString, needle: RString, mut from: usize) -> Option<usize> {
     loop {
         let window = &string.bytes()[..string.len().min(from.saturating_add(needle.len()))];
-        let found = match needle.bytes() {
-            [byte] => memchr::memrchr(*byte, window),
-            needle => memmem::rfind(window, needle),
-        }?;
+        let found = search_backwards(window, needle.bytes())?;
         if needle.is_empty() || is_boundary(string, found) {
             return Some(found);
         }

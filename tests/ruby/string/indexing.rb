@@ -31,3 +31,6 @@ p text.ascii_only?, text[1..].ascii_only?, text.byteslice(1..).valid_encoding?
 copy = text.dup
 text.setbyte(2, 0xff)
 p text.valid_encoding?, copy.valid_encoding?, text.size
+
+# Many near misses lie between the end and the match.
+p [0, 15, 16, 17, 40].map { |misses| "xabxab#{"cb" * misses}".then { [it.rindex("ab"), it.rindex("zb"), it.rindex("")] } }
