@@ -36,9 +36,15 @@ module BenchHarness
   def digest(result) = describe(result).each_byte.inject(0) { |sum, byte| (sum * 257 + byte) % 1_000_000_007 }
 end
 
+# Runs are compared, so their random data must be the same, and what the set-up prints (timings, often) must not count.
+srand(1)
+BenchHarness::OUTPUT = $stdout.dup
+$stdout.reopen(File::NULL)
+
 def run_benchmark(_iterations_hint = nil, ractor_args: nil, **, &block)
   # A benchmark that can share its work among Ractors first takes their number.
   iteration = ractor_args ? -> { block.call(0, *ractor_args) } : block
+  $stdout.flush.reopen(BenchHarness::OUTPUT)
   # The first result, because the number of iterations differs between runs.
   puts "result #{BenchHarness.digest(iteration.call)}"
   # What an iteration prints would differ in the same way.
