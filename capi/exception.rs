@@ -305,7 +305,8 @@ fn warn(
         let categories =
             [Value::NIL, sym!("deprecated"), sym!("experimental"), sym!("performance"), sym!("strict_unused_block")];
         let category = categories.get(category as usize).copied().unwrap_or_default();
-        let is_enabled = category.is_nil() || warning::is_enabled(Value::NIL, category)?;
+        // A compiler's warning leaves its category for `Warning.warn` to judge.
+        let is_enabled = category.is_nil() || position.is_some() || warning::is_enabled(Value::NIL, category)?;
         if !is_enabled || VERBOSE.get().is_nil() || (needs_verbose && !VERBOSE.get().is_truthy()) {
             return Ok(());
         }
@@ -363,6 +364,22 @@ pub extern "C" fn rb_compile_warn(file: Text, line: c_int, format: Text, rest: E
 
 extern "C" fn warn_at(file: Text, line: c_int, message: Text, rest: &mut VaList) {
     warn(Some((file, line)), 0, false, message, rest)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_category_compile_warn(
+    category: WarningCategory,
+    file: Text,
+    line: c_int,
+    format: Text,
+    rest: Ellipsis,
+) {
+    variadic!(4, warn_in_category_at)
+}
+
+extern "C" fn warn_in_category_at(category: WarningCategory, file: Text, line: c_int, text: Text, rest: &mut VaList) {
+    warn(Some((file, line)), category, false, text, rest)
 }
 
 #[unsafe(naked)]

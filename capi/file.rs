@@ -84,6 +84,45 @@ pub extern "C" fn ruby_getcwd() -> *mut c_char {
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_path_next(start: Text, end: Text, _encoding: CEncoding) -> *mut c_char {
+    let path = between(start, end);
+    within(start, path.iter().position(|byte| *byte == b'/').unwrap_or(path.len()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_path_skip_prefix(start: Text, _end: Text, _encoding: CEncoding) -> *mut c_char {
+    within(start, 0)
+}
+
+/// The start of the last run of separators that a name follows, or null.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_path_last_separator(start: Text, end: Text, _encoding: CEncoding) -> *mut c_char {
+    let path = without_last_separators(between(start, end));
+    let last = path.iter().rposition(|byte| *byte == b'/');
+    last.map_or(std::ptr::null_mut(), |last| within(start, without_last_separators(&path[..last]).len()))
+}
+
+/// Where the separators at the end start. The root's does not count.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_enc_path_end(start: Text, end: Text, _encoding: CEncoding) -> *mut c_char {
+    let path = between(start, end);
+    within(start, without_last_separators(path).len().max(path.len().min(1)))
+}
+
+/// No encoding that a path may have uses the byte of `/` inside a character.
+fn between<'a>(start: Text, end: Text) -> &'a [u8] {
+    start.up_to(end.as_ptr().addr().saturating_sub(start.as_ptr().addr())).unwrap_or_default()
+}
+
+fn within(start: Text, offset: usize) -> *mut c_char {
+    start.as_ptr().wrapping_add(offset).cast_mut()
+}
+
+fn without_last_separators(path: &[u8]) -> &[u8] {
+    &path[..path.iter().rposition(|byte| *byte != b'/').map_or(0, |last| last + 1)]
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn rb_glob(pattern: Text, visit: extern "C" fn(*const c_char, Value, *mut c_void), data: Value) {
     from_c(|vm| {
         let paths: RArray = vm.call(Dir.get(), id!("glob"), &[pattern.string().value()])?.to(vm)?;

@@ -79,3 +79,19 @@ pub extern "C" fn rb_provided(feature: Text) -> c_int {
 pub extern "C" fn rb_find_file(name: Value) -> Value {
     from_c(|vm| name.to(vm).and_then(|name| load::find_file(vm, name, &[""]))).map_or(Value::FALSE, RString::value)
 }
+
+/// `const char *const *`.
+pub type Suffixes = Items<Text>;
+
+/// Tries each of the null-terminated `suffixes`. Returns the number of the one found, from 1, and replaces `name`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_find_file_ext(name: Out<Value>, suffixes: Suffixes) -> c_int {
+    from_c(|vm| {
+        let suffixes: Vec<_> = suffixes.until_null().map(Text::lossy).collect();
+        let suffixes: Vec<&str> = suffixes.iter().map(AsRef::as_ref).collect();
+        let wanted = name.get().unwrap_or_default().to(vm)?;
+        let Some(path) = load::find_file(vm, wanted, &suffixes)? else { return Ok(0) };
+        name.set(path.value());
+        Ok(suffixes.iter().position(|suffix| path.bytes().ends_with(suffix.as_bytes())).map_or(0, |at| at as c_int + 1))
+    })
+}

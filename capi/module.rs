@@ -360,3 +360,8 @@ pub extern "C" fn rb_autoload_load(module: RClass, name: CId) -> Value {
 pub extern "C" fn rb_clear_constant_cache_for_id(name: CId) {
     balas_vm::class::constant::changed(name.get())
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_mod_init_copy(copy: RClass, original: Value) -> Value {
+    forward(&Module, id!("initialize_copy"), copy, &[original])
+}

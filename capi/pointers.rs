@@ -146,6 +146,14 @@ impl<T> Items<T> {
     }
 }
 
+impl Items<Text> {
+    /// The strings before the null pointer that ends the list.
+    pub(crate) fn until_null(self) -> impl Iterator<Item = Text> {
+        // SAFETY: C vouches for the terminator, and no item after it is asked for.
+        (0..).map(move |at| unsafe { self.0.add(at).read() }).take_while(|text| !text.0.is_null())
+    }
+}
+
 #[inline]
 fn items<'a, T>(start: *const T, count: impl TryInto<usize>) -> &'a [T] {
     match count.try_into() {
