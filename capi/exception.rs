@@ -305,8 +305,7 @@ fn warn(
         let categories =
             [Value::NIL, sym!("deprecated"), sym!("experimental"), sym!("performance"), sym!("strict_unused_block")];
         let category = categories.get(category as usize).copied().unwrap_or_default();
-        // A compiler's warning leaves its category for `Warning.warn` to judge.
-        let is_enabled = category.is_nil() || position.is_some() || warning::is_enabled(Value::NIL, category)?;
+        let is_enabled = category.is_nil() || warning::is_enabled(Value::NIL, category)?;
         if !is_enabled || VERBOSE.get().is_nil() || (needs_verbose && !VERBOSE.get().is_truthy()) {
             return Ok(());
         }

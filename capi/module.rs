@@ -362,6 +362,6 @@ pub extern "C" fn rb_clear_constant_cache_for_id(name: CId) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_mod_init_copy(copy: RClass, original: Value) -> Value {
-    forward(&Module, id!("initialize_copy"), copy, &[original])
+pub extern "C" fn rb_mod_init_copy(copy: RClass, original: Value) -> RClass {
+    from_c(|vm| original.to(vm).and_then(|original| balas_core::module::copy::initialize_copy(vm, copy, original)))
 }

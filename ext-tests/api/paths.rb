@@ -5,7 +5,7 @@ require "paths"
 $LOAD_PATH << "#{__dir__}/fixtures"
 p find("show"), find("absent")
 
-def Warning.warn(message, category: nil) = p([message, category])
+$stderr = $stdout
 deprecate
 Warning[:deprecated] = true
 deprecate
