@@ -54,6 +54,10 @@ mod util;
 mod variable;
 mod x86_64;
 
+// `cargo xtask abi` passes in its assertions about the sizes in each export's signature.
+#[cfg(abi_check)]
+include!(env!("BALAS_ABI_ASSERTIONS"));
+
 /// What nearly every file of exports needs.
 mod prelude {
     pub(crate) use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};

@@ -1,5 +1,6 @@
 //! The project's commands, run as `cargo xtask COMMAND`.
 
+mod abi;
 mod bench;
 mod demo;
 mod process;
@@ -23,7 +24,10 @@ usage: cargo xtask COMMAND
       --ruby-bench DIR          take the benchmarks named by FILTER from a ruby-bench checkout
       --rounds N                alternate N times (default 3)
       --no-build                use the binaries already built
-  headers [--check]             regenerate the prototypes in include/, or fail if they are stale";
+  headers [--check]             regenerate the prototypes in include/, or fail if they are stale
+  abi [OPTION]...               compare include/ and the exports with the reference, and count the exports under test
+      --untested                also list the exports that no test calls
+      --no-build                use the library already built";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -43,6 +47,7 @@ fn run(arguments: &[String]) -> Result<()> {
         "test" => test::run(rest),
         "bench" => bench::run(rest),
         "headers" => process::check(header_generator().args(rest)),
+        "abi" => abi::run(rest),
         _ => bail!(USAGE),
     }
 }

@@ -87,7 +87,7 @@ pub fn own_headers() -> Vec<OsString> {
     flags
 }
 
-fn compiler(source: &Path, headers: &[OsString]) -> Command {
+pub fn compiler(source: &Path, headers: &[OsString]) -> Command {
     let is_cpp = source.extension().is_some_and(|extension| extension == "cpp");
     let (variable, default) = if is_cpp { ("CXX", "c++") } else { ("CC", "cc") };
     let mut compiler = Command::new(env::var_os(variable).unwrap_or_else(|| default.into()));

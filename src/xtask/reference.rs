@@ -23,7 +23,7 @@ const PROBE: &str = r#"
 pub struct Reference {
     pub executable: PathBuf,
     pub prefix: PathBuf,
-    header_folders: [PathBuf; 2],
+    pub header_folders: [PathBuf; 2],
 }
 
 impl Reference {
@@ -38,12 +38,9 @@ impl Reference {
         if let Some(found) = Self::probe(Path::new("ruby")).or_else(|| Self::probe(&installed)) {
             return Ok(Some(found));
         }
-        let is_present = |tool: &&str| process::output(Command::new(tool).arg("--version")).is_ok();
-        let Some(installer) = ["micromamba", "mamba", "conda"].into_iter().find(is_present) else { return Ok(None) };
-        eprintln!("installing {PACKAGE} in {}", prefix.display());
-        let mut install = Command::new(installer);
-        install.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-        process::output(install.arg(&prefix).arg(PACKAGE))?;
+        if !install(PACKAGE, &prefix)? {
+            return Ok(None);
+        }
         Self::probe(&installed).map(Some).context("the installed Ruby does not run")
     }
 
@@ -65,4 +62,14 @@ impl Reference {
     pub fn headers(&self) -> Vec<OsString> {
         self.header_folders.iter().flat_map(|folder| ["-I".into(), folder.into()]).collect()
     }
+}
+
+/// Installs a package of conda-forge in `prefix`. False when there is no program to do it with.
+pub fn install(package: &str, prefix: &Path) -> Result<bool> {
+    let is_present = |tool: &&str| process::output(Command::new(tool).arg("--version")).is_ok();
+    let Some(installer) = ["micromamba", "mamba", "conda"].into_iter().find(is_present) else { return Ok(false) };
+    eprintln!("installing {package} in {}", prefix.display());
+    let mut install = Command::new(installer);
+    install.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+    process::output(install.arg(prefix).arg(package)).map(|_| true)
 }
