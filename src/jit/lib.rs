@@ -29,6 +29,8 @@ pub struct Options {
     pub dump_asm: bool,
     /// `--jit-perf`.
     pub perf: bool,
+    /// `--jit-stress`.
+    pub stress: bool,
 }
 
 /// Applies the options. Until then nothing is compiled.

@@ -29,7 +29,7 @@ static STATISTICS: Locked<Cell<Option<Statistics>>> = Locked::new(Cell::new(None
 static EVENTS: Locked<RefCell<BTreeMap<String, u64>>> = Locked::new(RefCell::new(BTreeMap::new()));
 
 #[inline(always)]
-fn options() -> Options {
+pub fn options() -> Options {
     OPTIONS.get().unwrap_or_default()
 }
 

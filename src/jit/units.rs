@@ -231,8 +231,10 @@ impl Units {
         let (memory, exit_stub) = self.memory()?;
         let build::Built { mut graph, assumptions, uses_env } = build::build(request);
         let flow = passes::optimize(&mut graph)?;
-        let allocation = allocation::allocate(&graph, &flow, &x86_64::MACHINE);
-        let destination = Destination { exit_stub: *exit_stub, replaces_frame: loop_index.is_some() };
+        let is_stressed = reporting::options().stress;
+        let machine = if is_stressed { &x86_64::CRAMPED_MACHINE } else { &x86_64::MACHINE };
+        let allocation = allocation::allocate(&graph, &flow, machine);
+        let destination = Destination { exit_stub: *exit_stub, replaces_frame: loop_index.is_some(), is_stressed };
         let x86_64::Output { code, exits, patches } = x86_64::emit(&graph, &allocation, destination)?;
         let room = code.load(memory)?;
         // SAFETY: just loaded, and readable.

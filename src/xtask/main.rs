@@ -6,6 +6,7 @@ mod demo;
 mod process;
 mod project;
 mod reference;
+mod soak;
 mod test;
 
 use std::process::{Command, ExitCode};
@@ -27,7 +28,14 @@ usage: cargo xtask COMMAND
   headers [--check]             regenerate the prototypes in include/, or fail if they are stale
   abi [OPTION]...               compare include/ and the exports with the reference, and count the exports under test
       --untested                also list the exports that no test calls
-      --no-build                use the library already built";
+      --no-build                use the library already built
+  soak [OPTION]... [PART]...    run the long checks: programs, sweep, fuzz[=TARGET], memory, server
+      --balas PATH              check this executable, and build none
+      --fuzzer PATH             likewise for the instrumented one
+      --percent N               do N% of the usual amount of work
+      --seed N                  start from other random inputs
+      --server COMMAND          a shell command that serves HTTP on 127.0.0.1:$PORT
+      --path PATH               a path to request from it (default /); may be repeated";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -46,6 +54,7 @@ fn run(arguments: &[String]) -> Result<()> {
         "demo" => demo::run(rest),
         "test" => test::run(rest),
         "bench" => bench::run(rest),
+        "soak" => soak::run(rest),
         "headers" => process::check(header_generator().args(rest)),
         "abi" => abi::run(rest),
         _ => bail!(USAGE),

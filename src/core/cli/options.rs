@@ -319,6 +319,7 @@ impl Options {
                 self.jit.threshold = Some(argument()?.parse().map_err(|_| "wrong count for --jit-threshold")?)
             }
             "jit-stats" => self.jit.stats = true,
+            "jit-stress" => self.jit.stress = true,
             "jit-perf" => self.jit.perf = true,
             "jit-dump" => {
                 for item in argument()?.split(',') {

@@ -68,6 +68,9 @@ impl Emitter<'_> {
         self.call_checks.push((self.out.offset(), index));
         alu!(self.out; cmp RAX, Operand::Constant(Outcome::FAILED.bits() as i64));
         self.out.jump_if(Flag::ZERO, exit);
+        if self.destination.is_stressed {
+            self.jump_at_random(exit);
+        }
         self.out.load(result, Operand::Register(RAX));
     }
 

@@ -9,6 +9,7 @@ mod calls;
 mod memory;
 mod numbers;
 mod questions;
+mod stress;
 
 use std::cell::Cell;
 
@@ -19,6 +20,7 @@ use balas_vm::execution::POLL_LIMIT;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 
 use self::assembler::*;
+pub use self::stress::CRAMPED_MACHINE;
 use crate::allocation::{Allocation, Machine, Placement, Registers, phi_inputs, register_of};
 use crate::ir::{BlockId, End, Exit, Graph, Input, Op, Ref, Ty};
 
@@ -51,6 +53,7 @@ pub struct Output {
 pub struct Destination {
     pub exit_stub: usize,
     pub replaces_frame: bool,
+    pub is_stressed: bool,
 }
 
 type Deferred<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -258,7 +261,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn exit_label(&mut self, node: Ref) -> Option<DynamicLabel> {
-        self.graph[node].exit.map(|exit| self.exit(exit).1)
+        let exit = self.graph[node].exit?;
+        self.force_exit(exit);
+        Some(self.exit(exit).1)
     }
 
     /// The moves that a jump from `from` makes.

@@ -14,7 +14,8 @@ use crate::project::{self, Product};
 use crate::reference::Reference;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-const JIT_MODES: [&str; 3] = ["--disable-jit", "--jit-threshold=1", "--jit-threshold=3"];
+const JIT_MODES: [&str; 4] =
+    ["--disable-jit", "--jit-threshold=1", "--jit-threshold=3", "--jit-threshold=2 --jit-stress"];
 
 /// `None` is a run skipped for want of the reference.
 pub type Verdict = Option<Result<()>>;
@@ -128,7 +129,8 @@ impl<'a> Workplace<'a> {
 
     fn ruby(&self, executable: &Path, mode: Option<&str>) -> Command {
         let mut ruby = Command::new(executable);
-        ruby.arg("--disable-gems").args(mode).args(&self.case.options).arg("-I").arg(&self.scratch);
+        ruby.arg("--disable-gems").args(mode.unwrap_or_default().split_whitespace());
+        ruby.args(&self.case.options).arg("-I").arg(&self.scratch);
         ruby.args(self.case.source.file_name());
         ruby
     }
