@@ -77,8 +77,12 @@ pub extern "C" fn ruby_setup() -> c_int {
     let started = boot::start();
     // After boot, so that other faults go on to the crash report.
     crate::x86_64::stack_overflow::guard_c_stack();
-    match started.and_then(crate::io::mirror_globals) {
-        Ok(()) => 0,
+    crate::io::share_encodings();
+    match started {
+        Ok(_) => {
+            cli::hosted::apply_defaults();
+            0
+        }
         Err(error) => {
             let _ = writeln!(std::io::stderr(), "balas: cannot start: {}", boot::describe(error));
             1
@@ -101,7 +105,6 @@ pub struct Node(usize);
 pub extern "C" fn ruby_options(argc: c_int, argv: Arguments) -> Node {
     match from_c(|vm| Ok(cli::prepare(vm, words(argc, argv)))) {
         Ok(program) => {
-            from_c(crate::io::mirror_globals);
             PROGRAM.set(Some(program));
             Node(ptr::from_ref(&PROGRAM) as usize)
         }
@@ -122,6 +125,7 @@ pub extern "C" fn ruby_executable_node(node: Node, status: Out<c_int>) -> c_int 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_run_node(node: Node) -> c_int {
+    balas_vm::execution::CURRENT.own_specials.set(None);
     match PROGRAM.take().filter(|_| node.0 & 1 == 0) {
         Some(program) => run_exit_functions(from_c(|vm| Ok(cli::run(vm, program)))),
         None => run_exit_functions((node.0 as isize >> 1) as c_int),
@@ -224,6 +228,8 @@ pub extern "C" fn ruby_show_copyright() {
 pub extern "C" fn ruby_exec_node(node: Node) -> c_int {
     let Some(cli::Program(code)) = PROGRAM.take().filter(|_| node.0 & 1 == 0) else { return 0 };
     from_c(|vm| {
-        Ok(balas_core::language::run_main(vm, code).err().map_or(0, |error| crate::control::suspend(vm, error)))
+        let outcome = balas_core::language::run_main(vm, code);
+        cli::hosted::adopt_top_level();
+        Ok(outcome.err().map_or(0, |error| crate::control::suspend(vm, error)))
     })
 }

@@ -1,79 +1,18 @@
 //! IO. `rb_io_t` is the core's own [`Stream`], not a copy of it.
 
-use std::cell::Cell;
-
 use balas_core::io::stream::C_ENCODING;
 use balas_core::io::sys::{self, OrRaise};
 use balas_core::io::wait::{PRIORITY, READABLE, WRITABLE};
 use balas_core::io::{RIo, Stream, mode, print};
 use balas_core::thread::Unblock;
 use balas_vm::class::builtin::IO;
-use balas_vm::global::{self, Global, Setter};
 
 use crate::prelude::*;
 use crate::unlocked::call_unlocked;
 
-type Mirror = Locked<Cell<Value>>;
-
-#[unsafe(no_mangle)]
-pub static rb_stdin: Mirror = Locked::new(Cell::new(Value::NIL));
-#[unsafe(no_mangle)]
-pub static rb_stdout: Mirror = Locked::new(Cell::new(Value::NIL));
-#[unsafe(no_mangle)]
-pub static rb_stderr: Mirror = Locked::new(Cell::new(Value::NIL));
-#[unsafe(no_mangle)]
-pub static rb_rs: Mirror = Locked::new(Cell::new(Value::NIL));
-#[unsafe(no_mangle)]
-pub static rb_default_rs: Mirror = Locked::new(Cell::new(Value::NIL));
-#[unsafe(no_mangle)]
-pub static rb_output_rs: Mirror = Locked::new(Cell::new(Value::NIL));
-#[unsafe(no_mangle)]
-pub static rb_fs: Mirror = Locked::new(Cell::new(Value::NIL));
-#[unsafe(no_mangle)]
-pub static rb_output_fs: Mirror = Locked::new(Cell::new(Value::NIL));
-
-/// The globals that C reads as plain variables.
-static MIRRORED: [(&str, &Mirror); 7] = [
-    ("$stdin", &rb_stdin),
-    ("$stdout", &rb_stdout),
-    ("$stderr", &rb_stderr),
-    ("$/", &rb_rs),
-    ("$\\", &rb_output_rs),
-    ("$;", &rb_fs),
-    ("$,", &rb_output_fs),
-];
-
-/// One of those, with the setter that the core gave it.
-type Original = Option<(Global, Setter)>;
-
-static ORIGINALS: Locked<Cell<[Original; 7]>> = Locked::new(Cell::new([None; 7]));
-
-/// Copies the globals to C's variables, now and after every assignment.
-pub(crate) fn mirror_globals(vm: &mut Vm) -> Result<()> {
-    let mut originals = ORIGINALS.get();
-    for ((name, mirror), original) in MIRRORED.iter().zip(&mut originals) {
-        let name = balas_vm::symbol::intern(name);
-        mirror.set(global::get(vm, name)?);
-        let global = global::find_or_create(name);
-        if let (None, Some((get, Some(set)))) = (*original, global.accessors.get()) {
-            *original = Some((global, set));
-            global.accessors.set(Some((get, Some(set_and_mirror))));
-        }
-    }
-    ORIGINALS.set(originals);
-    rb_default_rs.set(balas_core::io::default_record_separator().value());
+/// Lets a stream show C its encodings.
+pub(crate) fn share_encodings() {
     C_ENCODING.set(|encoding| CEncoding::from(encoding).as_ptr());
-    Ok(())
-}
-
-fn set_and_mirror(vm: &mut Vm, global: Global, name: Id, value: Value) -> Result<()> {
-    for ((_, mirror), original) in MIRRORED.iter().zip(ORIGINALS.get()) {
-        if let Some((_, set)) = original.filter(|(known, _)| *known == global) {
-            set(vm, global, name, value)?;
-            mirror.set(global::get(vm, name)?);
-        }
-    }
-    Ok(())
 }
 
 /// `rb_io_t *`, which is null for an IO that is not initialized.
@@ -320,7 +259,7 @@ pub extern "C" fn rb_io_flush(io: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_gets(io: Value) -> Value {
-    forward(&IO, id!("gets"), io, &[rb_default_rs.get()])
+    forward(&IO, id!("gets"), io, &[balas_core::io::default_record_separator().value()])
 }
 
 #[unsafe(no_mangle)]

@@ -3,6 +3,8 @@
 //! [`boundary`] says how an export is written. `cargo xtask headers` turns the signatures into C prototypes, under
 //! the type names that `cbindgen.toml` gives. An export exists only when it works, because mkmf takes it as a promise.
 
+/// cbindgen:ignore
+mod accessors;
 mod array;
 mod bignum;
 mod block;

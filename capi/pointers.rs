@@ -35,6 +35,16 @@ impl Text {
         (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_bytes())
     }
 
+    /// Whether it is exactly `bytes`, which hold no NUL.
+    #[inline]
+    pub(crate) fn spells(self, bytes: &[u8]) -> bool {
+        // SAFETY: the comparison stops at the first difference, so at the terminator if not before.
+        let byte = |at| unsafe { self.0.cast::<u8>().add(at).read() };
+        !self.0.is_null()
+            && bytes.iter().enumerate().all(|(at, expected)| byte(at) == *expected)
+            && byte(bytes.len()) == 0
+    }
+
     /// Empty for a null pointer.
     #[inline]
     pub(crate) fn bytes<'a>(self) -> &'a [u8] {

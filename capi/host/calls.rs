@@ -5,7 +5,8 @@ use balas_vm::call::main_object;
 
 use super::failure::Status;
 use super::handles::{Handle, with_values};
-use super::{attempt, produce, symbol};
+use super::names::method_name;
+use super::{attempt, produce};
 use crate::prelude::*;
 
 #[unsafe(no_mangle)]
@@ -29,7 +30,7 @@ pub extern "C" fn balas_call(
     count: usize,
     result: Out<Handle>,
 ) -> Status {
-    produce(result, |vm| with_values(arguments, count, |values| vm.call(receiver.get()?, symbol(method)?.id(), values)))
+    produce(result, |vm| with_values(arguments, count, |values| vm.call(receiver.get()?, method_name(method)?, values)))
 }
 
 #[unsafe(no_mangle)]
@@ -43,7 +44,7 @@ pub extern "C" fn balas_call_with(
     result: Out<Handle>,
 ) -> Status {
     produce(result, |vm| {
-        let (receiver, name) = (receiver.get()?, symbol(method)?.id());
+        let (receiver, name) = (receiver.get()?, method_name(method)?);
         let mut values = with_values(arguments, count, |values| Ok(Values::from_slice(values)))?;
         let keywords = keywords.optional()?.map(|hash| hash.to::<RHash>(vm)).transpose()?;
         let keywords = keywords.filter(|hash| !hash.is_empty());

@@ -53,7 +53,7 @@ fn preside(options: &Options, flags: c_uint, started: &mpsc::SyncSender<Status>)
     guest::watch_for_forks();
     // SAFETY: the thread that boots has the lock.
     let vm = unsafe { Vm::assume_locked() };
-    let configured = hosted::configure(vm, options).and_then(|()| crate::io::mirror_globals(vm));
+    let configured = hosted::configure(vm, options);
     let status = configured.map_or_else(|error| Status::of(vm, error), |()| Status::OK);
     PHASE.store(if status.is_ok() { RUNNING } else { STOPPING }, SeqCst);
     _ = started.send(status);

@@ -10,16 +10,18 @@ mod calls;
 mod failure;
 mod handles;
 mod lifecycle;
+mod names;
 mod values;
 
 use balas_core::thread::guest;
 
 use self::failure::Status;
 use self::handles::Handle;
+use self::names::symbol;
 use crate::prelude::*;
 
 /// Runs the body of an export with the lock.
-#[inline]
+#[inline(always)]
 fn attempt(body: impl FnOnce(&mut Vm) -> Result<()>) -> Status {
     if let Some(reason) = lifecycle::obstacle() {
         return Status::refusal(reason);
@@ -35,7 +37,7 @@ fn attempt(body: impl FnOnce(&mut Vm) -> Result<()>) -> Status {
 }
 
 /// [`attempt`] for a body whose result the host may want. It is zero after a failure.
-#[inline]
+#[inline(always)]
 fn answer<T: Default>(result: Out<T>, body: impl FnOnce(&mut Vm) -> Result<T>) -> Status {
     let mut found = T::default();
     let status = attempt(|vm| body(vm).map(|answer| found = answer));
@@ -45,7 +47,7 @@ fn answer<T: Default>(result: Out<T>, body: impl FnOnce(&mut Vm) -> Result<T>) -
 }
 
 /// [`answer`] for a value, which gets a handle only if the host wants it.
-#[inline]
+#[inline(always)]
 fn produce<T: Into<Value>>(result: Out<Handle>, body: impl FnOnce(&mut Vm) -> Result<T>) -> Status {
     let is_wanted = !result.as_ptr().is_null();
     answer(result, |vm| {
@@ -65,10 +67,4 @@ fn check_extent<T>(is_null: bool, count: usize) -> Result<()> {
 
 fn utf8(bytes: &[u8]) -> Result<&str> {
     str::from_utf8(bytes).map_err(|_| err!(EncodingError, "invalid byte sequence in UTF-8"))
-}
-
-/// The name of a method, or of a Symbol.
-#[inline]
-fn symbol(name: Text) -> Result<Symbol> {
-    Ok(Symbol::new(utf8(name.required()?)?.as_bytes(), Encoding::UTF_8))
 }

@@ -306,16 +306,25 @@ impl Vm {
 
     /// `$~` or `$_` of the calling scope.
     pub fn special(&self, which: Special) -> Value {
-        self.caller_frame().and_then(|frame| frame.specials(false)).map_or(Value::NIL, |env| env.special(which))
+        self.caller_specials(false).map_or(Value::NIL, |env| env.special(which))
+    }
+
+    /// With no frame of the program's, they are the stack's own.
+    #[inline(always)]
+    fn caller_specials(&self, create: bool) -> Option<Env> {
+        match self.caller_frame() {
+            Some(frame) => frame.specials(create),
+            None => CURRENT.own_specials.get().map(|[_, own]| own),
+        }
     }
 
     /// The scope that holds the caller's `$~` and `$_`, for a method that sets them many times.
     pub fn special_scope(&self) -> Option<Env> {
-        self.caller_frame()?.specials(true)
+        self.caller_specials(true)
     }
 
     pub fn set_special(&self, which: Special, value: Value) {
-        if let Some(env) = self.caller_frame().and_then(|frame| frame.specials(!value.is_nil())) {
+        if let Some(env) = self.caller_specials(!value.is_nil()) {
             env.set_special(which, value);
         }
     }

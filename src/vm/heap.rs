@@ -226,11 +226,18 @@ impl<T: Trace> Root<T> {
     }
 
     /// `body` must not run Ruby code.
+    #[inline]
     pub fn with<R>(&'static self, body: impl FnOnce(&mut T) -> R) -> R {
-        if !self.registered.replace(true) {
-            ROOTS.borrow_mut().push(&self.value);
+        if !self.registered.get() {
+            self.register();
         }
         body(&mut self.value.borrow_mut())
+    }
+
+    #[cold]
+    fn register(&'static self) {
+        self.registered.set(true);
+        ROOTS.borrow_mut().push(&self.value);
     }
 
     pub fn set(&'static self, value: T) {

@@ -9,7 +9,7 @@ use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
 
 use super::options::{Feature, Options};
-use crate::io::globals::define_stored;
+use crate::io::globals::{define_stored, rb_fs, rb_output_rs, rb_rs};
 use crate::{encoding, load};
 
 static ARGV: Root<Option<RArray>> = Root::new(None);
@@ -114,11 +114,11 @@ fn set_warnings(vm: &mut Vm, options: &Options) -> Result<()> {
 
 fn set_line_variables(vm: &mut Vm, options: &Options) -> Result<()> {
     let separator = |bytes: &Option<Vec<u8>>| bytes.as_ref().map(|bytes| RString::binary(bytes).freeze());
-    options.record_separator.iter().for_each(|bytes| store("$/", separator(bytes)));
-    options.output_record_separator.iter().for_each(|bytes| store("$\\", separator(bytes)));
+    options.record_separator.iter().for_each(|bytes| rb_rs.set(separator(bytes).into()));
+    options.output_record_separator.iter().for_each(|bytes| rb_output_rs.set(separator(bytes).into()));
     if let Some(pattern) = &options.field_pattern {
         let pattern = RString::new(pattern, encoding::locale());
-        store("$;", vm.call(classes::Regexp.get(), id!("new"), &[pattern.value()])?);
+        rb_fs.set(vm.call(classes::Regexp.get(), id!("new"), &[pattern.value()])?);
     }
     if let Some(suffix) = &options.in_place_suffix {
         global::set(vm, id!("$-i"), crate::file::system_string(suffix).value())?;

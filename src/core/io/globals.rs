@@ -9,62 +9,78 @@ use balas_vm::symbol::intern;
 
 use super::{RIo, mode};
 
-#[derive(Clone, Copy, Trace)]
-struct Globals {
-    stdin: Global,
-    stdout: Global,
-    stderr: Global,
-    record_separator: Global,
-    output_record_separator: Global,
-    field_separator: Global,
-    newline: RString,
-    original_stderr: RIo,
+/// The storage of a global that C knows as a plain variable, and may assign: Vim redirects its output so.
+pub type Exported = Locked<Cell<Value>>;
+
+macro_rules! exported {
+    ($($name:ident),*) => {
+        $(
+            #[unsafe(no_mangle)]
+            pub static $name: Exported = Locked::new(Cell::new(Value::NIL));
+        )*
+
+        fn mark_exported() {
+            $($name.get().trace();)*
+        }
+    };
 }
 
-static GLOBALS: Root<Option<Globals>> = Root::new(None);
+exported!(rb_stdin, rb_stdout, rb_stderr, rb_rs, rb_default_rs, rb_output_rs, rb_fs, rb_output_fs);
+
+/// Gives Ruby names to an [`Exported`] variable. `admit` checks a new value, and returns what to store.
+macro_rules! define_exported {
+    ($names:expr, $variable:path, $admit:path) => {{
+        let set: balas_vm::global::Setter = |vm, _, name, value| $admit(vm, name, value).map(|it| $variable.set(it));
+        let global = balas_vm::global::define($names[0], |_, _| Ok($variable.get()), Some(set));
+        $names[1..].iter().for_each(|name| balas_vm::global::bind(balas_vm::symbol::intern(name), global));
+    }};
+}
+pub(crate) use define_exported;
+
+static ORIGINALS: Root<Option<(RIo, RString)>> = Root::new(None);
 
 /// `$.`.
 pub static LAST_LINE_NUMBER: Locked<Cell<i32>> = Locked::new(Cell::new(0));
 
 #[inline]
-fn globals() -> Globals {
-    GLOBALS.get().expect("the IO globals are defined at boot")
+fn originals() -> (RIo, RString) {
+    ORIGINALS.get().expect("the IO globals are defined at boot")
 }
 
 pub fn stdin() -> Value {
-    globals().stdin.stored.get()
+    rb_stdin.get()
 }
 
 pub fn stdout() -> Value {
-    globals().stdout.stored.get()
+    rb_stdout.get()
 }
 
 pub fn stderr() -> Value {
-    globals().stderr.stored.get()
+    rb_stderr.get()
 }
 
 pub fn original_stderr() -> RIo {
-    globals().original_stderr
+    originals().0
 }
 
 /// `$/`.
 pub fn record_separator() -> Value {
-    globals().record_separator.stored.get()
+    rb_rs.get()
 }
 
 /// What `$/` is at the start.
 pub fn default_record_separator() -> RString {
-    globals().newline
+    originals().1
 }
 
 /// `$\`.
 pub fn output_record_separator() -> Value {
-    globals().output_record_separator.stored.get()
+    rb_output_rs.get()
 }
 
 /// `$,`.
 pub fn field_separator() -> Value {
-    globals().field_separator.stored.get()
+    rb_output_fs.get()
 }
 
 /// Defines a variable that has a stored value and these names.
@@ -75,34 +91,36 @@ pub fn define_stored(names: &[&str], value: impl Into<Value>, set: Option<global
     global
 }
 
-fn set_output(vm: &mut Vm, global: Global, name: Id, value: Value) -> Result<()> {
+fn admit_anything(_: &mut Vm, _: Id, value: Value) -> Result<Value> {
+    Ok(value)
+}
+
+fn admit_output(vm: &mut Vm, name: Id, value: Value) -> Result<Value> {
     if !vm.responds_to(value, id!("write"), false)? {
         raise!(TypeError, "{} must have write method, {} given", name.symbol(), value.class());
     }
-    global.stored.set(value);
-    Ok(())
+    Ok(value)
 }
 
-fn set_separator(vm: &mut Vm, global: Global, name: Id, value: Value) -> Result<()> {
+fn admit_separator(vm: &mut Vm, name: Id, value: Value) -> Result<Value> {
     if !value.is_nil() {
         if !value.is::<RString>() {
             raise!(TypeError, "value of {} must be String", name.symbol());
         }
         vm.warn_deprecated(&format!("non-nil '{}' is deprecated", name.symbol()))?;
     }
-    global.stored.set(value);
-    Ok(())
+    Ok(value)
 }
 
 /// Keeps a frozen plain String, so that reading need not guard against changes to it.
-fn set_record_separator(vm: &mut Vm, global: Global, name: Id, value: Value) -> Result<()> {
+fn admit_record_separator(vm: &mut Vm, name: Id, value: Value) -> Result<Value> {
     let is_bare =
         |text: &RString| text.dispatch_class() == classes::String.get() && balas_vm::ivar::names(value).is_empty();
     let kept = value.cast::<RString>().map_or(value, |text| match text.is_frozen() && is_bare(&text) {
         true => value,
         false => text.dup().freeze(),
     });
-    set_separator(vm, global, name, kept)
+    admit_separator(vm, name, kept)
 }
 
 fn standard_stream(name: &str, fd: i32, bits: i32) -> RIo {
@@ -115,22 +133,21 @@ fn standard_stream(name: &str, fd: i32, bits: i32) -> RIo {
 
 pub(super) fn define() {
     let output = mode::WRITABLE | mode::SIGNAL_ON_EPIPE;
+    balas_vm::heap::add_root_marker(mark_exported);
     let original_stderr = standard_stream("STDERR", 2, output | mode::SYNC);
     let newline = RString::interned(b"\n", Encoding::US_ASCII);
-    let store: global::Setter = |_, global, _, value| {
-        global.stored.set(value);
-        Ok(())
-    };
-    GLOBALS.set(Some(Globals {
-        stdin: define_stored(&["$stdin"], standard_stream("STDIN", 0, mode::READABLE), Some(store)),
-        stdout: define_stored(&["$stdout", "$>"], standard_stream("STDOUT", 1, output), Some(set_output)),
-        stderr: define_stored(&["$stderr"], original_stderr, Some(set_output)),
-        record_separator: define_stored(&["$/", "$-0"], newline, Some(set_record_separator)),
-        output_record_separator: define_stored(&["$\\"], Value::NIL, Some(set_separator)),
-        field_separator: define_stored(&["$,"], Value::NIL, Some(set_separator)),
-        newline,
-        original_stderr,
-    }));
+    ORIGINALS.set(Some((original_stderr, newline)));
+    rb_stdin.set(standard_stream("STDIN", 0, mode::READABLE).value());
+    rb_stdout.set(standard_stream("STDOUT", 1, output).value());
+    rb_stderr.set(original_stderr.value());
+    rb_rs.set(newline.value());
+    rb_default_rs.set(newline.value());
+    define_exported!(["$stdin"], rb_stdin, admit_anything);
+    define_exported!(["$stdout", "$>"], rb_stdout, admit_output);
+    define_exported!(["$stderr"], rb_stderr, admit_output);
+    define_exported!(["$/", "$-0"], rb_rs, admit_record_separator);
+    define_exported!(["$\\"], rb_output_rs, admit_separator);
+    define_exported!(["$,"], rb_output_fs, admit_separator);
     global::define(
         "$_",
         |vm, _| Ok(vm.special(Special::LastLine)),

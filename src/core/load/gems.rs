@@ -39,7 +39,7 @@ fn constants(wanted: [bool; 3]) -> impl Iterator<Item = Id> {
 
 /// Arranges for RubyGems to load on demand, with error_highlight, did_you_mean and syntax_suggest as `wanted`.
 pub fn defer(vm: &mut Vm, wanted: [bool; 3]) -> Result<()> {
-    if super::prefix::find().is_none() {
+    if super::prefix::find().is_none() || FIRST_LOAD_PATH.get().is_some() {
         return Ok(());
     }
     DEFERRED.set(Some(wanted));

@@ -177,7 +177,7 @@ pub fn require(vm: &mut Vm, name: Value) -> Result<bool> {
     }
     let path = match Search::new(vm, name)?.target(vm)? {
         Target::Provided => return Ok(false),
-        Target::Missing => return supplied::require_linked(vm, name.bytes()).unwrap_or_else(|| Err(not_found(name))),
+        Target::Missing => return supplied::require_linked(vm, name.bytes()).unwrap_or_else(|| last_resort(vm, name)),
         Target::File(path) if name.string().is_ascii_only() => system_string(&path).frozen_copy(),
         Target::File(path) => name.like(&path).frozen_copy(),
     };
@@ -188,6 +188,17 @@ pub fn require(vm: &mut Vm, name: Value) -> Result<bool> {
         return Ok(false);
     }
     LOADING.holding(vm, path, |vm| run_feature(vm, path))
+}
+
+/// A host that has called only `ruby_init` gets the standard library and its gems when it first asks for something that
+/// its own folders lack. Until then `$LOAD_PATH` is as on CRuby, so nothing hides the host's files.
+fn last_resort(vm: &mut Vm, name: FilePath) -> Result<bool> {
+    if search_path::is_initialized() {
+        return Err(not_found(name));
+    }
+    search_path::initialize(vm, &[])?;
+    gems::defer(vm, [true; 3])?;
+    Ok(kernel_require(vm, balas_vm::call::main_object(), name.string().value())?.is_truthy())
 }
 
 #[method(Kernel, "require", private)]

@@ -1,6 +1,6 @@
 //! `$LOAD_PATH`, and the absolute folders that it stands for.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::os::unix::ffi::OsStrExt;
 use std::rc::Rc;
 
@@ -15,6 +15,7 @@ use crate::io::globals::define_stored;
 pub type Folder = Rc<[u8]>;
 
 static LOAD_PATH: Root<Option<RArray>> = Root::new(None);
+static IS_INITIALIZED: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
 /// The real paths of absolute folders that have been seen to exist.
 static RESOLVED: Locked<RefCell<Map<Vec<u8>, Folder>>> = Locked::new(RefCell::new(new_map()));
@@ -29,11 +30,18 @@ fn define(_: &mut Vm) -> Result<()> {
     Ok(())
 }
 
-/// Adds `first`, the folders of `RUBYLIB` and those of the standard library.
+pub fn is_initialized() -> bool {
+    IS_INITIALIZED.get()
+}
+
+/// Adds `first` and, once, the folders of `RUBYLIB` and those of the standard library.
 pub fn initialize(vm: &mut Vm, first: &[Vec<u8>]) -> Result<()> {
     let path = load_path().modify(vm)?;
     for folder in first {
         path.push(expand(vm, FilePath::new(system_string(folder))?, Value::NIL, true)?)?;
+    }
+    if IS_INITIALIZED.replace(true) {
+        return Ok(());
     }
     for folder in std::env::var_os("RUBYLIB").iter().flat_map(std::env::split_paths) {
         if !folder.as_os_str().is_empty() {

@@ -1,11 +1,11 @@
 //! `String#split`, and `$;`.
 
-use balas_vm::global;
 use balas_vm::prelude::*;
 
 use super::search::{Needle, check_not_broken};
 use super::source::as_ascii;
 use super::{RRegexp, Searcher};
+use crate::io::globals::{define_exported, rb_fs};
 
 /// Receives the fields.
 struct Fields {
@@ -149,27 +149,27 @@ fn is_one_space(text: RString) -> bool {
 }
 
 fn default_separator(vm: &mut Vm) -> Result<Option<Needle>> {
-    let Some(separator) = global::get(vm, id!("$;"))?.non_nil() else { return Ok(None) };
+    let Some(separator) = rb_fs.get().non_nil() else { return Ok(None) };
     vm.warn_deprecated("$; is set to non-nil value")?;
     separator.to(vm).map(Some)
 }
 
+fn admit_field_separator(vm: &mut Vm, name: Id, value: Value) -> Result<Value> {
+    let value = match value.non_nil().filter(|value| !value.is::<RRegexp>()) {
+        Some(text) => text
+            .try_string(vm)?
+            .ok_or_else(|| err!(TypeError, "value of {} must be String or Regexp", name.symbol()))?
+            .value(),
+        None => value,
+    };
+    if !value.is_nil() {
+        vm.warn_deprecated("non-nil '$;' is deprecated")?;
+    }
+    Ok(value)
+}
+
 #[init]
 fn define_field_separator(_: &mut Vm) -> Result<()> {
-    let assign: global::Setter = |vm, variable, name, value| {
-        let value = match value.non_nil().filter(|value| !value.is::<RRegexp>()) {
-            Some(text) => text
-                .try_string(vm)?
-                .ok_or_else(|| err!(TypeError, "value of {} must be String or Regexp", name.symbol()))?
-                .value(),
-            None => value,
-        };
-        if !value.is_nil() {
-            vm.warn_deprecated("non-nil '$;' is deprecated")?;
-        }
-        variable.stored.set(value);
-        Ok(())
-    };
-    global::bind(id!("$-F"), global::define("$;", global::stored, Some(assign)));
+    define_exported!(["$;", "$-F"], rb_fs, admit_field_separator);
     Ok(())
 }

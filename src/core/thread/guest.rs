@@ -12,6 +12,7 @@ use balas_vm::error::Jump;
 use balas_vm::execution::Execution;
 use balas_vm::prelude::*;
 
+use super::lease::Lease;
 use super::{LIVING, RThread, Status, Thread, Unblock, current, group, lifecycle, lock, main, send, unlocked, waker};
 use crate::fiber;
 
@@ -22,6 +23,7 @@ const MIN_STACK: usize = 256 << 10;
 struct Guest {
     thread: RThread,
     stack: (usize, usize),
+    lease: &'static Lease,
 }
 
 thread_local!(static OWN: Cell<Option<Guest>> = const { Cell::new(None) });
@@ -31,29 +33,66 @@ static GUESTS: Root<Vec<RThread>> = Root::new(Vec::new());
 static IS_CLOSED: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
 /// Runs `body` with the lock, from any native thread. `None` once Ruby is closed, unless the thread is already in it.
-#[inline]
+#[inline(always)]
 pub fn visit<R>(body: impl FnOnce(&mut Vm) -> R) -> Option<R> {
-    if unlocked::is_ruby_thread() {
-        return unlocked::with_lock(body);
+    if let Some(guest) = OWN.get()
+        && !unlocked::is_ruby_thread()
+        && has_room(guest.stack)
+        && guest.lease.resume()
+    {
+        // No other thread has run since the last visit, so its stack is still the current one.
+        return Some(depart(guest, attend(guest.thread, body)));
     }
-    lock::acquire();
-    let result = (!IS_CLOSED.get()).then(|| {
-        let known = OWN.get();
-        let (low, high) = known.map_or_else(own_stack, |guest| guest.stack);
-        let run = || attend(known.unwrap_or_else(|| adopt((low, high))).thread, body);
-        if (low + MIN_STACK..high).contains(&balas_machine::stack_pointer()) {
-            Execution::for_stack(low..high).install();
-            run()
-        } else {
-            fiber::on_spare_stack(run)
-        }
-    });
-    unlocked::step_down(None);
+    let (mut body, mut result) = (Some(body), None);
+    visit_anew(&mut |vm| result = body.take().map(|body| body(vm)));
     result
 }
 
-#[inline]
-fn attend<R>(thread: RThread, body: impl FnOnce(&mut Vm) -> R) -> R {
+#[inline(never)]
+fn visit_anew(body: &mut dyn FnMut(&mut Vm)) {
+    if unlocked::is_ruby_thread() {
+        unlocked::with_lock(body);
+        return;
+    }
+    let known = OWN.get();
+    if known.is_none() {
+        lock::set_hurried(true);
+    }
+    lock::acquire();
+    if IS_CLOSED.get() {
+        return unlocked::step_down(None);
+    }
+    let stack = known.map_or_else(own_stack, |guest| guest.stack);
+    let guest = || known.unwrap_or_else(|| adopt(stack));
+    if has_room(stack) {
+        Execution::for_stack(stack.0..stack.1).install();
+        let guest = guest();
+        depart(guest, attend(guest.thread, body));
+    } else {
+        fiber::on_spare_stack(|| attend(guest().thread, body));
+        unlocked::step_down(None);
+    }
+}
+
+#[inline(always)]
+fn has_room((low, high): (usize, usize)) -> bool {
+    (low + MIN_STACK..high).contains(&balas_machine::stack_pointer())
+}
+
+/// Ends a visit that ran on the guest's own stack.
+#[inline(always)]
+fn depart<R>(guest: Guest, (result, has_retired): (R, bool)) -> R {
+    if has_retired {
+        unlocked::step_down(None)
+    } else {
+        unlocked::step_aside(guest.lease)
+    }
+    result
+}
+
+/// Also returns whether the guest has ended.
+#[inline(always)]
+fn attend<R>(thread: RThread, body: impl FnOnce(&mut Vm) -> R) -> (R, bool) {
     // SAFETY: `visit` holds the lock.
     let vm = unsafe { Vm::assume_locked() };
     unlocked::take_over(thread);
@@ -63,10 +102,11 @@ fn attend<R>(thread: RThread, body: impl FnOnce(&mut Vm) -> R) -> R {
     thread.is_away.set(true);
     thread.status.set(Status::Waiting);
     // After a `fork`, a guest is the main thread.
-    if (thread.is_dying.get() || IS_CLOSED.get()) && thread != main() {
+    let is_over = (thread.is_dying.get() || IS_CLOSED.get()) && thread != main();
+    if is_over {
         retire(vm, thread);
     }
-    result
+    (result, is_over)
 }
 
 #[cold]
@@ -84,7 +124,7 @@ fn adopt(stack: (usize, usize)) -> Guest {
     thread.waker.attach();
     waker::accept_wake_signal();
     watch_for_thread_exit();
-    let guest = Guest { thread, stack };
+    let guest = Guest { thread, stack, lease: Lease::new() };
     OWN.set(Some(guest));
     guest
 }
@@ -96,7 +136,7 @@ fn retire(vm: &mut Vm, thread: RThread) {
     lifecycle::conclude(vm, thread, closed.map(|()| Value::NIL));
     thread.waker.detach();
     GUESTS.with(|guests| guests.retain(|other| *other != thread));
-    OWN.set(None);
+    OWN.take().into_iter().for_each(|guest| guest.lease.discard());
 }
 
 /// Unlike that of a `thread_local!`, a key's destructor does not run in `exit`, which should not wait for the lock.

@@ -1,11 +1,18 @@
 //! The global lock. Threads get it in the order that they asked, and there is no timer thread: a thread that has
 //! waited for a whole time slice asks the holder to let go.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
+use super::lease;
+
 const TIME_SLICE: Duration = Duration::from_millis(50);
+/// What a thread in a hurry grants instead. It is several times the cost of the two switches.
+const SHORT_SLICE: Duration = Duration::from_micros(200);
+
+thread_local!(static IS_HURRIED: Cell<bool> = const { Cell::new(false) });
 
 /// Only this many at the front of the line watch the clock.
 const WATCHERS: u32 = 4;
@@ -64,15 +71,23 @@ fn wait_in_line(ticket: u32) {
     // The caller may be about to read the `errno` of its system call.
     // SAFETY: the calling thread's own variable.
     let (errno, saved) = unsafe { (libc::__errno_location(), *libc::__errno_location()) };
+    lease::reclaim();
+    let is_hurried = IS_HURRIED.get();
+    let first_slice = if is_hurried { SHORT_SLICE } else { TIME_SLICE };
+    let mut slice = first_slice;
     loop {
         let (rings, serving) = (bell(ticket).load(SeqCst), SERVING.load(SeqCst));
         if serving == ticket {
             break;
         }
-        let patience = (ticket.wrapping_sub(serving) <= WATCHERS).then_some(TIME_SLICE);
+        let patience = (is_hurried || ticket.wrapping_sub(serving) <= WATCHERS).then_some(slice);
         if futex_wait(bell(ticket), rings, patience) && SERVING.load(SeqCst) == serving {
             IS_OVERDUE.store(true, SeqCst);
             balas_vm::execution::request_interrupt();
+            // The holder may be in C, where it does not listen.
+            slice = TIME_SLICE.min(slice + slice / 4);
+        } else {
+            slice = first_slice;
         }
     }
     IS_OVERDUE.store(false, SeqCst);
@@ -87,6 +102,7 @@ pub fn acquire() {
 
 #[inline]
 pub fn release() {
+    lease::forfeit();
     let next = SERVING.fetch_add(1, SeqCst).wrapping_add(1);
     let waiting = NEXT_TICKET.load(SeqCst).wrapping_sub(next);
     if waiting > 0 {
@@ -97,6 +113,18 @@ pub fn release() {
     }
 }
 
+/// Sets whether the calling thread waits only briefly for a busy one, and returns the old setting.
+pub fn set_hurried(is_hurried: bool) -> bool {
+    IS_HURRIED.replace(is_hurried)
+}
+
+/// The holder's ticket.
+#[inline]
+pub fn serving() -> u32 {
+    SERVING.load(SeqCst)
+}
+
+#[inline]
 pub fn is_wanted() -> bool {
     NEXT_TICKET.load(SeqCst) != SERVING.load(SeqCst).wrapping_add(1)
 }

@@ -6,6 +6,7 @@
 mod group;
 pub mod guest;
 mod interrupts;
+mod lease;
 mod lifecycle;
 mod lock;
 mod methods;

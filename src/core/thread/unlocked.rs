@@ -14,6 +14,7 @@ thread_local! {
 }
 
 /// Whether the calling native thread is a Ruby thread.
+#[inline]
 pub fn is_ruby_thread() -> bool {
     OWN.get().is_some()
 }
@@ -39,6 +40,13 @@ pub(super) fn step_down(thread: Option<RThread>) {
     lock::release();
 }
 
+/// As [`step_down`], for a guest whose visit is over.
+#[inline]
+pub(super) fn step_aside(lease: &'static super::lease::Lease) {
+    OWN.set(None);
+    lease.pause();
+}
+
 #[inline]
 pub(super) fn unlocked<R>(thread: RThread, body: impl FnOnce() -> R) -> R {
     fiber::suspended(thread.fiber.get(), || {
@@ -52,12 +60,14 @@ pub(super) fn unlocked<R>(thread: RThread, body: impl FnOnce() -> R) -> R {
 
 /// Lets every thread that is waiting for the lock have a turn.
 pub fn pass(_: &mut Vm) {
+    let was_hurried = lock::set_hurried(false);
     if lock::is_wanted() {
         unlocked(current(), || ());
     } else if !super::is_alone() {
         // One that was just woken may not have asked yet.
         unlocked(current(), std::thread::yield_now);
     }
+    lock::set_hurried(was_hurried);
 }
 
 /// Runs `body`, which must not touch VM state, without the lock. If an interrupt is waiting, it does not run and the

@@ -1,0 +1,29 @@
+/* What a host's own code, which has no Ruby frame, shares with the code that it evaluates. */
+#include <ruby.h>
+
+static VALUE shout(VALUE self, VALUE text) { return printf("<%s>", StringValueCStr(text)), Qnil; }
+
+int main(void) {
+    char *options[] = {"host", "--disable-gems", "-e", ""};
+    setvbuf(stdout, NULL, _IONBF, 0);
+    ruby_init();
+    ruby_options(4, options);
+    rb_eval_string("STDOUT.sync = true");
+
+    rb_lastline_set(rb_str_new_cstr("line"));
+    rb_eval_string("p $_; $_ = $_.upcase");
+    rb_p(rb_lastline_get());
+    rb_funcall(rb_eval_string("/b(.)/"), rb_intern("match"), 1, rb_str_new_cstr("abc"));
+    rb_p(rb_backref_get());
+    rb_eval_string("p $1; 'xy' =~ /y/");
+    rb_p(rb_backref_get());
+
+    rb_stdout = rb_obj_alloc(rb_cObject);
+    rb_define_singleton_method(rb_stdout, "write", shout, 1);
+    rb_eval_string("GC.start; print 'redirected'; $stdout = STDOUT; puts");
+    rb_p(rb_stdout);
+    rb_output_rs = rb_str_new_cstr("!\n");
+    rb_eval_string("GC.start; print 'separated'; $\\ = nil");
+    rb_p(rb_output_rs);
+    return ruby_cleanup(0);
+}
