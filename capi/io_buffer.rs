@@ -7,6 +7,9 @@ use balas_vm::class::builtin::IOBuffer;
 
 use crate::prelude::*;
 
+/// `enum rb_io_buffer_flags`.
+type BufferFlags = c_int;
+
 #[unsafe(no_mangle)]
 pub static RUBY_IO_BUFFER_PAGE_SIZE: usize = memory::PAGE_SIZE;
 #[unsafe(no_mangle)]
@@ -81,7 +84,7 @@ fn describe(bytes: &[Cell<u8>], start: Out<*mut c_void>, size: Out<usize>) {
 
 /// Its flags, or 0 if it has no memory.
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_io_buffer_get_bytes(buffer: Value, start: Out<*mut c_void>, size: Out<usize>) -> c_int {
+pub extern "C" fn rb_io_buffer_get_bytes(buffer: Value, start: Out<*mut c_void>, size: Out<usize>) -> BufferFlags {
     let buffer = checked(buffer);
     let bytes = buffer.bytes().unwrap_or_default();
     describe(bytes, start, size);

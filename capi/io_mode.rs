@@ -6,6 +6,9 @@ use balas_encoding::transcode::Options;
 
 use crate::prelude::*;
 
+/// `enum rb_io_mode`.
+type ModeBits = c_int;
+
 /// `struct rb_io_encoding`.
 #[repr(C)]
 pub struct CEncodings {
@@ -19,7 +22,7 @@ pub struct CEncodings {
 pub type ModePointer = Out<c_int>;
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_io_modestr_fmode(access: Text) -> c_int {
+pub extern "C" fn rb_io_modestr_fmode(access: Text) -> ModeBits {
     from_c(|_| mode_of_string(access.bytes()))
 }
 

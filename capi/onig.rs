@@ -19,6 +19,9 @@ const UNDEFINED_NAME: c_int = -217;
 #[repr(transparent)]
 pub struct CRegex(Gc<Pattern>);
 
+pub type ReadOnlyRegex = CRegex;
+pub type ReadOnlyRegion = Region;
+
 impl CRegex {
     pub(crate) fn pattern<'a>(self) -> &'a Pattern {
         self.0.payload()
@@ -126,7 +129,7 @@ pub extern "C" fn onig_region_resize(region: Region, count: c_int) -> c_int {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn onig_region_copy(to: Region, from: Region) {
+pub extern "C" fn onig_region_copy(to: Region, from: ReadOnlyRegion) {
     to.copy(from);
 }
 
@@ -249,7 +252,12 @@ pub extern "C" fn onig_name_to_group_numbers(
 
 /// Of several groups with the name, the last that is set in `region`.
 #[unsafe(no_mangle)]
-pub extern "C" fn onig_name_to_backref_number(regex: CRegex, name: Chars<u8>, end: Chars<u8>, region: Region) -> c_int {
+pub extern "C" fn onig_name_to_backref_number(
+    regex: CRegex,
+    name: Chars<u8>,
+    end: Chars<u8>,
+    region: ReadOnlyRegion,
+) -> c_int {
     let groups = regex.pattern().regex.groups_named(name.until(end));
     let is_set = |group: &&u32| region.span(**group as usize).is_some_and(|[start, _]| start != UNSET);
     groups.iter().rev().find(is_set).or(groups.last()).map_or(UNDEFINED_NAME, |&group| group as c_int)
@@ -274,17 +282,17 @@ pub extern "C" fn onig_foreach_name(
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn onig_number_of_names(regex: CRegex) -> c_int {
+pub extern "C" fn onig_number_of_names(regex: ReadOnlyRegex) -> c_int {
     regex.pattern().regex.names().len() as c_int
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn onig_number_of_captures(regex: CRegex) -> c_int {
+pub extern "C" fn onig_number_of_captures(regex: ReadOnlyRegex) -> c_int {
     regex.pattern().regex.group_count() as c_int - 1
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn onig_noname_group_capture_is_active(regex: CRegex) -> c_int {
+pub extern "C" fn onig_noname_group_capture_is_active(regex: ReadOnlyRegex) -> c_int {
     regex.pattern().regex.names().is_empty().into()
 }
 

@@ -2,7 +2,7 @@
 
 use balas_core::regexp::{self, Captures, Pattern, RMatch, RRegexp, Searcher};
 
-use crate::onig::{self, CRegex, Region};
+use crate::onig::{self, CRegex, ReadOnlyRegion, Region};
 use crate::prelude::*;
 
 #[unsafe(no_mangle)]
@@ -101,7 +101,7 @@ pub extern "C" fn rb_reg_onig_match(
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_reg_region_copy(to: Region, from: Region) -> c_int {
+pub extern "C" fn rb_reg_region_copy(to: Region, from: ReadOnlyRegion) -> c_int {
     to.copy(from)
 }
 

@@ -7,6 +7,9 @@ use balas_encoding::transcode::{Converter, ErrorKind, Flags, Outcome, ascii_comp
 
 use crate::prelude::*;
 
+/// `rb_econv_result_t`.
+type ConversionResult = c_int;
+
 const PARTIAL_INPUT: c_int = 0x2_0000;
 const AFTER_OUTPUT: c_int = 0x4_0000;
 
@@ -114,7 +117,7 @@ pub extern "C" fn rb_econv_convert(
     destination: Out<Out<u8>>,
     destination_end: *mut u8,
     flags: c_int,
-) -> c_int {
+) -> ConversionResult {
     let (start, room) = (source.get().unwrap_or(source_end), destination.get().unwrap_or(Out::NONE));
     let (mut input, mut output) = (start.until(source_end), Vec::new());
     let limit = (destination_end as usize).saturating_sub(room.as_ptr() as usize);

@@ -14,70 +14,7 @@
 #define STDC_HEADERS 1
 #define STACK_GROW_DIRECTION -1
 
-#define HAVE_ALLOCA_H 1
-#define HAVE_DIRENT_H 1
-#define HAVE_FCNTL_H 1
-#define HAVE_FLOAT_H 1
-#define HAVE_GRP_H 1
-#define HAVE_INTTYPES_H 1
-#define HAVE_LANGINFO_H 1
-#define HAVE_LIMITS_H 1
-#define HAVE_LOCALE_H 1
-#define HAVE_MALLOC_H 1
-#define HAVE_PTHREAD_H 1
-#define HAVE_PWD_H 1
-#define HAVE_STDBOOL_H 1
-#define HAVE_STDINT_H 1
-#define HAVE_STDIO_H 1
-#define HAVE_STDLIB_H 1
-#define HAVE_STRING_H 1
-#define HAVE_STRINGS_H 1
-#define HAVE_SYS_EPOLL_H 1
-#define HAVE_SYS_FILE_H 1
-#define HAVE_SYS_IOCTL_H 1
-#define HAVE_SYS_PARAM_H 1
-#define HAVE_SYS_RESOURCE_H 1
-#define HAVE_SYS_SELECT_H 1
-#define HAVE_SYS_SOCKET_H 1
-#define HAVE_SYS_STAT_H 1
-#define HAVE_SYS_TIME_H 1
-#define HAVE_SYS_TYPES_H 1
-#define HAVE_SYS_UIO_H 1
-#define HAVE_SYS_WAIT_H 1
-#define HAVE_TIME_H 1
-#define HAVE_UNISTD_H 1
-
-#define HAVE_ALLOCA 1
-#define HAVE_CLOCK_GETTIME 1
-#define HAVE_FCNTL 1
-#define HAVE_FORK 1
-#define HAVE_GETTIMEOFDAY 1
-#define HAVE_GMTIME_R 1
-#define HAVE_INT8_T 1
-#define HAVE_INT16_T 1
-#define HAVE_INT32_T 1
-#define HAVE_INT64_T 1
-#define HAVE_INT128_T 1
-#define HAVE_INTPTR_T 1
-#define HAVE_LONG_LONG 1
-#define HAVE_MEMMEM 1
-#define HAVE_MEMMOVE 1
-#define HAVE_MEMRCHR 1
-#define HAVE_MMAP 1
-#define HAVE_OFF_T 1
-#define HAVE_POLL 1
-#define HAVE_SSIZE_T 1
-#define HAVE_STRUCT_TIMESPEC 1
-#define HAVE_STRUCT_TIMEVAL 1
-#define HAVE_STRUCT_TM_TM_GMTOFF 1
-#define HAVE_TIMEGM 1
-#define HAVE_UINT8_T 1
-#define HAVE_UINT16_T 1
-#define HAVE_UINT32_T 1
-#define HAVE_UINT64_T 1
-#define HAVE_UINT128_T 1
-#define HAVE_UINTPTR_T 1
-#define HAVE_WORKING_FORK 1
+#include "ruby/balas/platform.h"
 
 #define HAVE_RB_DATA_TYPE_T_FUNCTION 1
 #define HAVE_RB_DATA_TYPE_T_PARENT 1
@@ -132,5 +69,63 @@
 #define PRI_PTRDIFF_PREFIX "t"
 #define PRI_TIMET_PREFIX "l"
 #define PRI_VALUE_PREFIX "l"
+
+#define SIZEOF___INT64 0
+#define SIZEOF___INT128 16
+#define SIZEOF_CLOCK_T 8
+#define SIZEOF_DEV_T 8
+#define SIZEOF_STRUCT_STAT_ST_BLOCKS 8
+#define SIZEOF_STRUCT_STAT_ST_DEV 8
+#define SIZEOF_STRUCT_STAT_ST_INO 8
+#define SIZEOF_STRUCT_STAT_ST_RDEV 8
+#define SIZEOF_STRUCT_STAT_ST_SIZE 8
+#define SIZEOF_STRUCT_TIMEVAL_TV_SEC 8
+
+#define SIGNEDNESS_OF_CLOCKID_T (-1)
+#define SIGNEDNESS_OF_DEV_T 1
+#define SIGNEDNESS_OF_GID_T 1
+#define SIGNEDNESS_OF_MODE_T 1
+#define SIGNEDNESS_OF_OFF_T (-1)
+#define SIGNEDNESS_OF_PID_T (-1)
+#define SIGNEDNESS_OF_RLIM_T 1
+#define SIGNEDNESS_OF_TIME_T (-1)
+#define SIGNEDNESS_OF_UID_T 1
+
+#define rb_clockid_t clockid_t
+#define rb_dev_t dev_t
+#define rb_rlim_t rlim_t
+#define rb_time_t time_t
+#define GETGROUPS_T gid_t
+#define IOCTL_REQ_TYPE unsigned long
+#define NUM2IOCTLREQ RB_NUM2ULONG
+
+#define PRI_SHORT_PREFIX "h"
+#define PRI_CLOCKID_PREFIX ""
+#define PRI_DEVT_PREFIX "l"
+#define PRI_GIDT_PREFIX ""
+#define PRI_MODET_PREFIX ""
+#define PRI_OFFT_PREFIX "l"
+#define PRI_PIDT_PREFIX ""
+#define PRI_RLIM_PREFIX "l"
+#define PRI_UIDT_PREFIX ""
+
+#define DLEXT ".so"
+#define DLEXT_MAXLEN 3
+#define SOEXT ".so"
+#define PATH_ENV "PATH"
+#define CASEFOLD_FILESYSTEM 0
+#define NEGATIVE_TIME_T 1
+#define POSIX_SIGNAL 1
+#define UNALIGNED_WORD_ACCESS 1
+#define HAVE_NATIVETHREAD
+#define HAVE_PROTOTYPES 1
+#define HAVE_STDARG_PROTOTYPES 1
+#define HAVE_TRUE_LONG_LONG 1
+#define HAVE_TYPE_RB_DATA_TYPE_T 1
+#define RUBY_VM 1
+#define RUBY_INTEGER_UNIFICATION 1
+#define RB_EVENT_HOOKS_HAVE_CALLBACK_DATA 1
+#define RB_NUM_COERCE_FUNCS_NEED_OPID 1
+#define USE_SYMBOL_AS_METHOD_NAME 1
 
 #endif

@@ -10,4 +10,6 @@ typedef unsigned int rb_postponed_job_handle_t;
 
 #define POSTPONED_JOB_HANDLE_INVALID ((rb_postponed_job_handle_t)UINT_MAX)
 
+#define RB_DEBUG_INSPECTOR_FRAME_DEPTH rb_debug_inspector_frame_depth
+
 #endif

@@ -2,7 +2,7 @@
 #ifndef RUBY_ENCODING_H
 #define RUBY_ENCODING_H 1
 
-#include "ruby/onigmo.h"
+#include "ruby/oniguruma.h"
 
 enum ruby_encoding_consts {
     RUBY_ENCODING_INLINE_MAX = 127,
@@ -42,10 +42,10 @@ static inline void RB_ENC_CODERANGE_SET(VALUE string, int range) {
 }
 
 /* The code range of two strings joined. */
-static inline int RB_ENC_CODERANGE_AND(int left, int right) {
-    if (left == ENC_CODERANGE_7BIT) return right;
+static inline enum ruby_coderange_type RB_ENC_CODERANGE_AND(int left, int right) {
+    if (left == ENC_CODERANGE_7BIT) return (enum ruby_coderange_type)right;
     if (left != ENC_CODERANGE_VALID) return ENC_CODERANGE_UNKNOWN;
-    return right == ENC_CODERANGE_7BIT ? left : right;
+    return (enum ruby_coderange_type)(right == ENC_CODERANGE_7BIT ? left : right);
 }
 
 static inline int RB_ENCODING_GET_INLINED(VALUE object) { return (int)(RB_FL_TEST_RAW(object, ENCODING_MASK) >> ENCODING_SHIFT); }
@@ -72,6 +72,7 @@ static inline void RB_ENCODING_CODERANGE_SET(VALUE string, int index, int range)
 #define ENC_CODERANGE_CLEAR RB_ENC_CODERANGE_CLEAR
 #define ENC_CODERANGE_ASCIIONLY RB_ENC_CODERANGE_ASCIIONLY
 #define ENC_CODERANGE_CLEAN_P RB_ENC_CODERANGE_CLEAN_P
+#define rb_enc_coderange_clean_p RB_ENC_CODERANGE_CLEAN_P
 #define ENC_CODERANGE_SET RB_ENC_CODERANGE_SET
 #define ENC_CODERANGE_AND RB_ENC_CODERANGE_AND
 #define ENCODING_GET RB_ENCODING_GET
@@ -96,6 +97,7 @@ static inline bool rb_enc_str_asciicompat_p(VALUE string) { return rb_enc_asciic
 static inline int rb_enc_code_to_mbclen(int code, rb_encoding *enc) { return enc->code_to_mbclen((OnigCodePoint)code, enc); }
 static inline int rb_enc_mbcput(unsigned code, void *to, rb_encoding *enc) { return enc->code_to_mbc(code, (OnigUChar *)to, enc); }
 
+#define rb_enc_asciicompat_inline rb_enc_asciicompat
 #define rb_enc_codepoint(at, end, enc) rb_enc_codepoint_len((at), (end), NULL, (enc))
 #define rb_enc_mbc_to_codepoint(at, end, enc) ONIGENC_MBC_TO_CODE(enc, BALAS_BYTES(at), BALAS_BYTES(end))
 #define rb_enc_is_newline(at, end, enc) ONIGENC_IS_MBC_NEWLINE(enc, BALAS_BYTES(at), BALAS_BYTES(end))
@@ -125,17 +127,6 @@ static inline bool rb_enc_isctype(OnigCodePoint code, OnigCtype ctype, rb_encodi
 #define rb_enc_isspace(code, enc) rb_enc_isctype((code), ONIGENC_CTYPE_SPACE, (enc))
 #define rb_enc_isdigit(code, enc) rb_enc_isctype((code), ONIGENC_CTYPE_DIGIT, (enc))
 
-enum {
-    econv_invalid_byte_sequence,
-    econv_undefined_conversion,
-    econv_destination_buffer_full,
-    econv_source_buffer_empty,
-    econv_finished,
-    econv_after_output,
-    econv_incomplete_input
-};
-typedef int rb_econv_result_t;
-
 enum ruby_econv_flag_type {
     RUBY_ECONV_ERROR_HANDLER_MASK = 0xff,
     RUBY_ECONV_INVALID_MASK = 0xf,
@@ -157,7 +148,8 @@ enum ruby_econv_flag_type {
     RUBY_ECONV_XML_ATTR_QUOTE_DECORATOR = 0x100000,
     RUBY_ECONV_DEFAULT_NEWLINE_DECORATOR = 0x0,
     RUBY_ECONV_PARTIAL_INPUT = 0x20000,
-    RUBY_ECONV_AFTER_OUTPUT = 0x40000
+    RUBY_ECONV_AFTER_OUTPUT = 0x40000,
+    RUBY_ECONV_FLAGS_PLACEHOLDER
 };
 #define ECONV_ERROR_HANDLER_MASK RUBY_ECONV_ERROR_HANDLER_MASK
 #define ECONV_INVALID_MASK RUBY_ECONV_INVALID_MASK

@@ -14,22 +14,25 @@
 
 typedef enum rb_io_event { RUBY_IO_READABLE = POLLIN, RUBY_IO_PRIORITY = POLLPRI, RUBY_IO_WRITABLE = POLLOUT } rb_io_event_t;
 
-typedef enum rb_io_mode {
-    FMODE_READABLE = 0x1,
-    FMODE_WRITABLE = 0x2,
-    FMODE_READWRITE = 0x3,
-    FMODE_BINMODE = 0x4,
-    FMODE_SYNC = 0x8,
-    FMODE_TTY = 0x10,
-    FMODE_DUPLEX = 0x20,
-    FMODE_APPEND = 0x40,
-    FMODE_CREATE = 0x80,
-    FMODE_EXCL = 0x400,
-    FMODE_TRUNC = 0x800,
-    FMODE_TEXTMODE = 0x1000,
-    FMODE_EXTERNAL = 0x10000,
-    FMODE_SETENC_BY_BOM = 0x100000
-} rb_io_mode_t;
+#define FMODE_READABLE RUBY_IO_MODE_READABLE
+#define FMODE_WRITABLE RUBY_IO_MODE_WRITABLE
+#define FMODE_READWRITE RUBY_IO_MODE_READABLE_WRITABLE
+#define FMODE_BINMODE RUBY_IO_MODE_BINARY
+#define FMODE_SYNC RUBY_IO_MODE_SYNCHRONISED
+#define FMODE_TTY RUBY_IO_MODE_TTY
+#define FMODE_DUPLEX RUBY_IO_MODE_DUPLEX
+#define FMODE_APPEND RUBY_IO_MODE_APPEND
+#define FMODE_CREATE RUBY_IO_MODE_CREATE
+#define FMODE_EXCL RUBY_IO_MODE_EXCLUSIVE
+#define FMODE_TRUNC RUBY_IO_MODE_TRUNCATE
+#define FMODE_TEXTMODE RUBY_IO_MODE_TEXT
+#define FMODE_EXTERNAL RUBY_IO_MODE_EXTERNAL
+#define FMODE_SETENC_BY_BOM RUBY_IO_MODE_TEXT_SET_ENCODING_FROM_BOM
+typedef enum rb_io_mode rb_io_mode_t;
+
+#define RUBY_USE_STATX 0
+#define rb_statx_new rb_stat_new
+typedef struct stat rb_io_stat_data;
 
 typedef struct __attribute__((__packed__)) rb_io_internal_buffer {
     char *ptr;

@@ -16,13 +16,13 @@ enum ruby_memory_view_flags {
     RUBY_MEMORY_VIEW_INDIRECT = 0x4c
 };
 
-typedef struct rb_memory_view_item_component {
+typedef struct rb_memory_view_item_component_t {
     char format;
     bool native_size_p, little_endian_p;
     size_t offset, size, repeat;
 } rb_memory_view_item_component_t;
 
-typedef struct rb_memory_view {
+typedef struct rb_memory_view_t {
     VALUE obj;
     void *data;
     ssize_t byte_size;
@@ -48,6 +48,11 @@ typedef struct rb_memory_view_entry {
     rb_memory_view_release_func_t release_func;
     rb_memory_view_available_p_func_t available_p_func;
 } rb_memory_view_entry_t;
+
+RBIMPL_SYMBOL_EXPORT_BEGIN()
+extern VALUE rb_memory_view_exported_object_registry;
+extern const rb_data_type_t rb_memory_view_exported_object_registry_data_type;
+RBIMPL_SYMBOL_EXPORT_END()
 
 #define rb_memory_view_is_contiguous(view) \
     (rb_memory_view_is_row_major_contiguous(view) || rb_memory_view_is_column_major_contiguous(view))

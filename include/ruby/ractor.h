@@ -9,6 +9,11 @@ struct rb_ractor_local_storage_type {
     void (*free)(void *data);
 };
 
+RBIMPL_SYMBOL_EXPORT_BEGIN()
+extern const struct rb_ractor_local_storage_type rb_ractor_local_storage_type_free;
+RBIMPL_SYMBOL_EXPORT_END()
+
+#define RB_RACTOR_LOCAL_STORAGE_TYPE_FREE (&rb_ractor_local_storage_type_free)
 #define RB_OBJ_SHAREABLE_P(object) RB_FL_TEST_RAW((object), RUBY_FL_SHAREABLE)
 
 static inline bool rb_ractor_shareable_p(VALUE value) {

@@ -2,7 +2,20 @@
 #ifndef RUBY_RE_H
 #define RUBY_RE_H 1
 
-#include "ruby/onigmo.h"
+#include "ruby/regex.h"
+
+typedef struct re_pattern_buffer Regexp;
+
+struct rmatch_offset {
+    long beg, end;
+};
+
+/* Follows the RMatch. Only `regs` may be read. */
+typedef struct rb_matchext_struct {
+    struct re_registers regs;
+    struct rmatch_offset *char_offset;
+    int char_offset_num_allocated;
+} rb_matchext_t;
 
 struct RMatch {
     struct RBasic basic;
@@ -10,7 +23,7 @@ struct RMatch {
 };
 
 #define RMATCH(match) ((struct RMatch *)(match))
-
-static inline struct re_registers *RMATCH_REGS(VALUE match) { return (struct re_registers *)(RMATCH(match) + 1); }
+#define RMATCH_EXT(match) ((rb_matchext_t *)(RMATCH(match) + 1))
+#define RMATCH_REGS(match) (&RMATCH_EXT(match)->regs)
 
 #endif

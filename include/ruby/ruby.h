@@ -18,6 +18,7 @@ RBIMPL_SYMBOL_EXPORT_BEGIN()
 #include "ruby/balas/calls.h"
 #include "ruby/balas/ctype.h"
 #include "ruby/balas/aliases.h"
+#include "ruby/balas/detectable.h"
 RBIMPL_SYMBOL_EXPORT_END()
 
 #include "ruby/st.h"

@@ -6,6 +6,9 @@
 
 #define ST_DATA_T_DEFINED
 #define SIZEOF_ST_INDEX_T 8
+#define ST_INDEX_BITS 64
+#define MAX_ST_INDEX_VAL (~(st_index_t)0)
+#define ST_DATA_COMPATIBLE_P(type) __builtin_types_compatible_p(type, st_data_t)
 
 enum st_retval { ST_CONTINUE, ST_STOP, ST_DELETE, ST_CHECK, ST_REPLACE };
 
@@ -17,11 +20,17 @@ struct st_hash_type {
     st_hash_func *hash;
 };
 
+typedef struct st_table_entry st_table_entry;
+
+/* Only `type` and `num_entries` may be read. */
 struct st_table {
-    st_data_t private_head;
+    unsigned char entry_power, bin_power, size_ind;
+    unsigned int rebuilds_num;
     const struct st_hash_type *type;
     st_index_t num_entries;
-    st_data_t private_tail[4];
+    st_index_t *bins;
+    st_index_t entries_start, entries_bound;
+    st_table_entry *entries;
 };
 
 #define st_add_direct rb_st_add_direct

@@ -10,6 +10,8 @@ extern const char ruby_hexdigits[];
 RBIMPL_SYMBOL_EXPORT_END()
 
 #define DECIMAL_SIZE_OF_BITS(bits) (((bits) * 3010 + 9998) / 9999)
+#define DECIMAL_SIZE_OF_BYTES(bytes) DECIMAL_SIZE_OF_BITS((bytes) * CHAR_BIT)
+#define DECIMAL_SIZE_OF(expression) DECIMAL_SIZE_OF_BYTES(sizeof(expression))
 #define scan_oct(start, limit, used) ((int)ruby_scan_oct((start), (limit), (used)))
 #define scan_hex(start, limit, used) ((int)ruby_scan_hex((start), (limit), (used)))
 #define ruby_qsort qsort_r

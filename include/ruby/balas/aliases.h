@@ -23,6 +23,10 @@
 #define rb_str_new5 rb_str_new_with_class
 #define rb_str_buf_new2 rb_str_buf_new_cstr
 #define rb_usascii_str_new2 rb_usascii_str_new_cstr
+#define rb_check_frozen_inline rb_check_frozen
+#define rb_check_frozen_internal rb_check_frozen
+#define rb_memcmp memcmp
+#define RB_RESERVED_FD_P rb_reserved_fd_p
 #define rb_defout rb_stdout
 #define rb_complex_add rb_complex_plus
 #define rb_complex_sub rb_complex_minus

@@ -11,21 +11,21 @@
 #define RB_SCAN_ARGS_KEYWORDS 1
 #define RB_SCAN_ARGS_LAST_HASH_KEYWORDS 3
 
-#define RUBY_METHOD_FUNC(function) ((VALUE (*)(ANYARGS))(balas_any_func_t)(function))
+#define RUBY_METHOD_FUNC(function) ((balas_method_func_t)(balas_any_func_t)(function))
 #define rb_define_method(owner, name, function, arity) \
-    rb_define_method((owner), (name), (balas_any_func_t)(function), (arity))
+    rb_define_method((owner), (name), RUBY_METHOD_FUNC(function), (arity))
 #define rb_define_method_id(owner, name, function, arity) \
-    rb_define_method_id((owner), (name), (balas_any_func_t)(function), (arity))
+    rb_define_method_id((owner), (name), RUBY_METHOD_FUNC(function), (arity))
 #define rb_define_private_method(owner, name, function, arity) \
-    rb_define_private_method((owner), (name), (balas_any_func_t)(function), (arity))
+    rb_define_private_method((owner), (name), RUBY_METHOD_FUNC(function), (arity))
 #define rb_define_protected_method(owner, name, function, arity) \
-    rb_define_protected_method((owner), (name), (balas_any_func_t)(function), (arity))
+    rb_define_protected_method((owner), (name), RUBY_METHOD_FUNC(function), (arity))
 #define rb_define_singleton_method(owner, name, function, arity) \
-    rb_define_singleton_method((owner), (name), (balas_any_func_t)(function), (arity))
+    rb_define_singleton_method((owner), (name), RUBY_METHOD_FUNC(function), (arity))
 #define rb_define_module_function(owner, name, function, arity) \
-    rb_define_module_function((owner), (name), (balas_any_func_t)(function), (arity))
+    rb_define_module_function((owner), (name), RUBY_METHOD_FUNC(function), (arity))
 #define rb_define_global_function(name, function, arity) \
-    rb_define_global_function((name), (balas_any_func_t)(function), (arity))
+    rb_define_global_function((name), RUBY_METHOD_FUNC(function), (arity))
 
 static inline int rb_check_arity(int argc, int min, int max) {
     if (argc < min || (max != UNLIMITED_ARGUMENTS && argc > max)) rb_error_arity(argc, min, max);
@@ -42,6 +42,8 @@ static inline ID rb_intern_const(const char *name) { return rb_intern2(name, (lo
     }) : (rb_intern)(name))
 #define RUBY_CONST_ID(variable, name) ((variable) = rb_intern(name))
 #define CONST_ID RUBY_CONST_ID
+#define RUBY_CONST_ID_CACHE(before, name) { before rb_intern(name); }
+#define CONST_ID_CACHE RUBY_CONST_ID_CACHE
 
 #ifndef __cplusplus
 /* Spares the callee a walk over variadic arguments. The leading element lets the list be empty. */
@@ -50,9 +52,13 @@ static inline ID rb_intern_const(const char *name) { return rb_intern2(name, (lo
 #define BALAS_FUNCALL(receiver, name, count, ...) rb_funcallv((receiver), (name), (count), BALAS_VALUES(__VA_ARGS__))
 #endif
 
+#define BALAS_SIZE_FUNC(function) ((rb_enumerator_size_func *)(balas_any_func_t)(function))
+#define rb_enumeratorize_with_size(receiver, name, argc, argv, size) \
+    rb_enumeratorize_with_size((receiver), (name), (argc), (argv), BALAS_SIZE_FUNC(size))
+#define rb_enumeratorize_with_size_kw(receiver, name, argc, argv, size, keywords) \
+    rb_enumeratorize_with_size_kw((receiver), (name), (argc), (argv), BALAS_SIZE_FUNC(size), (keywords))
 #define SIZED_ENUMERATOR_KW(receiver, argc, argv, size, keywords) \
-    rb_enumeratorize_with_size_kw((receiver), rb_id2sym(rb_frame_this_func()), (argc), (argv), \
-                                  (rb_enumerator_size_func *)(balas_any_func_t)(size), (keywords))
+    rb_enumeratorize_with_size_kw(receiver, rb_id2sym(rb_frame_this_func()), argc, argv, size, keywords)
 #define SIZED_ENUMERATOR(receiver, argc, argv, size) \
     SIZED_ENUMERATOR_KW(receiver, argc, argv, size, RB_PASS_CALLED_KEYWORDS)
 #define RETURN_SIZED_ENUMERATOR_KW(receiver, argc, argv, size, keywords) \
@@ -70,6 +76,17 @@ static inline ID rb_intern_const(const char *name) { return rb_intern2(name, (lo
 #define RUBY_INIT_STACK \
     VALUE balas_stack_top; \
     ruby_init_stack(&balas_stack_top);
+
+#define RUBY_GLOBAL_SETUP
+#define ruby_start_main(function, argc, argv) function(argc, argv)
+#define InitVM(name) \
+    { \
+        void InitVM_##name(void); \
+        InitVM_##name(); \
+    }
+
+#define rb_orig_errno errno
+#define rb_orig_errno_ptr() (&errno)
 
 #define ruby_verbose (*rb_ruby_verbose_ptr())
 #define ruby_debug (*rb_ruby_debug_ptr())
@@ -92,5 +109,18 @@ static inline ID rb_intern_const(const char *name) { return rb_intern2(name, (lo
 #define RUBY_EVENT_SCRIPT_COMPILED 0x2000
 #define RUBY_EVENT_RESCUE 0x4000
 #define RUBY_EVENT_TRACEPOINT_ALL 0xffff
+
+#define RUBY_EVENT_RESERVED_FOR_INTERNAL_USE 0x30000
+#define RUBY_EVENT_SWITCH 0x40000
+#define RUBY_INTERNAL_EVENT_SWITCH 0x40000
+#define RUBY_INTERNAL_EVENT_NEWOBJ 0x100000
+#define RUBY_INTERNAL_EVENT_FREEOBJ 0x200000
+#define RUBY_INTERNAL_EVENT_GC_START 0x400000
+#define RUBY_INTERNAL_EVENT_GC_END_MARK 0x800000
+#define RUBY_INTERNAL_EVENT_GC_END_SWEEP 0x1000000
+#define RUBY_INTERNAL_EVENT_GC_ENTER 0x2000000
+#define RUBY_INTERNAL_EVENT_GC_EXIT 0x4000000
+#define RUBY_INTERNAL_EVENT_OBJSPACE_MASK 0x7f00000
+#define RUBY_INTERNAL_EVENT_MASK 0xffff0000
 
 #endif

@@ -5,6 +5,7 @@
 extern VALUE rb_cArray;
 extern VALUE rb_cBasicObject;
 extern VALUE rb_cBinding;
+extern VALUE rb_cBox;
 extern VALUE rb_cClass;
 extern VALUE rb_cComplex;
 extern VALUE rb_cDir;
@@ -20,6 +21,7 @@ extern VALUE rb_cInteger;
 extern VALUE rb_cMatch;
 extern VALUE rb_cMethod;
 extern VALUE rb_cModule;
+extern VALUE rb_cNameErrorMesg;
 extern VALUE rb_cNilClass;
 extern VALUE rb_cNumeric;
 extern VALUE rb_cObject;
@@ -89,6 +91,7 @@ extern VALUE rb_eThreadError;
 extern VALUE rb_eTypeError;
 extern VALUE rb_eZeroDivError;
 
+extern VALUE rb_argv0;
 extern VALUE rb_stdin, rb_stdout, rb_stderr;
 extern VALUE rb_fs, rb_output_fs, rb_rs, rb_default_rs, rb_output_rs;
 

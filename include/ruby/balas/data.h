@@ -7,7 +7,7 @@
 #define RUBY_TYPED_DEFAULT_FREE RUBY_DEFAULT_FREE
 #define RUBY_TYPED_NEVER_FREE RUBY_NEVER_FREE
 #ifndef RUBY_UNTYPED_DATA_WARNING
-#define RUBY_UNTYPED_DATA_WARNING 0
+#define RUBY_UNTYPED_DATA_WARNING 1
 #endif
 
 struct RData {
@@ -24,15 +24,24 @@ static inline void *rb_data_object_get(VALUE object) {
     return DATA_PTR(object);
 }
 
+static inline VALUE rb_data_object_make(VALUE klass, RUBY_DATA_FUNC mark, RUBY_DATA_FUNC release, void **pointer, size_t size) {
+    VALUE object = rb_data_object_zalloc(klass, size, mark, release);
+    *pointer = DATA_PTR(object);
+    return object;
+}
+
+#define rb_data_object_alloc rb_data_object_wrap
 #define BALAS_DATA_FUNC(function) ((RUBY_DATA_FUNC)(balas_any_func_t)(function))
 #define Data_Wrap_Struct(klass, mark, free, pointer) \
     rb_data_object_wrap((klass), (pointer), BALAS_DATA_FUNC(mark), BALAS_DATA_FUNC(free))
 #define Data_Get_Struct(object, type, pointer) ((pointer) = (type *)rb_data_object_get(object))
+#define Data_Make_Struct0(result, klass, type, size, mark, free, pointer) \
+    VALUE result = rb_data_object_zalloc((klass), (size), BALAS_DATA_FUNC(mark), BALAS_DATA_FUNC(free)); \
+    (pointer) = (type *)DATA_PTR(result); \
+    (void)(pointer)
 #define Data_Make_Struct(klass, type, mark, free, pointer) \
     __extension__({ \
-        VALUE balas_made = rb_data_object_zalloc((klass), sizeof(type), BALAS_DATA_FUNC(mark), BALAS_DATA_FUNC(free)); \
-        (pointer) = (type *)DATA_PTR(balas_made); \
-        (void)(pointer); \
+        Data_Make_Struct0(balas_made, klass, type, sizeof(type), mark, free, pointer); \
         balas_made; \
     })
 
@@ -43,6 +52,7 @@ static inline void *rb_data_object_get(VALUE object) {
 #define RUBY_TYPED_DECL_MARKING 0x4000
 #define RUBY_TYPED_FL_IS_TYPED_DATA 0x40
 #define TYPED_DATA_EMBEDDED ((VALUE)1)
+#define TYPED_DATA_PTR_MASK (~TYPED_DATA_EMBEDDED)
 
 /* With RUBY_TYPED_DECL_MARKING, dmark is a list of the offsets at which the payload holds VALUEs. */
 #define RUBY_REF_EDGE(type, member) offsetof(type, member)
@@ -53,6 +63,7 @@ static inline void *rb_data_object_get(VALUE object) {
 #define REF_EDGE RUBY_REF_EDGE
 #define REF_END RUBY_REF_END
 #define RUBY_REFERENCE_LIST(offsets) ((RUBY_DATA_FUNC)(offsets))
+#define RUBY_REFS_LIST_PTR RUBY_REFERENCE_LIST
 
 struct rb_data_type_struct {
     const char *wrap_struct_name;
@@ -97,12 +108,21 @@ static inline void *balas_typed_data(VALUE value, const rb_data_type_t *type) {
 #define Check_TypedStruct(value, data_type) rb_check_typeddata((VALUE)(value), (data_type))
 #define TypedData_Wrap_Struct(klass, data_type, pointer) rb_data_typed_object_wrap((klass), (pointer), (data_type))
 #define TypedData_Get_Struct(value, type, data_type, pointer) ((pointer) = (type *)balas_typed_data((value), (data_type)))
+#define TypedData_Make_Struct0(result, klass, type, size, data_type, pointer) \
+    VALUE result = rb_data_typed_object_zalloc((klass), (size), (data_type)); \
+    (pointer) = (type *)RTYPEDDATA_GET_DATA(result); \
+    (void)(pointer)
 #define TypedData_Make_Struct(klass, type, data_type, pointer) \
     __extension__({ \
-        VALUE balas_made = rb_data_typed_object_zalloc((klass), sizeof(type), (data_type)); \
-        (pointer) = (type *)RTYPEDDATA_GET_DATA(balas_made); \
-        (void)(pointer); \
+        TypedData_Make_Struct0(balas_made, klass, type, sizeof(type), data_type, pointer); \
         balas_made; \
     })
+
+static inline VALUE rb_data_typed_object_make(VALUE klass, const rb_data_type_t *type, void **pointer, size_t size) {
+    TypedData_Make_Struct0(object, klass, void, size, type, *pointer);
+    return object;
+}
+
+#define rb_data_typed_object_alloc rb_data_typed_object_wrap
 
 #endif

@@ -5,8 +5,17 @@
 enum ruby_fl_ushift { RUBY_FL_USHIFT = 12 };
 
 enum ruby_fl_type {
+    RUBY_FL_EXIVAR = 0,
+    RUBY_FL_TAINT = 0,
+    RUBY_FL_UNTRUSTED = 0,
+    RUBY_FL_DUPPED = RUBY_T_MASK,
+    RUBY_FL_WB_PROTECTED = 1 << 5,
     RUBY_FL_PROMOTED = 1 << 5,
+    RUBY_FL_USERPRIV0 = 1 << 6,
+    RUBY_FL_FINALIZE = 1 << 7,
     RUBY_FL_SHAREABLE = 1 << 8,
+    RUBY_FL_UNUSED9 = 1 << 9,
+    RUBY_FL_UNUSED10 = 1 << 10,
     RUBY_FL_FREEZE = 1 << 11,
     RUBY_FL_USER0 = 1 << 12,
     RUBY_FL_USER1 = 1 << 13,
@@ -27,10 +36,17 @@ enum ruby_fl_type {
     RUBY_FL_USER16 = 1 << 28,
     RUBY_FL_USER17 = 1 << 29,
     RUBY_FL_USER18 = 1 << 30,
+    RUBY_FL_USER19 = INT_MIN,
+    RUBY_ELTS_SHARED = RUBY_FL_USER0,
     RUBY_FL_SINGLETON = RUBY_FL_USER1
 };
-#define RUBY_FL_USER19 ((VALUE)1 << 31)
 
+#define FL_EXIVAR ((VALUE)RUBY_FL_EXIVAR)
+#define FL_TAINT ((VALUE)RUBY_FL_TAINT)
+#define FL_UNTRUSTED ((VALUE)RUBY_FL_UNTRUSTED)
+#define FL_WB_PROTECTED ((VALUE)RUBY_FL_WB_PROTECTED)
+#define FL_FINALIZE ((VALUE)RUBY_FL_FINALIZE)
+#define ELTS_SHARED RUBY_ELTS_SHARED
 #define FL_PROMOTED ((VALUE)RUBY_FL_PROMOTED)
 #define FL_SHAREABLE ((VALUE)RUBY_FL_SHAREABLE)
 #define FL_FREEZE ((VALUE)RUBY_FL_FREEZE)
@@ -55,7 +71,7 @@ enum ruby_fl_type {
 #define FL_USER16 ((VALUE)RUBY_FL_USER16)
 #define FL_USER17 ((VALUE)RUBY_FL_USER17)
 #define FL_USER18 ((VALUE)RUBY_FL_USER18)
-#define FL_USER19 ((VALUE)RUBY_FL_USER19)
+#define FL_USER19 ((VALUE)(unsigned)RUBY_FL_USER19)
 
 static inline bool RB_FL_ABLE(VALUE value) { return !RB_SPECIAL_CONST_P(value); }
 static inline VALUE RB_FL_TEST_RAW(VALUE object, VALUE flags) { return RBASIC(object)->flags & flags; }
@@ -76,6 +92,7 @@ static inline VALUE RB_OBJ_FROZEN_RAW(VALUE object) { return RB_FL_TEST_RAW(obje
 static inline bool RB_OBJ_FROZEN(VALUE value) { return !RB_FL_ABLE(value) || RB_OBJ_FROZEN_RAW(value); }
 static inline void RB_OBJ_FREEZE_RAW(VALUE object) { RB_FL_SET_RAW(object, FL_FREEZE); }
 static inline bool RB_OBJ_PROMOTED(VALUE value) { return RB_FL_ANY(value, FL_PROMOTED); }
+static inline bool RB_OBJ_PROMOTED_RAW(VALUE object) { return RB_FL_ANY_RAW(object, FL_PROMOTED); }
 #define RB_OBJ_FREEZE(value) rb_obj_freeze_inline((VALUE)(value))
 
 #define FL_ABLE RB_FL_ABLE
@@ -95,5 +112,28 @@ static inline bool RB_OBJ_PROMOTED(VALUE value) { return RB_FL_ANY(value, FL_PRO
 #define OBJ_FROZEN_RAW RB_OBJ_FROZEN_RAW
 #define OBJ_FREEZE RB_OBJ_FREEZE
 #define OBJ_FREEZE_RAW RB_OBJ_FREEZE_RAW
+
+#define OBJ_PROMOTED RB_OBJ_PROMOTED
+#define OBJ_PROMOTED_RAW RB_OBJ_PROMOTED_RAW
+
+/* Ruby no longer has taint. */
+#define RB_OBJ_TAINT(value) ((void)(value))
+#define RB_OBJ_TAINTED(value) ((void)(value), false)
+#define RB_OBJ_INFECT(to, from) ((void)(to), (void)(from))
+#define RB_OBJ_TAINT_RAW RB_OBJ_TAINT
+#define RB_OBJ_UNTRUST RB_OBJ_TAINT
+#define RB_OBJ_TAINTED_RAW RB_OBJ_TAINTED
+#define RB_OBJ_TAINTABLE RB_OBJ_TAINTED
+#define RB_OBJ_UNTRUSTED RB_OBJ_TAINTED
+#define RB_OBJ_INFECT_RAW RB_OBJ_INFECT
+#define OBJ_TAINT RB_OBJ_TAINT
+#define OBJ_TAINT_RAW RB_OBJ_TAINT_RAW
+#define OBJ_TAINTED RB_OBJ_TAINTED
+#define OBJ_TAINTED_RAW RB_OBJ_TAINTED_RAW
+#define OBJ_TAINTABLE RB_OBJ_TAINTABLE
+#define OBJ_UNTRUST RB_OBJ_UNTRUST
+#define OBJ_UNTRUSTED RB_OBJ_UNTRUSTED
+#define OBJ_INFECT RB_OBJ_INFECT
+#define OBJ_INFECT_RAW RB_OBJ_INFECT_RAW
 
 #endif

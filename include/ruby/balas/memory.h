@@ -15,6 +15,15 @@ static inline size_t balas_array_size(size_t count, size_t size) {
     return total;
 }
 
+#define DSIZE_T uint128_t
+
+static inline int rb_mul_size_overflow(size_t left, size_t right, size_t limit, size_t *product) {
+    size_t total;
+    if (__builtin_mul_overflow(left, right, &total) || total > limit) return 1;
+    *product = total;
+    return 0;
+}
+
 #define RB_ALLOC(type) ((type *)ruby_xmalloc(sizeof(type)))
 #define RB_ALLOC_N(type, count) ((type *)ruby_xmalloc2((count), sizeof(type)))
 #define RB_ZALLOC_N(type, count) ((type *)ruby_xcalloc((count), sizeof(type)))
@@ -27,6 +36,7 @@ static inline size_t balas_array_size(size_t count, size_t size) {
 #define RB_ALLOCV(owner, size) \
     ((size_t)(size) < RUBY_ALLOCV_LIMIT ? ((owner) = 0, alloca(size)) : rb_alloc_tmp_buffer(&(owner), (long)(size)))
 #define RB_ALLOCV_N(type, owner, count) ((type *)RB_ALLOCV(owner, balas_array_size((count), sizeof(type))))
+#define rb_alloc_tmp_buffer2(owner, count, size) rb_alloc_tmp_buffer((owner), (long)balas_array_size((count), (size)))
 #define RB_ALLOCV_END(owner) rb_free_tmp_buffer(&(owner))
 
 #define ALLOC RB_ALLOC
@@ -69,6 +79,32 @@ static inline VALUE balas_write(VALUE owner, VALUE *slot, VALUE value) {
 #define USE_RGENGC 1
 #define RB_OBJ_WRITE(owner, slot, value) balas_write((VALUE)(owner), (VALUE *)(slot), (VALUE)(value))
 #define RB_OBJ_WRITTEN(owner, old, value) ((void)(old), balas_written((VALUE)(owner), (VALUE)(value)))
-#define RB_OBJ_WB_UNPROTECT(object) rb_gc_writebarrier_unprotect(object)
+#define rb_obj_write(owner, slot, value, file, line) RB_OBJ_WRITE(owner, slot, value)
+#define rb_obj_written(owner, old, value, file, line) RB_OBJ_WRITTEN(owner, old, value)
+
+static inline VALUE rb_obj_wb_unprotect(VALUE object, const char *file, int line) {
+    (void)file, (void)line;
+    rb_gc_writebarrier_unprotect(object);
+    return object;
+}
+
+#define RB_OBJ_WB_UNPROTECT(object) rb_obj_wb_unprotect((object), __FILE__, __LINE__)
+#define RB_OBJ_WB_UNPROTECT_FOR(type, object) RB_OBJ_WB_UNPROTECT(object)
+#define OBJ_WB_UNPROTECT RB_OBJ_WB_UNPROTECT
+#define rb_gc_force_recycle(object) ((void)(object))
+
+#define RGENGC_WB_PROTECTED_ARRAY 1
+#define RGENGC_WB_PROTECTED_BIGNUM 1
+#define RGENGC_WB_PROTECTED_CLASS 1
+#define RGENGC_WB_PROTECTED_COMPLEX 1
+#define RGENGC_WB_PROTECTED_FLOAT 1
+#define RGENGC_WB_PROTECTED_HASH 1
+#define RGENGC_WB_PROTECTED_MATCH 1
+#define RGENGC_WB_PROTECTED_NODE_CREF 1
+#define RGENGC_WB_PROTECTED_OBJECT 1
+#define RGENGC_WB_PROTECTED_RATIONAL 1
+#define RGENGC_WB_PROTECTED_REGEXP 1
+#define RGENGC_WB_PROTECTED_STRING 1
+#define RGENGC_WB_PROTECTED_STRUCT 1
 
 #endif

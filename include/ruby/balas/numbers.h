@@ -81,6 +81,25 @@ static inline VALUE RB_ST2FIX(st_data_t hash) {
 #define NUM2SHORT RB_NUM2SHORT
 #define NUM2USHORT RB_NUM2USHORT
 
+#define USHORT2NUM RB_INT2FIX
+#define rb_fix_new RB_INT2FIX
+#define rb_fix2long RB_FIX2LONG
+#define rb_fix2ulong RB_FIX2ULONG
+#define rb_long2int_inline rb_long2int
+#define rb_int2num_inline RB_INT2NUM
+#define rb_uint2num_inline RB_UINT2NUM
+#define rb_long2num_inline RB_LONG2NUM
+#define rb_ulong2num_inline RB_ULONG2NUM
+#define rb_ll2num_inline RB_LL2NUM
+#define rb_ull2num_inline RB_ULL2NUM
+#define rb_num2char_inline RB_NUM2CHR
+#define rb_num2short_inline RB_NUM2SHORT
+#define rb_num2int_inline RB_NUM2INT
+#define rb_num2long_inline RB_NUM2LONG
+#define rb_num2ulong_inline RB_NUM2ULONG
+#define rb_num2ll_inline RB_NUM2LL
+#define rb_num2ull_inline RB_NUM2ULL
+
 #define NUM2DBL rb_num2dbl
 #define DBL2NUM rb_float_new
 #define RFLOAT_VALUE rb_float_value

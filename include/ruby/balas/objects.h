@@ -2,6 +2,35 @@
 #ifndef RUBY_BALAS_OBJECTS_H
 #define RUBY_BALAS_OBJECTS_H 1
 
+enum ruby_rvalue_flags { RVALUE_EMBED_LEN_MAX = 3 };
+enum ruby_robject_flags { ROBJECT_HEAP = RUBY_FL_USER4 };
+enum ruby_rmodule_flags { RMODULE_IS_REFINEMENT = RUBY_FL_USER1 };
+
+/* The order of an object's fields is private. */
+struct RObject {
+    struct RBasic basic;
+    union {
+        struct {
+            VALUE *fields;
+        } heap;
+        VALUE ary[1];
+    } as;
+};
+
+#define ROBJECT(object) ((struct RObject *)(object))
+
+static inline VALUE *ROBJECT_FIELDS(VALUE object) {
+    return RB_FL_ANY_RAW(object, ROBJECT_HEAP) ? ROBJECT(object)->as.heap.fields : ROBJECT(object)->as.ary;
+}
+
+#define RB_OBJ_INIT_COPY(copy, original) ((copy) != (original) && (rb_obj_init_copy((copy), (original)), 1))
+#define OBJ_INIT_COPY RB_OBJ_INIT_COPY
+#define OBJSETUP rb_obj_setup
+#define rb_clone_setup(copy, original) ((void)(copy), (void)(original))
+#define rb_dup_setup rb_clone_setup
+#define CLONESETUP rb_clone_setup
+#define DUPSETUP rb_clone_setup
+
 enum ruby_rstring_flags { RSTRING_NOEMBED = RUBY_FL_USER1, RSTRING_FSTR = RUBY_FL_USER17 };
 
 struct RString {
@@ -46,7 +75,8 @@ static inline char RB_NUM2CHR(VALUE value) {
 }
 #define NUM2CHR RB_NUM2CHR
 
-enum ruby_rarray_flags { RARRAY_EMBED_FLAG = RUBY_FL_USER1, RARRAY_EMBED_LEN_SHIFT = 15, RARRAY_EMBED_LEN_MASK = 0x7f << 15 };
+enum ruby_rarray_flags { RARRAY_EMBED_FLAG = RUBY_FL_USER1, RARRAY_EMBED_LEN_MASK = 0x7f << 15 };
+enum ruby_rarray_consts { RARRAY_EMBED_LEN_SHIFT = 15 };
 
 struct RArray {
     struct RBasic basic;
@@ -65,9 +95,12 @@ struct RArray {
 
 #define RARRAY(array) ((struct RArray *)(array))
 
-static inline long rb_array_len(VALUE array) {
-    if (!RB_FL_ANY_RAW(array, RARRAY_EMBED_FLAG)) return RARRAY(array)->as.heap.len;
+static inline long RARRAY_EMBED_LEN(VALUE array) {
     return (long)(RB_FL_TEST_RAW(array, RARRAY_EMBED_LEN_MASK) >> RARRAY_EMBED_LEN_SHIFT);
+}
+
+static inline long rb_array_len(VALUE array) {
+    return RB_FL_ANY_RAW(array, RARRAY_EMBED_FLAG) ? RARRAY_EMBED_LEN(array) : RARRAY(array)->as.heap.len;
 }
 
 static inline const VALUE *rb_array_const_ptr(VALUE array) {
@@ -75,6 +108,7 @@ static inline const VALUE *rb_array_const_ptr(VALUE array) {
     return (const VALUE *)(array + offsetof(struct RArray, as));
 }
 
+#define FIX_CONST_VALUE_PTR(pointer) (pointer)
 #define RARRAY_LEN rb_array_len
 #define RARRAY_LENINT(array) rb_long2int(rb_array_len(array))
 #define RARRAY_CONST_PTR rb_array_const_ptr
@@ -98,6 +132,7 @@ static inline void RARRAY_ASET(VALUE array, long index, VALUE value) {
     RARRAY_PTR_USE(array, elements, RB_OBJ_WRITE(array, &elements[index], value));
 }
 
+#define RHASH_TBL(hash) rb_hash_tbl((hash), __FILE__, __LINE__)
 #define RHASH_SIZE rb_hash_size_num
 #define RHASH_EMPTY_P(hash) (RHASH_SIZE(hash) == 0)
 #define RHASH_SET_IFNONE rb_hash_set_ifnone
@@ -106,6 +141,9 @@ static inline void RARRAY_ASET(VALUE array, long index, VALUE value) {
 #define RSTRUCT_GET(object, index) rb_struct_aref((object), RB_INT2NUM(index))
 #define RSTRUCT_SET(object, index, value) rb_struct_aset((object), RB_INT2NUM(index), (value))
 
+struct RClass;
+#define RCLASS(klass) ((struct RClass *)(klass))
+#define RMODULE RCLASS
 #define RCLASS_SUPER rb_class_get_superclass
 
 struct RRegexp {

@@ -4,6 +4,13 @@
 
 #include "ruby/io.h"
 
+#define RUBY_FIBER_SCHEDULER_VERSION 3
+
+struct rb_fiber_scheduler_blocking_operation_state {
+    void *result;
+    int saved_errno;
+};
+
 static inline VALUE rb_fiber_scheduler_io_result(ssize_t result, int error) {
     return result == -1 ? RB_INT2NUM(-error) : RB_LONG2NUM(result);
 }

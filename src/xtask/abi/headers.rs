@@ -33,14 +33,8 @@ pub struct Declarations {
     pub layouts: Facts,
     /// The detail is the name of the file that defines it.
     pub macros: Facts,
-}
-
-impl Declarations {
-    pub fn defines(&self, name: &str) -> bool {
-        [&self.functions, &self.variables, &self.types, &self.constants, &self.macros]
-            .iter()
-            .any(|facts| facts.contains_key(name))
-    }
+    /// Every identifier in the preprocessed text. Unlike bindgen, it sees declarations inside an inline function.
+    pub words: BTreeSet<String>,
 }
 
 /// The headers that an extension may name in an `#include`.
@@ -111,7 +105,11 @@ impl Reader {
             };
             facts.insert(name.to_owned(), detail.to_owned());
         }
-        declared.macros = macros(&process::output(project::compiler(&source, &flags).args(["-E", "-dD"]))?, folders);
+        let text = process::output(project::compiler(&source, &flags).args(["-E", "-dD"]))?;
+        declared.macros = macros(&text, folders);
+        let code = text.lines().filter(|line| !line.starts_with('#'));
+        let words = code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        declared.words = words.map(str::to_owned).collect();
         Ok(declared)
     }
 }

@@ -39,7 +39,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     }
 
     let mut public = symbols::exports(&reference.library())?;
-    public.retain(|name, _| theirs.functions.contains_key(name) || theirs.variables.contains_key(name));
+    public.retain(|name, _| theirs.words.contains(name));
     let exported = symbols::exports(&Product::DEV.library())?;
     for (name, size) in &public {
         match exported.get(name) {

@@ -103,6 +103,7 @@ impl Types {
                 let name = last.ident.to_string();
                 self.0.get(&name).map_or_else(|| primitive(&name).to_owned(), |target| self.spell(target))
             }
+            Type::Never(_) => "!".to_owned(),
             _ => "void".to_owned(),
         }
     }

@@ -48,7 +48,7 @@ pub fn check(declared: &Declarations, scratch: &Path) -> Result<usize> {
 
 fn size(of: &str, declared: &Declarations) -> Result<usize> {
     Ok(match of {
-        "void" => 0,
+        "void" | "!" => 0,
         "bool" | "char" | "i8" | "u8" => 1,
         "i16" | "u16" => 2,
         "i32" | "u32" | "f32" => 4,

@@ -1,0 +1,7 @@
+/* What this header offered in Ruby 2 comes with <ruby/ruby.h>. */
+#ifndef RUBY_BACKWARD_2_STDARG_H
+#define RUBY_BACKWARD_2_STDARG_H 1
+
+#include "ruby/ruby.h"
+
+#endif
