@@ -22,6 +22,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     process::check(balas.args(["--jit-stats", "-I"]).arg(&scratch).arg(examples.join("extension/main.rb")))?;
 
     println!("\n== A C program that embeds the library (examples/embedding)");
-    let host = project::embedder(&examples.join("embedding/host.c"), &product.library(), &scratch)?;
+    let host =
+        project::embedder(&examples.join("embedding/host.c"), &project::own_headers(), &product.library(), &scratch)?;
     process::check(&mut Command::new(host))
 }

@@ -3,6 +3,9 @@
 mod abi;
 mod bench;
 mod demo;
+mod dist;
+mod examples;
+mod installs;
 mod process;
 mod project;
 mod reference;
@@ -21,6 +24,9 @@ usage: cargo xtask COMMAND
       --record                  write the expected outputs from the reference Ruby
       --release                 test the release build
       --no-build                use the binaries already built
+  examples [--no-build] [NAME]  run the examples in Python, Node and Rust, and that of the ffi gem
+  dist [--no-build]             pack the release build as an archive
+  installs                      test `cargo install --git` and the archive, on the last commit
   bench [OPTION]... [FILTER]... time bench/ on Balas and on `ruby --yjit`
       --ruby-bench DIR          take the benchmarks named by FILTER from a ruby-bench checkout
       --rounds N                alternate N times (default 3)
@@ -53,6 +59,9 @@ fn run(arguments: &[String]) -> Result<()> {
     match command.as_str() {
         "demo" => demo::run(rest),
         "test" => test::run(rest),
+        "examples" => examples::run(rest),
+        "dist" => dist::run(rest),
+        "installs" => installs::run(rest),
         "bench" => bench::run(rest),
         "soak" => soak::run(rest),
         "headers" => process::check(header_generator().args(rest)),

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use crate::process;
 
-const SONAME: &str = "libruby.so.4.0";
+pub const SONAME: &str = "libruby.so.4.0";
 
 /// The top of the repository.
 pub fn root() -> &'static Path {
@@ -109,13 +109,13 @@ pub fn program(source: &Path, folder: &Path) -> Result<PathBuf> {
 }
 
 /// Compiles a program into `folder`, linked to `library` as to libruby, and returns its path.
-pub fn embedder(source: &Path, library: &Path, folder: &Path) -> Result<PathBuf> {
+pub fn embedder(source: &Path, headers: &[OsString], library: &Path, folder: &Path) -> Result<PathBuf> {
     let (program, link) = (folder.join("embedder"), folder.join(SONAME));
     if link.is_symlink() {
         fs::remove_file(&link)?;
     }
     symlink(library, &link)?;
-    let mut compiler = compiler(source, &own_headers());
+    let mut compiler = compiler(source, headers);
     // The reference's library finds its own dependencies beside its real file.
     compiler.arg(library).args(["-Wl,--allow-shlib-undefined", "-Xlinker", "-rpath", "-Xlinker"]);
     compiler.arg(if library.ends_with(SONAME) { library.parent().unwrap_or(folder) } else { folder });

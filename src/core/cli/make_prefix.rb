@@ -36,6 +36,16 @@ class PrefixMaker
     Libs: -L${libdir} -Wl,-rpath,${libdir} -lruby
   PC
 
+  STAND_IN = <<~'C'
+    long write(int, const void *, unsigned long);
+    void _exit(int);
+    static void refuse(void) {
+        static const char reason[] = "balas: this prefix was made without libbalas.so, so it cannot run a host program\n";
+        write(2, reason, sizeof reason - 1);
+        _exit(127);
+    }
+  C
+
   def self.run(host_header, destination = nil, source = nil, *others)
     raise Refusal, "usage: balas --make-prefix DESTINATION [RUBY_PREFIX]" if destination.to_s.empty? || others.any?
 
@@ -50,7 +60,6 @@ class PrefixMaker
     @destination = resolve(File.absolute_path(destination))
     @executable = File.realpath("/proc/self/exe")
     @library = %w[libbalas.so ../lib/libbalas.so].map { File.expand_path("../#{it}", @executable) }.find { File.file?(it) }
-    raise Refusal, "libbalas.so is neither beside #{@executable} nor in ../lib" unless @library
     raise Refusal, "#{@destination} is inside the Ruby that it would copy" if within?(@destination, @source)
     return if !File.exist?(@destination) || Dir.empty?(@destination)
 
@@ -63,12 +72,14 @@ class PrefixMaker
     all_or_nothing do
       FileUtils.mkdir_p(%w[bin lib/pkgconfig include].map { to(it) })
       ["lib/ruby", HEADERS, "share/ri"].each { copy_tree(from(it), to(it)) if File.exist?(from(it)) }
-      install_balas
+      install_executable
+      @library ? install_library : install_stand_in
       link_other_libraries
       install_scripts
       make_gem_scripts_relative
     end
     puts "Made #{@destination} from #{@source}"
+    puts "It has no library for host programs, because libbalas.so is neither beside balas nor in ../lib" unless @library
   end
 
   private
@@ -115,16 +126,48 @@ class PrefixMaker
     end
   end
 
-  def install_balas
+  def install_executable
     FileUtils.install(@executable, to("bin/ruby"), mode: 0o755)
     File.symlink("ruby", to("bin/balas"))
+  end
+
+  def install_library
     FileUtils.install(@library, to("lib/libbalas.so"), mode: 0o755)
-    names = ["libruby.so", "libruby.so.4.0", *Dir.glob("libruby.so.4.0.*", base: from("lib"))]
-    names.each { File.symlink("libbalas.so", to("lib/#{it}")) }
+    name_libruby("libbalas.so")
     FileUtils.mkdir_p(to(HEADERS))
     File.write(to("#{HEADERS}/balas.h"), @host_header)
     File.write(to("lib/pkgconfig/ruby-4.0.pc"), "prefix=#{pkg_config_prefix}\n#{PKG_CONFIG}")
     %w[ruby balas].each { File.symlink("ruby-4.0.pc", to("lib/pkgconfig/#{it}.pc")) }
+  end
+
+  def name_libruby(file)
+    names = ["libruby.so", "libruby.so.4.0", *Dir.glob("libruby.so.4.0.*", base: from("lib"))]
+    names.each { File.symlink(file, to("lib/#{it}")) }
+  end
+
+  # `cargo install` leaves only the executable. That has the library's SONAME and exports, so extensions run in it, but
+  # mkmf needs a file to link them against, and the linker refuses an executable.
+  def install_stand_in
+    definitions = exports.map do |name, size, is_function|
+      is_function ? "void #{name}(void) { refuse(); }" : "char #{name}[#{[size, 1].max}] = {0};"
+    end
+    compiler = %w[cc -shared -fPIC -fno-builtin -Wl,-soname,libruby.so.4.0 -xc -]
+    IO.popen([*compiler, "-o", to("lib/libruby-stand-in.so")], "w") { it.puts(STAND_IN, definitions) }
+    raise Refusal, "cc could not make a stand-in for libbalas.so" unless $?.success?
+
+    name_libruby("libruby-stand-in.so")
+  end
+
+  # The name and size of each symbol that the executable's ELF `.dynsym` defines, and whether it is a function.
+  def exports
+    image = File.binread(@executable)
+    table, count = image.unpack("@40Q@60S")
+    sections = Array.new(count) { image.unpack("x4Lx16QQL", offset: table + 64 * it) }
+    _, start, length, strings = sections.assoc(11)
+    (start...start + length).step(24).filter_map do |offset|
+      name, kind, section, size = image.unpack("LCxSx8Q", offset:)
+      [image.unpack1("Z*", offset: sections[strings][1] + name), size, kind & 15 == 2] unless section.zero?
+    end.uniq(&:first)
   end
 
   # pkg-config does not escape the quotes in a path that it finds by itself.

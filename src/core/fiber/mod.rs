@@ -16,7 +16,7 @@ use std::cell::Cell;
 use balas_vm::execution::{CURRENT, Execution};
 use balas_vm::prelude::*;
 
-pub use self::foreign::{on_spare_stack, pinned};
+pub use self::foreign::{CallbackPlace, on_spare_stack, pinned};
 pub use self::switch::*;
 use crate::thread::{self, RThread};
 
@@ -91,10 +91,7 @@ impl Fiber {
 
     #[inline]
     fn check_unpinned(&self) -> Result<()> {
-        if self.is_pinned.get() {
-            raise!(FiberError, "attempt to switch fibers across a host's callback");
-        }
-        Ok(())
+        if self.is_pinned.get() { Err(foreign::crossing_error()) } else { Ok(()) }
     }
 
     /// Ends it without running any more of it.
@@ -144,9 +141,14 @@ pub fn suspended<R>(fiber: RFiber, body: impl FnOnce() -> R) -> R {
 
 /// The reverse of [`suspended`], from within it.
 pub fn revived<R>(fiber: RFiber, body: impl FnOnce() -> R) -> R {
-    if !fiber.saved.execution.holds(balas_machine::stack_pointer()) {
-        return foreign::beside(fiber, body);
+    if fiber.saved.execution.holds(balas_machine::stack_pointer()) {
+        revived_here(fiber, body)
+    } else {
+        foreign::from_elsewhere(fiber, body)
     }
+}
+
+fn revived_here<R>(fiber: RFiber, body: impl FnOnce() -> R) -> R {
     let top = fiber.saved.top.replace(0);
     fiber.saved.execution.install();
     let result = body();

@@ -170,6 +170,9 @@ fn transfer_with(vm: &mut Vm, target: RFiber, message: Message) -> Result<Value>
         return message.open(vm);
     }
     current().check_unpinned()?;
+    if super::foreign::is_in_moved_callback() {
+        return Err(super::foreign::crossing_error());
+    }
     prepare(target)?;
     switch(vm, current(), target, message)
 }

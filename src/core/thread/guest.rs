@@ -160,9 +160,9 @@ fn watch_for_thread_exit() {
 
 /// Runs the host's code from within a visit, while other threads run Ruby. The thread's death during a visit that the
 /// host made meanwhile is returned too, because the host may have dropped it.
-pub fn step_out<R>(vm: &mut Vm, body: impl FnMut() -> R) -> Result<(R, Option<Error>)> {
-    let was_dying = current().is_dying.get();
-    let result = fiber::pinned(|| unlocked::without_lock(vm, Unblock::Never, body))?;
+pub fn step_out<R>(vm: &mut Vm, mut body: impl FnMut() -> R) -> Result<(R, Option<Error>)> {
+    let (was_dying, place) = (current().is_dying.get(), fiber::CallbackPlace::find()?);
+    let result = fiber::pinned(|| unlocked::without_lock(vm, Unblock::Never, || place.run(&mut body)))?;
     Ok((result, (current().is_dying.get() && !was_dying).then(|| Error::jump(Jump::Kill))))
 }
 

@@ -69,6 +69,29 @@ pub unsafe fn with_stack_words<R>(count: usize, body: impl FnOnce(*mut usize) ->
     run_thunk(body, |thunk, entry| unsafe { reserve(thunk, entry, count * 8) })
 }
 
+/// Calls `body` on the stack below `top`, and gives it the address below which the calling stack is free.
+///
+/// # Safety
+/// Nothing else uses the memory below `top` meanwhile, and there is enough of it.
+#[inline(always)]
+pub unsafe fn on_stack<R>(top: usize, body: impl FnOnce(usize) -> R) -> R {
+    #[unsafe(naked)]
+    unsafe extern "C" fn relocate(thunk: *mut (), entry: Entry, top: usize) {
+        naked_asm!(
+            ".cfi_startproc",
+            "push rbp; .cfi_def_cfa_offset 16; .cfi_offset rbp, -16",
+            "mov rbp, rsp; .cfi_def_cfa_register rbp",
+            "and rdx, -16; mov rsp, rdx",
+            "mov rax, rsi; mov rsi, rbp; call rax",
+            "leave; .cfi_def_cfa rsp, 8",
+            "ret",
+            ".cfi_endproc",
+        )
+    }
+    // SAFETY: the caller's promise.
+    run_thunk(|left| body(left as usize), |thunk, entry| unsafe { relocate(thunk, entry, top) })
+}
+
 /// Calls `body` with an address from which the stack holds every value that the callers still need, registers included.
 #[inline(always)]
 pub fn with_spilled_registers<R>(body: impl FnOnce(*mut usize) -> R) -> R {

@@ -23,9 +23,10 @@ impl StackMemory {
         self.mapping.base().get() - self.size..self.mapping.base().get()
     }
 
-    /// Calls `body` on this stack.
-    pub fn run<R>(&mut self, body: impl FnOnce() -> R) -> R {
-        corosensei::on_stack(&mut self.mapping, body)
+    /// Calls `body` on this stack, as [`on_stack`](super::stack::on_stack) does.
+    pub fn run<R>(&mut self, body: impl FnOnce(usize) -> R) -> R {
+        // SAFETY: the borrow keeps others off the memory, which ends in a guard page.
+        unsafe { super::stack::on_stack(self.bounds().end, body) }
     }
 
     /// Forgets what was on the stack. A switch to the returned address calls `entry`.

@@ -1,7 +1,8 @@
 //! `cargo xtask bench`: Balas beside `ruby --yjit`, in alternating runs.
 //!
 //! A benchmark prints its results on standard output, which must be the same on both, and a line `time LABEL SECONDS`
-//! on standard error for each thing that it timed. A C file of the same name is compiled once, for both.
+//! on standard error for each thing that it timed. A C file of the same name is compiled once, for both. A C file
+//! on its own is a host program, compiled for each with its own headers; for Balas, `ON_BALAS` is defined.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -67,7 +68,10 @@ pub fn run(arguments: &[String]) -> Result<()> {
 
 fn own_benchmarks(filters: &[String]) -> Vec<Benchmark> {
     // Files at the top of bench/ are shared code.
-    let scripts = project::sources("bench", "rb").into_iter().filter(|script| script.components().count() > 2);
+    let is_host = |source: &PathBuf| !project::root().join(source).with_extension("rb").exists();
+    let hosts = project::sources("bench", "c").into_iter().filter(is_host);
+    let scripts = project::sources("bench", "rb").into_iter().chain(hosts);
+    let scripts = scripts.filter(|script| script.components().count() > 2);
     let describe = |script: PathBuf| Benchmark {
         group: script.parent().unwrap_or(&script).display().to_string(),
         name: script.file_stem().unwrap_or_default().display().to_string(),
@@ -109,21 +113,45 @@ fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: u32) -> 
     Ok(())
 }
 
+/// The commands that run a script on YJIT and on Balas.
+fn interpreters(script: &Path, reference: &Reference, scratch: &Path) -> Result<[Command; 2]> {
+    let extension = script.with_extension("c");
+    if extension.exists() {
+        project::extension(&extension, &reference.headers(), scratch)?;
+    }
+    let rubies = [(reference.executable.clone(), Some("--yjit")), (Product::RELEASE.executable(), None)];
+    Ok(rubies.map(|(executable, option)| {
+        let mut ruby = Command::new(executable);
+        ruby.args(option).arg("-I").arg(scratch).arg("-I").arg(project::root().join("src/xtask/bench")).arg(script);
+        ruby
+    }))
+}
+
+/// A host program, built for CRuby and for Balas.
+fn hosts(source: &Path, reference: &Reference) -> Result<[Command; 2]> {
+    let build = |name, headers: &[_], library: PathBuf| {
+        project::embedder(source, headers, &library, &project::scratch(name)?).map(Command::new)
+    };
+    let own_headers = [project::own_headers(), vec!["-DON_BALAS".into()]].concat();
+    Ok([
+        build("bench/cruby", &reference.headers(), reference.library())?,
+        build("bench/balas", &own_headers, Product::RELEASE.library())?,
+    ])
+}
+
 /// The times of YJIT and of Balas.
 fn measure(benchmark: &Benchmark, reference: &Reference, rounds: u32) -> Result<[Times; 2]> {
     let scratch = project::scratch("bench")?;
-    let extension = benchmark.script.with_extension("c");
-    if extension.exists() {
-        project::extension(&extension, &reference.headers(), &scratch)?;
-    }
-    let rubies = [(reference.executable.clone(), Some("--yjit")), (Product::RELEASE.executable(), None)];
+    let mut commands = match benchmark.script.extension() {
+        Some(extension) if extension == "c" => hosts(&benchmark.script, reference)?,
+        _ => interpreters(&benchmark.script, reference, &scratch)?,
+    };
     let (mut times, mut first_results) = ([Times::default(), Times::default()], None);
     for _ in 0..rounds {
-        for ((executable, option), times) in rubies.iter().zip(&mut times) {
-            let mut ruby = Command::new(executable);
-            ruby.args(option).arg("-I").arg(&scratch).arg("-I").arg(project::root().join("src/xtask/bench"));
-            ruby.arg(&benchmark.script).env("LC_ALL", "C.UTF-8").env("BALAS_RUBY_PREFIX", &reference.prefix);
-            let outcome = process::capture(&mut ruby, &scratch, TIME_LIMIT)?;
+        for (command, times) in commands.iter_mut().zip(&mut times) {
+            command.env("LC_ALL", "C.UTF-8").env("BALAS_RUBY_PREFIX", &reference.prefix);
+            let outcome = process::capture(command, &scratch, TIME_LIMIT)?;
+            let executable = command.get_program();
             let stderr = String::from_utf8_lossy(&outcome.stderr);
             ensure!(outcome.status.success(), "{} ({})\n{stderr:.2000}", executable.display(), outcome.status);
             times.absorb(&stderr);

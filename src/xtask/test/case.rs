@@ -31,7 +31,8 @@ pub struct Case {
 
 impl Case {
     pub fn all(filters: &[String]) -> Result<Vec<Case>> {
-        let sources = [("tests/ruby", "rb"), ("ext-tests", "rb"), ("ext-tests/embedding", "c")];
+        let sources =
+            [("tests/ruby", "rb"), ("ext-tests", "rb"), ("ext-tests/embedding", "c"), ("ext-tests/embedding", "cpp")];
         let sources = sources.into_iter().flat_map(|(folder, extension)| project::sources(folder, extension));
         let tests = sources.filter(|source| !source.iter().any(|part| part == FIXTURES));
         tests.filter(|source| project::is_selected(source, filters)).map(Case::read).collect()
@@ -84,7 +85,7 @@ impl Case {
     }
 
     pub fn is_embedder(&self) -> bool {
-        self.source.extension().is_some_and(|extension| extension == "c")
+        self.source.extension().is_some_and(|extension| extension != "rb")
     }
 
     /// Tests of the C boundary also run inside the reference's own executable.

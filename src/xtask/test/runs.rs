@@ -141,7 +141,7 @@ impl<'a> Workplace<'a> {
             host.arg(library);
             return Ok(host);
         }
-        Ok(Command::new(project::embedder(&self.case.path(), library, &self.scratch)?))
+        Ok(Command::new(project::embedder(&self.case.path(), &project::own_headers(), library, &self.scratch)?))
     }
 
     fn transcript(&self, command: &mut Command) -> Result<Vec<u8>> {

@@ -1,0 +1,2 @@
+// test: balas-only
+#include "../../examples/cpp/pricing.cpp"
