@@ -1,9 +1,11 @@
 //! A compiled body and the tables that its instructions index.
 
-use crate::{Name, Op, Pc, Reg};
+use serde::{Deserialize, Serialize};
+
+use crate::{Name, Op, PackedCode, Pc, Reg};
 
 /// One method, block, class body, script or `eval` string.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Code {
     pub kind: CodeKind,
     /// The base label: a method's name, `<main>`, `<class:Foo>`. A block has its home's.
@@ -35,7 +37,10 @@ pub struct Code {
     pub ivar_sites: Vec<Name>,
     pub constant_sites: Vec<ConstantPath>,
     pub primitives: Vec<Name>,
+    /// Blocks and class bodies.
     pub children: Vec<Code>,
+    /// The body of each `def`.
+    pub methods: Vec<PackedCode>,
 }
 
 impl Code {
@@ -63,11 +68,19 @@ impl Code {
             constant_sites: Vec::new(),
             primitives: Vec::new(),
             children: Vec::new(),
+            methods: Vec::new(),
         }
+    }
+
+    /// Whether there is a regexp literal in this body or any within it.
+    pub fn has_regexp(&self) -> bool {
+        self.literals.iter().any(|literal| matches!(literal, Literal::Regexp { .. }))
+            || self.children.iter().any(Self::has_regexp)
+            || self.methods.iter().any(|method| method.has_regexp)
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum CodeKind {
     Script,
     /// Runs like a block over the scope of its Binding.
@@ -78,7 +91,7 @@ pub enum CodeKind {
     Module,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Span {
     pub first_line: i32,
     pub first_column: u32,
@@ -86,9 +99,16 @@ pub struct Span {
     pub last_column: u32,
 }
 
+impl Span {
+    pub fn contains(self, inner: Self) -> bool {
+        (self.first_line, self.first_column) <= (inner.first_line, inner.first_column)
+            && (inner.last_line, inner.last_column) <= (self.last_line, self.last_column)
+    }
+}
+
 /// What a body accepts. The caller fills registers from 1 in the order of these fields, up to `keyword_rest`.
 /// Defaults, destructuring and `&block` are instructions at the start of the body.
-#[derive(Clone, Default, Debug)]
+#[derive(Clone, Default, Debug, Serialize, Deserialize)]
 pub struct Parameters {
     pub required: u16,
     pub optional: u16,
@@ -129,7 +149,7 @@ impl Parameters {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Keyword {
     pub name: Name,
     pub required: bool,
@@ -139,7 +159,7 @@ pub struct Keyword {
 ///
 /// On entry `error` holds the exception (or an opaque jump) and `error + 1` the previous `$!`. If it is an
 /// exception, `$!` is now that exception; the handler's code puts the previous one back on every way out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Handler {
     pub kind: HandlerKind,
     pub start: Pc,
@@ -148,7 +168,7 @@ pub struct Handler {
     pub error: Reg,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum HandlerKind {
     /// Takes exceptions only.
     Rescue,
@@ -157,7 +177,7 @@ pub enum HandlerKind {
 }
 
 /// A call's shape. Its arguments are consecutive registers from `first`: positional ones, then keywords.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CallSite {
     pub target: Target,
     /// [`SELF`](crate::SELF) for `super` and `yield`.
@@ -186,7 +206,7 @@ impl CallSite {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Target {
     Method(Name),
     /// An `implicit` one was written without arguments; the compiler has spelled them out.
@@ -196,7 +216,7 @@ pub enum Target {
     Yield,
 }
 
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Keywords {
     None,
     /// One register for each of these distinct names.
@@ -205,7 +225,7 @@ pub enum Keywords {
     Hash,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum BlockArgument {
     None,
     /// A child block, which `break` can leave.
@@ -215,14 +235,14 @@ pub enum BlockArgument {
 }
 
 /// `A`, `A::B::C` or `::A`, looked up and cached as a whole.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ConstantPath {
     pub from_root: bool,
     pub names: Box<[Name]>,
 }
 
 /// A value that is built on first use and then shared. Encodings are indexes of the `balas-encoding` table.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Literal {
     Integer(IntegerLiteral),
     Float(f64),
@@ -231,6 +251,7 @@ pub enum Literal {
     Symbol(Name),
     /// Frozen and interned.
     String {
+        #[serde(with = "serde_bytes")]
         bytes: Box<[u8]>,
         encoding: u8,
     },
@@ -251,7 +272,7 @@ pub enum Literal {
     CaseTable(Box<[(Literal, i16)]>),
 }
 
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct IntegerLiteral {
     pub negative: bool,
     /// Base 2^32, least significant first.

@@ -2,15 +2,15 @@
 
 use std::fmt::Write;
 
-use crate::{BlockArgument, CallSite, Code, Keywords, Literal, Name, Op, Operator, Reg, SELF, Target};
+use crate::{BlockArgument, CallSite, Code, Keywords, Literal, Name, Op, Operator, PackedCode, Reg, SELF, Target};
 
 /// `spell` gives the text of a name.
 pub fn disassemble(code: &Code, spell: &dyn Fn(Name) -> String) -> String {
     let mut text = String::new();
-    let mut pending = vec![code];
+    let mut pending = vec![code.clone()];
     while let Some(code) = pending.pop() {
-        Listing { code, spell }.write(&mut text).expect("writing to a String cannot fail");
-        pending.extend(code.children.iter().rev());
+        Listing { code: &code, spell }.write(&mut text).expect("writing to a String cannot fail");
+        pending.extend(code.children.into_iter().chain(code.methods.iter().map(PackedCode::unpack)).rev());
     }
     text
 }
@@ -101,6 +101,7 @@ impl Listing<'_> {
             Op::LoadInt { dst, value } => (dst, value.to_string()),
             Op::LoadLiteral { dst, literal } => (dst, self.literal(literal)),
             Op::LoadCode { dst, child } => (dst, format!("child {child}")),
+            Op::LoadMethod { dst, method } => (dst, format!("method {method}")),
             Op::NewString { dst, literal, .. } => (dst, format!("string {}", self.literal(literal))),
             Op::NewArray { dst, first, count } => (dst, format!("[{}]", self.list(first, count))),
             Op::NewHash { dst, first, count } => (dst, format!("{{{}}}", self.list(first, count))),

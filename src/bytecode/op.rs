@@ -8,6 +8,8 @@
 //! - Every backward jump targets an [`Op::Loop`], and nothing outside a loop jumps past that header into its body.
 //! - A temporary is written on every path before it is read.
 
+use serde::{Deserialize, Serialize};
+
 /// A slot of a frame: `self`, then parameters, then other locals, then temporaries.
 pub type Reg = u16;
 
@@ -18,12 +20,12 @@ pub const SELF: Reg = 0;
 pub type Pc = u32;
 
 /// An interned name. The host hands these out; the number is the name's ID.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct Name(pub u32);
 
 /// A one-argument call that the interpreter answers itself for built-in receivers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum Operator {
     Add,
@@ -71,7 +73,7 @@ impl Operator {
 
 /// One instruction. `site`, `literal` and `child` index the tables of the enclosing [`Code`](crate::Code).
 /// No two instructions share a site, because a site holds its instruction's cache and profile.
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum Op {
     Move {
@@ -94,10 +96,15 @@ pub enum Op {
         dst: Reg,
         literal: u32,
     },
-    /// Loads a child body, as an operand for a primitive such as the one behind `def`.
+    /// Loads a child body, as an operand for a primitive such as the one behind `class`.
     LoadCode {
         dst: Reg,
         child: u32,
+    },
+    /// Loads a method's body, as an operand for the primitive behind `def`.
+    LoadMethod {
+        dst: Reg,
+        method: u32,
     },
     /// Makes a mutable copy of a String literal. A chilled one warns when first changed.
     NewString {

@@ -53,6 +53,7 @@ impl Op {
             | Self::LoadInt { dst, .. }
             | Self::LoadLiteral { dst, .. }
             | Self::LoadCode { dst, .. }
+            | Self::LoadMethod { dst, .. }
             | Self::NewString { dst, .. }
             | Self::NewArray { dst, .. }
             | Self::NewHash { dst, .. }

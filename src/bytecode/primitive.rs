@@ -1,6 +1,7 @@
 //! The runtime functions that compiled source calls through [`Op::Primitive`](crate::Op::Primitive).
 //!
-//! A `name` is a Symbol and a `code` comes from [`Op::LoadCode`](crate::Op::LoadCode). "Here" is the calling frame.
+//! A `name` is a Symbol and a `code` comes from [`Op::LoadCode`](crate::Op::LoadCode), or for a method from
+//! [`Op::LoadMethod`](crate::Op::LoadMethod). "Here" is the calling frame.
 
 macro_rules! primitives {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {

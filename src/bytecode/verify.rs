@@ -48,6 +48,7 @@ impl Code {
             }
             pending.extend(self.ops[pc].successors(pc as Pc).map(|next| (next as usize, state.clone())));
         }
+        self.methods.iter().try_for_each(|method| method.unpack().verify())?;
         self.children.iter().try_for_each(Code::verify)
     }
 }

@@ -5,7 +5,7 @@ use balas_bytecode::{CodeKind, Pc};
 use crate::code::RCode;
 use crate::execution::CURRENT;
 use crate::frame::FrameRef;
-use crate::{Body, Context, Gc, Method, Named, RClass, RString, Trace, Value};
+use crate::{Context, Gc, Method, Named, RClass, RString, Trace, Value};
 
 #[derive(Clone, Copy, Trace)]
 pub struct Location {
@@ -110,7 +110,7 @@ impl Location {
         let own = self.code.filter(|_| !self.is_builtin);
         let is_home = |method: &Method| {
             own.is_none_or(
-                |own| matches!(method.body, Body::Bytecode(home, _) if home.bytecode.name == own.bytecode.name),
+                |own| method.def_code().is_some_and(|home| home.bytecode.name == own.bytecode.name),
             )
         };
         let name = self.method().filter(is_home).map_or_else(|| self.base_label().bytes().to_vec(), qualified_name);

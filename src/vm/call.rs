@@ -56,7 +56,7 @@ impl Vm {
     /// Runs a method that look-up has found.
     pub fn invoke(&mut self, context: Context, receiver: Value, args: &Args) -> Result<Value> {
         match context.method().body {
-            Body::Bytecode(code, _) => {
+            Body::Bytecode(..) if let Some(code) = context.code => {
                 interpreter::run(self, code, &Activation::plain(context, receiver, args.block), &Arguments::from(args))
             }
             Body::Native(native) => self.in_native_frame(context, receiver, args, |vm| {
@@ -204,7 +204,7 @@ impl Vm {
         let Some(context) = receiver.dispatch_class().lookup(name).filter(|found| !found.method().is_builtin) else {
             return Ok(None);
         };
-        let takes_one = matches!(context.method().body, Body::Bytecode(code, _) if code.is_simple && code.bytecode.parameters.required == 1);
+        let takes_one = context.code.is_some_and(|code| code.is_simple && code.bytecode.parameters.required == 1);
         let values = if takes_one && name == id!("respond_to?") { &values[..1] } else { values };
         self.invoke(context, receiver, &Args::new(values)).map(Some)
     }

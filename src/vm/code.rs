@@ -2,8 +2,9 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use balas_bytecode::{CallSite, Code, CodeKind, IntegerLiteral, Keywords, Literal, Pc};
+use balas_bytecode::{CallSite, Code, CodeKind, IntegerLiteral, Keywords, Literal, PackedCode, Pc};
 use dashu_int::{IBig, UBig};
 
 use crate::class::constant::Cref;
@@ -21,6 +22,18 @@ pub struct Source {
     pub real_path: Option<RString>,
     /// One of the core library's own files: its methods pass for C methods.
     pub is_builtin: bool,
+    /// The file whose folder `__dir__` gives.
+    pub anchor: Option<RString>,
+    /// Tells one compilation from another.
+    pub serial: u32,
+}
+
+impl Source {
+    /// A program's source that is not a file.
+    pub fn new(path: RString) -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        Self { path, real_path: None, is_builtin: false, anchor: Some(path), serial: COUNT.fetch_add(1, Relaxed) }
+    }
 }
 
 /// How many classes or shapes a site remembers before it is megamorphic.
@@ -141,12 +154,14 @@ impl EntryPoint {
 
 #[derive(Trace)]
 pub struct LoadedCode {
-    /// Its children have moved to `children`.
+    /// Its children and methods have moved to the fields below.
     #[untraced]
     pub bytecode: Code,
     pub source: Source,
+    /// For a block or an `eval` string, the body around it. A method does not keep its file's script alive.
     pub parent: Field<Option<RCode>>,
     pub children: Box<[RCode]>,
+    pub methods: Box<[MethodCode]>,
     /// Undefined until first used.
     literals: Box<[Field<Value>]>,
     pub call_caches: Box<[CallCache]>,
@@ -175,6 +190,49 @@ pub struct LoadedCode {
 
 pub type RCode = Gc<LoadedCode>;
 
+/// The body of a `def`, which stays packed until something needs it.
+#[derive(Trace)]
+pub struct Deferred {
+    #[untraced]
+    packed: Cell<Option<PackedCode>>,
+    loaded: Field<Option<RCode>>,
+    pub source: Source,
+    pub uses_block: bool,
+    pub has_regexp: bool,
+}
+
+pub type MethodCode = Gc<Deferred>;
+
+impl MethodCode {
+    fn defer(packed: PackedCode, source: Source) -> Self {
+        let PackedCode { uses_block, has_regexp, .. } = packed;
+        balas_gc::note_external(packed.size());
+        Self::new(Deferred { packed: Cell::new(Some(packed)), loaded: Field::new(None), source, uses_block, has_regexp })
+    }
+
+    #[inline]
+    pub fn get(self) -> RCode {
+        self.loaded.get().unwrap_or_else(|| self.unpack())
+    }
+
+    #[cold]
+    fn unpack(self) -> RCode {
+        let packed = self.packed.take().expect("a body is packed until it is loaded");
+        let code = heap::without_collection(|| RCode::load_tree(packed.unpack(), self.source));
+        self.loaded.set(Some(code));
+        code
+    }
+
+    fn repacked(self) -> PackedCode {
+        PackedCode::of(&self.get().unloaded())
+    }
+
+    /// The same body with empty caches, to run where calls may mean something else.
+    pub fn fresh_copy(self) -> Self {
+        Self::defer(self.repacked(), self.source)
+    }
+}
+
 fn new_call_cache(site: &CallSite) -> CallCache {
     CallCache {
         classes: Seen { keys: Default::default(), overflowed: Cell::new(false) },
@@ -199,16 +257,28 @@ impl RCode {
 
     /// The bytecode with its children, as it was before loading.
     pub fn unloaded(self) -> Code {
-        Code { children: self.children.iter().map(|child| child.unloaded()).collect(), ..self.bytecode.clone() }
+        let children = self.children.iter().map(|child| child.unloaded()).collect();
+        Code { children, methods: self.methods.iter().map(|method| method.repacked()).collect(), ..self.bytecode.clone() }
     }
 
-    /// The same body with empty caches, to run where calls may mean something else.
-    pub fn fresh_copy(self) -> Self {
-        Self::load(self.unloaded(), self.source)
+    /// The blocks, class bodies and methods that are written directly in this body.
+    pub fn inner_bodies<'a>(self) -> impl Iterator<Item = Self> + 'a {
+        self.payload().children.iter().copied().chain(self.payload().methods.iter().map(|method| method.get()))
+    }
+
+    /// Whether this is `outer`, or is written or evaluated inside it.
+    pub fn is_within(self, outer: Self) -> bool {
+        let is_written_inside = |code: Self| {
+            code.source.serial == outer.source.serial
+                && matches!(code.bytecode.kind, CodeKind::Method | CodeKind::Module)
+                && outer.bytecode.span.contains(code.bytecode.span)
+        };
+        std::iter::successors(Some(self), |code| code.parent.get()).any(|code| code == outer || is_written_inside(code))
     }
 
     fn load_tree(mut bytecode: Code, source: Source) -> Self {
         let children = std::mem::take(&mut bytecode.children).into_iter().map(|child| Self::load_tree(child, source));
+        let methods = std::mem::take(&mut bytecode.methods).into_iter().map(|body| MethodCode::defer(body, source));
         let parameters = &bytecode.parameters;
         let (is_simple, required) = (parameters.is_simple(), u32::from(parameters.required));
         let at_least_required = u32::MAX.checked_shl(required).filter(|_| is_simple).unwrap_or(0);
@@ -219,6 +289,7 @@ impl RCode {
             source,
             parent: Field::new(None),
             children: children.collect(),
+            methods: methods.collect(),
             literals: repeated(bytecode.literals.len(), || Field::new(Value::UNDEF)),
             call_caches: bytecode.call_sites.iter().map(new_call_cache).collect(),
             ivar_caches: repeated(bytecode.ivar_sites.len(), IvarCache::default),
@@ -235,7 +306,7 @@ impl RCode {
             jit_notes: OnceCell::new(),
             bytecode,
         });
-        code.children.iter().for_each(|child| child.parent.set(Some(code)));
+        code.children.iter().filter(|child| child.is_nested()).for_each(|child| child.parent.set(Some(code)));
         code
     }
 

@@ -59,15 +59,15 @@ pub mod prelude {
 }
 
 /// Builds the built-in classes, runs every `#[init]` and defines every `#[method]`.
-/// The calling thread holds the lock from here on.
+/// Each of `first_names` gets its index as its ID. The calling thread holds the lock from here on.
 ///
 /// # Safety
 /// Called once in a process.
-pub unsafe fn start<'a>() -> Result<&'a mut Vm> {
+pub unsafe fn start<'a>(first_names: &[&[u8]]) -> Result<&'a mut Vm> {
     // SAFETY: no other thread knows of the VM yet.
     let vm = unsafe { Vm::assume_locked() };
     execution::Execution::for_stack(balas_machine::thread_stack()).install();
-    class::builtin::create_all();
+    class::builtin::create_all(first_names);
     native::install(vm)?;
     heap::start_collecting();
     Ok(vm)

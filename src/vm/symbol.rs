@@ -68,9 +68,12 @@ impl Entry {
     }
 }
 
-pub(crate) fn intern_ascii_characters() {
-    for byte in 0..128 {
-        Symbol::new(&[byte], Encoding::US_ASCII).id();
+pub(crate) fn intern_first(names: &[&[u8]]) {
+    // The methods that are written in Rust bring about as many again.
+    table().entries.reserve(2 * names.len());
+    table().index = HashTable::with_capacity(2 * names.len());
+    for (number, name) in (0..).zip(names) {
+        assert_eq!(Symbol::new(name, Encoding::UTF_8).id(), Id(number), "nothing was interned before");
     }
 }
 

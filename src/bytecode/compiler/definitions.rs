@@ -2,9 +2,9 @@
 
 use ruby_prism::{BlockNode, ConstantList, DefNode, Location, Node, ProgramNode};
 
-use super::emit::Operand;
+use super::emit::{Operand, append};
 use super::{Compiler, Dest};
-use crate::{Code, CodeKind, Name, Op, Primitive, Reg, SourceKind};
+use crate::{Code, CodeKind, Name, Op, PackedCode, Primitive, Reg, SourceKind};
 
 impl<'pr> Compiler<'_, 'pr> {
     pub(super) fn program(&mut self, node: &ProgramNode<'pr>, name: Name, block_depth: u16) -> Code {
@@ -100,7 +100,7 @@ impl<'pr> Compiler<'_, 'pr> {
 
     fn def(&mut self, node: &DefNode<'pr>, dst: Dest) {
         let (receiver, name) = (node.receiver().map(|receiver| self.value(&receiver)), self.name(&node.name()));
-        let code = Operand::Code(self.child(CodeKind::Method, name, &node.location(), |this| {
+        let body = self.nested_body(CodeKind::Method, name, &node.location(), |this| {
             let prologue = this.declare_parameters(node.parameters().map(|list| list.as_node()));
             this.declare_locals(&node.locals());
             this.prologue(prologue);
@@ -109,7 +109,8 @@ impl<'pr> Compiler<'_, 'pr> {
                 this.body.last_started_line = node.body().map(|body| body.location().start_line());
             }
             this.tail(node.body());
-        }));
+        });
+        let code = Operand::Method(append(&mut self.body.code.methods, PackedCode::of(&body)));
         match receiver {
             Some(object) => {
                 self.primitive(dst, Primitive::DefSingleton, &[Operand::Reg(object), Operand::Symbol(name), code])

@@ -20,6 +20,7 @@ pub(super) enum Operand {
     Bool(bool),
     Int(i32),
     Code(u32),
+    Method(u32),
 }
 
 impl Compiler<'_, '_> {
@@ -129,6 +130,7 @@ impl Compiler<'_, '_> {
             Operand::Bool(value) => self.emit(Op::LoadBool { dst, value }),
             Operand::Int(value) => self.emit(Op::LoadInt { dst, value }),
             Operand::Code(child) => self.emit(Op::LoadCode { dst, child }),
+            Operand::Method(method) => self.emit(Op::LoadMethod { dst, method }),
         }
     }
 

@@ -75,7 +75,7 @@ impl Binding {
     fn blank() -> Self {
         let (path, main) = (RString::ascii("<main>").frozen_copy(), balas_vm::call::main_object());
         let code =
-            bare_scope(CodeKind::Script, id!("<main>"), &[], Source { path, real_path: None, is_builtin: false });
+            bare_scope(CodeKind::Script, id!("<main>"), &[], Source::new(path));
         let context = Context::create(Cref::top_level(), None);
         Self::new(Env::new(code, None, context, main, Block::NONE), main, context, (path, 0))
     }
@@ -105,7 +105,7 @@ impl Binding {
             else {
                 return None;
             };
-            let scope = Env::new(code, None, bound.context, bound.receiver, Block::NONE);
+            let scope = Env::new(code.get(), None, bound.context, bound.receiver, Block::NONE);
             return Some(Self::new(scope, bound.receiver, bound.context, place));
         }
         let code = proc.code.filter(|code| !code.source.is_builtin)?;

@@ -1,12 +1,12 @@
 //! Starting the VM.
 
-pub mod builtins;
+mod builtins;
 mod crash;
 pub mod identity;
-mod sources;
 
-use balas_bytecode::{Options, SourceKind};
+use balas_bytecode::Bundle;
 use balas_vm::prelude::*;
+pub use builtins::run_builtin;
 
 static IS_STARTED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
 
@@ -18,37 +18,16 @@ pub fn has_started() -> bool {
 pub fn start<'a>() -> Result<&'a mut Vm> {
     assert!(!IS_STARTED.swap(true, std::sync::atomic::Ordering::SeqCst), "the VM starts once");
     crash::install();
+    let compiled = builtins::compiled();
+    let bundle = Bundle::read(&compiled);
     // SAFETY: just checked.
-    let vm = unsafe { balas_vm::start() }?;
-    for (name, source) in builtins::all().map_err(|error| err!(LoadError, "cannot read the builtins: {error}"))? {
-        match run_builtin(vm, &name, &source) {
-            // One broken file should not stop work on the others.
-            Err(error) if cfg!(debug_assertions) => eprintln!("builtins/{name}: {}", describe(error)),
-            result => result?,
-        }
-    }
-    hide_helpers(vm)?;
+    let vm = unsafe { balas_vm::start(&bundle.names) }?;
+    builtins::define(vm, &bundle)?;
     vm.finish_boot();
     if let Some(period) = std::env::var("BALAS_GC_STRESS").ok().and_then(|period| period.parse().ok()) {
         balas_gc::set_stress(period);
     }
     Ok(vm)
-}
-
-/// Makes private all that `Balas` holds for the builtins' own use.
-fn hide_helpers(vm: &mut Vm) -> Result<()> {
-    let balas = classes::Balas.get();
-    let names: RArray = vm.call(balas, id!("constants"), &[])?.to(vm)?;
-    let is_helper = |name: &Value| ![sym!("JIT"), sym!("VERSION")].map(Value::from).contains(name);
-    let helpers: Values = names.iter().filter(is_helper).collect();
-    vm.call(balas, id!("private_constant"), &helpers).map(drop)
-}
-
-/// Runs Ruby source that is part of the core library.
-pub fn run_builtin(vm: &mut Vm, name: &str, source: &[u8]) -> Result<()> {
-    let path = format!("<internal:{}>", name.trim_end_matches(".rb"));
-    let options = Options { builtin: true, ..Options::new(path, SourceKind::Script) };
-    crate::language::run_file(vm, source, &options, None, None).map(drop)
 }
 
 /// An error's message and class, found without calling any method, since boot may not have defined them.

@@ -70,9 +70,8 @@ fn run(
     };
     // A warning can run Ruby code, which could change the source or the Binding.
     let (snapshot, outer) = (source.frozen_copy(), Some(binding.scope.get()));
-    let code = super::compile(vm, snapshot.bytes(), &options, None)?.code;
+    let code = super::compile(vm, snapshot.bytes(), &options, real_path)?.code;
     code.parent.set(Some(around));
-    code.attachment.set(real_path.into());
     super::instruction_sequence::announce(vm, Some(snapshot), code)?;
     let activation = Activation { outer, ..activation };
     if code.bytecode.locals.is_empty() {
@@ -112,12 +111,6 @@ fn binding_eval(
 #[method(Kernel, "__dir__", module_function)]
 fn directory(vm: &mut Vm, _: Value) -> Result<Value> {
     let Some(code) = vm.caller_frame().and_then(|frame| frame.code()) else { return Ok(Value::NIL) };
-    let evaluated = std::iter::successors(Some(code), |code| code.parent.get())
-        .find(|code| code.bytecode.kind == balas_bytecode::CodeKind::Eval);
-    let path = match (code.source.real_path, evaluated) {
-        (Some(path), _) => Some(path.value()),
-        (None, Some(evaluated)) => evaluated.attachment.get().defined().and_then(Value::non_nil),
-        (None, None) => Some(code.source.path.value()),
-    };
+    let path = code.source.anchor.map(RString::value);
     path.map_or(Ok(Value::NIL), |path| vm.call(classes::File.get(), id!("dirname"), &[path]))
 }

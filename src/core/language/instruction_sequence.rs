@@ -38,11 +38,7 @@ pub fn code_of(callable: Value) -> Option<RCode> {
     let code = match (callable.cast::<RProc>(), callable.cast::<Data<Sequence>>()) {
         (Some(proc), _) => proc.code,
         (_, Some(sequence)) => Some(sequence.code),
-        _ => match callable.cast::<crate::method::MethodObject>()?.context.method().body {
-            Body::Bytecode(code, _) => Some(code),
-            Body::Proc(proc) => proc.code,
-            _ => None,
-        },
+        _ => callable.cast::<crate::method::MethodObject>()?.context.method().code(),
     };
     code.filter(|code| !code.source.is_builtin)
 }
@@ -219,8 +215,8 @@ fn inspect(sequence: Data<Sequence>) -> String {
 
 #[method(RubyVM::InstructionSequence)]
 fn each_child(vm: &mut Vm, sequence: Data<Sequence>, block: Block) -> Result<Data<Sequence>> {
-    for child in &sequence.code.payload().children {
-        block.call(vm, &[wrap(*child).value()])?;
+    for child in sequence.code.inner_bodies() {
+        block.call(vm, &[wrap(child).value()])?;
     }
     Ok(sequence)
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use balas_vm::call::VERBOSE;
-use balas_vm::code::RCode;
+use balas_vm::code::MethodCode;
 use balas_vm::heap::{Map, new_map};
 use balas_vm::prelude::*;
 
@@ -18,9 +18,9 @@ pub fn is_in_method_body(context: Context) -> bool {
 /// A call may pass a block to any method of such a name without meaning it for this one.
 static NAMES_THAT_USE_BLOCKS: Locked<RefCell<Map<Id, ()>>> = Locked::new(RefCell::new(new_map()));
 
-fn method_body(name: Id, code: Value) -> Result<RCode> {
-    let code = code_operand(code)?;
-    if code.bytecode.uses_block {
+fn method_body(name: Id, code: Value) -> Result<MethodCode> {
+    let code = code.cast::<MethodCode>().ok_or_else(|| err!(TypeError, "not the body of a method"))?;
+    if code.uses_block {
         NAMES_THAT_USE_BLOCKS.borrow_mut().insert(name, ());
     }
     Ok(code)
@@ -32,7 +32,7 @@ fn warn_unused_block(vm: &mut Vm, block: Value, method: Value) -> Result<()> {
     let (block, Some(method)) = (code_operand(block)?, method.cast::<Method>()) else { return Ok(()) };
     let is_suspect =
         || VERBOSE.get().is_truthy() && !NAMES_THAT_USE_BLOCKS.borrow().contains_key(&method.original_name);
-    if let Body::Bytecode(code, _) = method.body
+    if let Some(code) = method.def_code()
         && (STRICT_UNUSED_BLOCK.get() || is_suspect())
         && method.name != id!("initialize")
         && !block.source.is_builtin

@@ -28,7 +28,7 @@ impl Host for Interner {
     }
 }
 
-/// Compiles `source`, and prints its warnings. `real_path` is the file that it came from.
+/// Compiles `source`, and prints its warnings. `real_path` is the file that it came from, or that an `eval` names.
 pub fn compile(vm: &mut Vm, source: &[u8], options: &Options, real_path: Option<RString>) -> Result<Program> {
     let path = RString::interned(&options.path, options.path_encoding);
     let coverage = coverage::request_for(options);
@@ -38,7 +38,10 @@ pub fn compile(vm: &mut Vm, source: &[u8], options: &Options, real_path: Option<
     match heap::without_collection(|| balas_bytecode::compile(source, options, &mut Interner)) {
         Ok(compiled) => {
             report(vm, path, &compiled.warnings)?;
-            let code = RCode::load(compiled.code, Source { path, real_path, is_builtin: options.builtin });
+            let (real_path, anchor) =
+                if options.kind == SourceKind::Eval { (None, real_path) } else { (real_path, real_path.or(Some(path))) };
+            let origin = Source { real_path, anchor, is_builtin: options.builtin, ..Source::new(path) };
+            let code = RCode::load(compiled.code, origin);
             if let Some(request) = coverage {
                 let line_count = source[..compiled.data_offset.unwrap_or(source.len())]
                     .split_inclusive(|byte| *byte == b'\n')
@@ -95,7 +98,8 @@ fn check_regexps(vm: &mut Vm, root: RCode) -> Result<()> {
             }
         }
     }
-    root.payload().children.iter().try_for_each(|child| check_regexps(vm, *child))
+    let methods = root.payload().methods.iter().filter(|method| method.has_regexp).map(|method| method.get());
+    root.payload().children.iter().copied().chain(methods).try_for_each(|inner| check_regexps(vm, inner))
 }
 
 /// Runs a compiled file. Under `wrap`, as for `load(path, true)`, its definitions go into that module.

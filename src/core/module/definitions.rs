@@ -144,7 +144,7 @@ pub fn ruby2_keywords(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<()
     for name in names {
         let name: Id = name.to(vm)?;
         let problem = match module.own_method(name).map(|method| method.body) {
-            Some(Body::Bytecode(code, _)) => crate::proc::mark_ruby2_keywords(code, "method"),
+            Some(Body::Bytecode(code, _)) => crate::proc::mark_ruby2_keywords(code.get(), "method"),
             Some(Body::Proc(proc)) if let Some(code) = proc.code => crate::proc::mark_ruby2_keywords(code, "method"),
             None | Some(Body::Undefined) if super::visibility::method_below_prepends(module, name).is_none() => {
                 return Err(super::reflection::undefined_method(module, name));

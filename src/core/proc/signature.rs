@@ -36,7 +36,7 @@ impl Signature {
 
     pub fn of_method(method: Method) -> Self {
         match method.body {
-            Body::Bytecode(code, _) => Self::of_code(code),
+            Body::Bytecode(code, _) => Self::of_code(code.get()),
             Body::Proc(proc) => Self::of_proc(proc),
             Body::Native(native) => Self::Opaque(native.arity.into()),
             Body::C(function) => Self::Opaque(function.arity().max(-1).into()),

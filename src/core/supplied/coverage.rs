@@ -48,14 +48,6 @@ fn update(file: i32, change: impl FnOnce(&mut File)) {
     MEASUREMENT.with(|it| it.as_mut().filter(|it| it.is_running).and_then(|it| it.files.get_mut(&file)).map(change));
 }
 
-fn body_of(method: Method) -> Option<RCode> {
-    match method.body {
-        Body::Bytecode(code, _) => Some(code),
-        Body::Proc(proc) => proc.code,
-        _ => None,
-    }
-}
-
 #[primitive]
 fn cover(file: i32, probe: i32) {
     update(file, |file| file.counts[probe as usize] += 1);
@@ -63,7 +55,7 @@ fn cover(file: i32, probe: i32) {
 
 #[primitive]
 fn cover_method(vm: &mut Vm, file: i32) {
-    if let Some(method) = vm.frame().and_then(|frame| frame.method().filter(|method| body_of(*method) == frame.code()))
+    if let Some(method) = vm.frame().and_then(|frame| frame.method().filter(|method| method.code() == frame.code()))
     {
         update(file, |file| *file.calls.entry((method.original_owner, method.original_name)).or_default() += 1);
     }
@@ -112,8 +104,7 @@ fn report(file: &File, methods: &[Method]) -> RArray {
         }
     }
     let calls = methods.iter().filter_map(|method| {
-        let code = body_of(*method)?;
-        std::iter::successors(Some(code), |code| code.parent.get()).find(|code| *code == file.code)?;
+        let code = method.code().filter(|code| code.source.serial == file.code.source.serial)?;
         let count = file.calls.get(&(method.owner, method.name)).copied().unwrap_or(0);
         Some((described(&[method.owner.value(), method.name.into()], code.bytecode.span), count))
     });
@@ -131,7 +122,7 @@ fn coverage_counts() -> RArray {
             let methods = modules.iter().filter_map(|module| module.cast()).flat_map(RClass::own_methods);
             let mut by_path = OrderedMap::<RString, Vec<Method>>::default();
             for method in methods.filter(|method| !method.is_builtin && method.name == method.original_name) {
-                body_of(method).into_iter().for_each(|code| by_path.entry(code.source.path).or_default().push(method));
+                method.code().into_iter().for_each(|code| by_path.entry(code.source.path).or_default().push(method));
             }
             let methods_of = |file: &File| by_path.get(&file.code.source.path).map_or(&[][..], Vec::as_slice);
             measurement.files.values().map(|file| report(file, methods_of(file))).collect()

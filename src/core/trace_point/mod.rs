@@ -106,7 +106,7 @@ fn run_trace_points(vm: &mut Vm, event: i32, value: Value) -> Result<()> {
     });
     let code = vm.frame().and_then(|frame| frame.code());
     for point in listeners.iter().filter_map(|point| point.cast::<TracePoint>()) {
-        let is_inside = |target| std::iter::successors(code, |code| code.parent.get()).any(|code| code == target);
+        let is_inside = |target| code.is_some_and(|code| code.is_within(target));
         if point.is_enabled.get()
             && point.events & event as u32 != 0
             && point.thread.get().is_none_or(|only| only == thread)
@@ -164,7 +164,7 @@ fn can_report(code: RCode, events: u32, line: Option<i32>, is_method: bool) -> b
     };
     let rescues = if bytecode.handlers.is_empty() { 0 } else { event::RESCUE };
     events & (own | rescues | u32::from(has_line)) != 0
-        || code.children.iter().any(|child| can_report(*child, events, line, false))
+        || code.inner_bodies().any(|inner| can_report(inner, events, line, false))
 }
 
 #[method(TracePoint)]

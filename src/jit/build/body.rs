@@ -147,6 +147,7 @@ impl Builder<'_> {
             LoadInt { value, .. } => self.constant(value),
             LoadLiteral { literal, .. } => self.literal(literal, |_, value| value)?,
             LoadCode { child, .. } => self.constant(code.children[child as usize]),
+            LoadMethod { method, .. } => self.constant(code.methods[method as usize]),
             NewString { literal, chilled, .. } => self.literal(literal, |this, text| this.new_string(text, chilled))?,
             NewArray { first, count, .. } => {
                 let elements = self.row(first, count);

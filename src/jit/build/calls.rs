@@ -421,7 +421,7 @@ impl Builder<'_> {
         let entry = |code, closure| Entry { code, context, receiver, block, closure, parent: None };
         let cache = &found.payload().ivar_cache;
         match (found.method().body, call.positional) {
-            (Body::Bytecode(code, _), _) => self.call_bytecode(entry(code, None), true, call),
+            (Body::Bytecode(code, _), _) => self.call_bytecode(entry(code.get(), None), true, call),
             (Body::Proc(proc), _) if let Some(code) = proc.code => {
                 let closure = self.constant(proc);
                 self.call_bytecode(entry(code, Some(closure)), true, call)

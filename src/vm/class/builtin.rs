@@ -151,14 +151,14 @@ pub(crate) fn trace_all() {
     DECLARATIONS.iter().for_each(|declaration| declaration.cell.0.trace());
 }
 
-pub(crate) fn create_all() {
+pub(crate) fn create_all(first_names: &[&[u8]]) {
     crate::shape::create_roots();
     // Naming anything needs String, and a metaclass needs Class, so the cells come first.
     for (index, Declaration { cell, superclass, .. }) in DECLARATIONS.iter().enumerate() {
         let is_class = index == 0 || superclass.is_some();
         cell.0.set(Some(RClass::bare(is_class, superclass.map(Builtin::get), None)));
     }
-    crate::symbol::intern_ascii_characters();
+    crate::symbol::intern_first(first_names);
     for Declaration { cell, path, .. } in DECLARATIONS {
         let module = cell.get();
         crate::heap::retain(module);

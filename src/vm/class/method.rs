@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::RClass;
 use super::constant::Cref;
 use crate::c::CMethod;
-use crate::code::{IvarCache, RCode};
+use crate::code::{IvarCache, MethodCode, RCode};
 use crate::native::NativeMethod;
 use crate::value::flags;
 use crate::{Field, Gc, Id, Locked, RProc, Result, Trace, Value, Vm, classes, id, symbol};
@@ -22,7 +22,7 @@ pub enum Visibility {
 
 #[derive(Clone, Copy, Trace)]
 pub enum Body {
-    Bytecode(RCode, Cref),
+    Bytecode(MethodCode, Cref),
     Native(#[untraced] &'static NativeMethod),
     C(CMethod),
     /// `define_method`, with a lambda.
@@ -63,9 +63,19 @@ pub struct Definition {
 pub type Method = Gc<Definition>;
 
 impl Method {
+    /// The body of a method that `def` made.
+    pub fn def_code(self) -> Option<RCode> {
+        if let Body::Bytecode(code, _) = self.body { Some(code.get()) } else { None }
+    }
+
+    /// The body of a method that `def` made, or the block that `define_method` was given.
+    pub fn code(self) -> Option<RCode> {
+        if let Body::Proc(proc) = self.body { proc.code } else { self.def_code() }
+    }
+
     /// Whether it is a program's own method that can never use its block.
     pub fn ignores_block(self) -> bool {
-        matches!(self.body, Body::Bytecode(code, _) if !code.bytecode.uses_block && !code.source.is_builtin)
+        matches!(self.body, Body::Bytecode(code, _) if !code.uses_block && !code.source.is_builtin)
     }
 
     pub fn create(owner: RClass, name: Id, body: Body, visibility: Visibility, is_builtin: bool) -> Self {
@@ -128,8 +138,7 @@ pub type Context = Gc<ContextData>;
 
 impl Context {
     pub fn create(cref: Cref, found: Option<Found>) -> Self {
-        let code =
-            found.and_then(|found| if let Body::Bytecode(code, _) = found.method.body { Some(code) } else { None });
+        let code = found.and_then(|found| found.method.def_code());
         Self::new(ContextData {
             code,
             constant_scope: cref.constant_scope(),
@@ -368,12 +377,7 @@ impl RClass {
             return Ok(());
         }
         vm.warn(&format!("method redefined; discarding old {shown}"))?;
-        let code = match old.body {
-            Body::Bytecode(code, _) => Some(code),
-            Body::Proc(proc) => proc.code,
-            _ => None,
-        };
-        let place = code.filter(|_| !old.is_builtin).map(|code| (code.source.path, code.line_at(None)));
+        let place = old.code().filter(|_| !old.is_builtin).map(|code| (code.source.path, code.line_at(None)));
         place.map_or(Ok(()), |place| vm.warn_at(Some(place), &format!("previous definition of {shown} was here")))
     }
 

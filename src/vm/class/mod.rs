@@ -17,7 +17,7 @@ use self::constant::Constant;
 use crate::heap::{self, Map, OrderedMap};
 use crate::shape::ShapeId;
 use crate::value::{Header, flags};
-use crate::{Body, Context, Field, Id, Locked, Method, RString, Result, Trace, Type, Value, Vm, classes, id, raise};
+use crate::{Context, Field, Id, Locked, Method, RString, Result, Trace, Type, Value, Vm, classes, id, raise};
 
 pub const SINGLETON: u64 = 1 << 13;
 /// Compiled code assumes that an instance of this class never gets a singleton class.
@@ -292,10 +292,7 @@ impl RClass {
     #[cold]
     fn estimate_root_shape(self) {
         let initializers = self.ancestors().into_iter().filter_map(|module| module.own_method(id!("initialize")));
-        let bodies = initializers.filter_map(|method| match method.body {
-            Body::Bytecode(code, _) => Some(code),
-            _ => None,
-        });
+        let bodies = initializers.filter_map(Method::def_code);
         let names: hashbrown::HashSet<Id> = bodies.flat_map(|code| code.bytecode.ivar_sites.clone()).collect();
         let hidden = if self.inherits_from(classes::Exception.get()) { 4 } else { 0 };
         self.tables().root_shape.set(ShapeId::root_for(names.len() as u32 + hidden));

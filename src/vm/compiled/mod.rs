@@ -15,7 +15,7 @@ pub use x86_64::{PARAMETER_REGISTERS, interpreter_entry};
 use crate::code::RCode;
 use crate::execution::CURRENT;
 use crate::frame::{Activation, Interpreted};
-use crate::{Block, Body, Context, Id, Locked, Outcome, RProc, Result, Value, Vm, interpreter};
+use crate::{Block, Context, Id, Locked, Outcome, RProc, Result, Value, Vm, interpreter};
 
 /// A body with more parameters is neither compiled nor called directly.
 pub const MAX_PARAMETERS: usize = 24;
@@ -148,14 +148,7 @@ pub(crate) fn run_loop(_: &mut Vm, frame: &Interpreted, index: u32) -> LoopExit 
 
 /// Where compiled code lands when it calls a body that is not compiled. `closure` is `None` for a method.
 extern "C" fn interpret_call(receiver: Value, block: Block, context: Context, closure: Option<RProc>) -> Outcome {
-    let code = match closure {
-        Some(proc) => proc.code,
-        None => match context.method().body {
-            Body::Bytecode(code, _) => Some(code),
-            _ => None,
-        },
-    };
-    let code = code.expect("only bytecode has an entry");
+    let code = closure.map_or(context.code, |proc| proc.code).expect("only bytecode has an entry");
     let activation = Activation { context, receiver, block, closure, outer: closure.and_then(RProc::scope) };
     // Compiling may allocate, so the parameters move to where the collector sees them.
     let parameters: [Value; MAX_PARAMETERS] = std::array::from_fn(|index| PARAMETERS[index].get());

@@ -140,6 +140,7 @@ impl Interpreted<'_> {
         let code = self.code;
         let (dst, value) = match *op {
             Op::LoadCode { dst, child } => (dst, code.children[child as usize].value()),
+            Op::LoadMethod { dst, method } => (dst, code.methods[method as usize].value()),
             Op::NewString { dst, literal, chilled } => {
                 (dst, operators::new_string(code.literal(vm, literal)?, chilled))
             }
