@@ -73,25 +73,3 @@ mod prelude {
 }
 
 pub use embedding::{Arguments, run_command_line};
-
-/// Only Rust's allocations: memory that C may `free` comes from libc.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Runs when the library is loaded.
-#[used]
-#[unsafe(link_section = ".init_array")]
-static TUNE_ALLOCATOR: extern "C" fn() = {
-    extern "C" fn tune() {
-        use libmimalloc_sys::{mi_option_allow_thp, mi_option_purge_delay, mi_option_set, mi_process_init};
-        // Huge pages would make every thread cost half a megabyte. Set before the allocator starts, the option would
-        // turn them off for the whole process, and the collector wants them.
-        // SAFETY: these may be called at any time.
-        unsafe {
-            mi_process_init();
-            mi_option_set(mi_option_allow_thp, 0);
-            mi_option_set(mi_option_purge_delay, 100);
-        }
-    }
-    tune
-};

@@ -33,7 +33,8 @@ impl<'a> Bundle<'a> {
         let mut names = Names((0..128).map(|byte| vec![byte]).collect());
         let mut files = Vec::new();
         for file in ruby_files(folder)? {
-            let path = format!("<internal:{}>", file.strip_prefix(folder).unwrap_or(&file).with_extension("").display());
+            let path =
+                format!("<internal:{}>", file.strip_prefix(folder).unwrap_or(&file).with_extension("").display());
             let options = Options { builtin: true, ..Options::new(path.as_str(), SourceKind::Script) };
             let compiled = crate::compile(&fs::read(&file)?, &options, &mut names)
                 .map_err(|error| io::Error::other(String::from_utf8_lossy(&error.message)))?;

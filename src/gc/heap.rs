@@ -1,4 +1,4 @@
-//! Allocation, sweeping, and the policy of when to collect.
+//! Allocation and sweeping.
 
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use crate::large::LargeSpace;
 use crate::page::{self, Bitmap, Kind, MAX_CELL, PAGE_SIZE, Page, SizeClass};
+use crate::policy::Policy;
 
-const MIN_NURSERY: usize = 2 << 20;
-const MAX_NURSERY: usize = 32 << 20;
-const MIN_OLD_LIMIT: usize = 8 << 20;
+/// In a smaller heap, huge pages would only cost memory.
+const HUGE_PAGES_FROM: usize = 16 << 20;
 const SPACES: usize = 3 * SizeClass::COUNT;
 
 /// What the collector asks of the program. None of these may allocate.
@@ -23,6 +23,10 @@ pub struct Client {
     pub prune: fn(),
     /// Releases what a dead object owns, if [`request_finalizer`] was called on it.
     pub finalize: fn(usize),
+    /// For the verifier: what is wrong with a live object, if anything.
+    pub fault_in: fn(usize) -> Option<&'static str>,
+    /// For the verifier's report.
+    pub describe: fn(usize) -> String,
 }
 
 /// A run of free cells. Allocation adds the cell size to `cursor`, unless it has reached `limit`.
@@ -62,18 +66,17 @@ pub(crate) struct Heap {
     spaces: [Space; SPACES],
     /// Pages that may hold unmarked cells: the only ones that a minor collection sweeps.
     young_pages: Vec<Page>,
-    all_pages: Vec<Page>,
+    pub all_pages: Vec<Page>,
     free_pages: Vec<Page>,
     pub large: LargeSpace,
     pub gray: Vec<usize>,
     pub unprotected: Vec<usize>,
+    /// How many times a buffer has gone from unmarked to marked, which only the verifier reads.
+    pub buffers_marked: usize,
     pub client: Option<Client>,
     pub running: Option<Collection>,
     disabled: bool,
-    young_bytes: usize,
-    external_bytes: usize,
-    nursery: usize,
-    old_limit: usize,
+    policy: Policy,
     stress_period: usize,
     stress_countdown: usize,
     statistics: Statistics,
@@ -89,13 +92,11 @@ static mut HEAP: Heap = Heap {
     large: LargeSpace::new(),
     gray: Vec::new(),
     unprotected: Vec::new(),
+    buffers_marked: 0,
     client: None,
     running: None,
     disabled: false,
-    young_bytes: 0,
-    external_bytes: 0,
-    nursery: MIN_NURSERY,
-    old_limit: MIN_OLD_LIMIT,
+    policy: Policy::new(),
     stress_period: 0,
     stress_countdown: 0,
     statistics: Statistics {
@@ -165,7 +166,7 @@ fn allocate_large(kind: Kind, size: usize) -> Option<NonNull<u8>> {
         collect(Collection::Major);
         heap().large.allocate(kind, size)
     })?;
-    heap().young_bytes += size;
+    heap().policy.allocated(size);
     NonNull::new(start as *mut u8)
 }
 
@@ -181,9 +182,7 @@ fn refill(kind: Kind, class: SizeClass) -> bool {
 
 /// Counts memory that objects own outside the heap, so that it brings the next collection nearer.
 pub fn note_external(bytes: usize) {
-    let heap = heap();
-    heap.young_bytes = heap.young_bytes.saturating_add(bytes);
-    heap.external_bytes = heap.external_bytes.saturating_add(bytes);
+    heap().policy.allocated_outside(bytes);
 }
 
 /// Collects if enough was allocated since the last time.
@@ -200,11 +199,7 @@ pub fn collect_if_due() {
             return collect(if count % 64 == 63 { Collection::Major } else { Collection::Minor });
         }
     }
-    if heap.young_bytes >= heap.nursery {
-        // What old objects own outside the heap is unknown, so a part of all such allocation counts as old.
-        let old = heap.statistics.old_bytes + heap.external_bytes / 8;
-        collect(if old >= heap.old_limit { Collection::Major } else { Collection::Minor });
-    }
+    heap.policy.due(heap.statistics.old_bytes).into_iter().for_each(collect);
 }
 
 pub fn collect(collection: Collection) {
@@ -215,6 +210,7 @@ pub fn collect(collection: Collection) {
     (client.mark_roots)();
     crate::mark::drain();
     (client.prune)();
+    crate::verify::check_if_due(client);
     for page in std::mem::take(&mut heap().young_pages) {
         let dead = page.header().needs_finalizer.without(&page.header().marked);
         dead.for_each(|index| (client.finalize)(page.cell(index)));
@@ -237,7 +233,7 @@ impl Heap {
                         if self.stress_period == 0 { header.allocated.find(start, count, true) } else { start + 1 };
                     header.allocated.fill(start, end, true);
                     self.spaces[space].current = Some((page, end));
-                    self.young_bytes += (end - start) * class.size();
+                    self.policy.allocated((end - start) * class.size());
                     self.statistics.allocated_objects += if kind == Kind::Object { (end - start) as u64 } else { 0 };
                     // SAFETY: the heap's lock guards the runs.
                     unsafe { *bump(kind, class) = Bump { cursor: page.cell(start), limit: page.cell(end) } };
@@ -254,8 +250,7 @@ impl Heap {
 
     fn fresh_page(&mut self, kind: Kind, class: SizeClass) -> Option<Page> {
         if self.free_pages.is_empty() {
-            // In a small heap, huge pages would only cost memory.
-            self.free_pages.extend(page::map_chunk(self.all_pages.len() * PAGE_SIZE >= MIN_OLD_LIMIT)?);
+            self.free_pages.extend(page::map_chunk(self.all_pages.len() * PAGE_SIZE >= HUGE_PAGES_FROM)?);
             self.all_pages.extend(&self.free_pages);
         }
         let page = self.free_pages.pop()?;
@@ -328,23 +323,13 @@ impl Heap {
         statistics.old_bytes += self.large.old_bytes;
         if collection == Collection::Major {
             statistics.major_count += 1;
-            self.old_limit = (statistics.old_bytes * 7 / 4).max(MIN_OLD_LIMIT);
-            self.nursery = self.nursery.min(statistics.old_bytes / 2).max(MIN_NURSERY);
-            self.external_bytes = 0;
-            let wanted = (self.old_limit - statistics.old_bytes + self.nursery) / PAGE_SIZE;
+            let wanted = self.policy.after_major(statistics.old_bytes) / PAGE_SIZE;
             let surplus = self.free_pages.iter().rev().skip(wanted);
             surplus.filter(|page| page.header().cell_size != 0).for_each(|page| page.release());
         } else {
             statistics.minor_count += 1;
-            // A small nursery stays in cache; a large one gives objects time to die, but not at the cost of doubling memory.
-            let promoted = statistics.old_bytes.saturating_sub(old_before);
-            if promoted > self.nursery / 16 {
-                self.nursery = (self.nursery * 2).min(statistics.old_bytes / 2).clamp(MIN_NURSERY, MAX_NURSERY);
-            } else if promoted < self.nursery / 64 {
-                self.nursery = (self.nursery - self.nursery / 8).max(MIN_NURSERY);
-            }
+            self.policy.after_minor(statistics.old_bytes.saturating_sub(old_before));
         }
-        self.young_bytes = 0;
         self.running = None;
     }
 }

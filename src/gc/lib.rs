@@ -7,17 +7,20 @@
 //! sticky: a minor collection traces only the gray list and the roots, and a major one clears the marks first.
 //! The first word of an object has two bits that belong to this crate, [`CLEAN`] and [`UNPROTECTED`].
 //!
-//! Checked by [`set_stress`], which collects every few allocations and poisons what it frees.
+//! Checked by [`set_stress`], which collects every few allocations and poisons what it frees, and by [`verify`].
 //! Every function here must be called under the one lock that guards the heap.
 
 mod heap;
 mod large;
 mod mark;
 mod page;
+mod policy;
+mod verify;
 
 pub use heap::*;
 pub use mark::*;
 pub use page::{Kind, MAX_CELL, SizeClass};
+pub use verify::{set_verify_period, verify};
 
 /// The object is old and has not been written since it was traced: a store into it needs the barrier.
 pub const CLEAN: u64 = 1 << 5;

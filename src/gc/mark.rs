@@ -34,10 +34,11 @@ pub unsafe fn is_marked(object: usize) -> bool {
 pub fn mark_buffer(address: usize) {
     if let Some((page, index)) = Page::find(address) {
         if page.header().kind != Kind::Object {
-            page.header().marked.insert(index);
+            heap().buffers_marked += usize::from(page.header().marked.insert(index));
         }
     } else if let Some((_, buffer)) = heap().large.find(address) {
-        buffer.marked = true;
+        let is_fresh = !std::mem::replace(&mut buffer.marked, true);
+        heap().buffers_marked += usize::from(is_fresh);
     }
 }
 

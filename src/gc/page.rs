@@ -2,9 +2,9 @@
 
 use std::ptr::{self, NonNull};
 
-pub const PAGE_SIZE: usize = 1 << 16;
+pub const PAGE_SIZE: usize = 1 << 15;
 const CHUNK_SIZE: usize = 1 << 22;
-const HEADER_SIZE: usize = 1024;
+const HEADER_SIZE: usize = 512;
 const BITMAP_WORDS: usize = PAGE_SIZE / 32 / 64;
 const ADDRESS_BITS: usize = 47;
 

@@ -7,12 +7,13 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use balas_bytecode::{CodeKind, Op};
 use balas_machine::code_memory::CodeMemory;
 use balas_vm::class::constant::Cref;
 use balas_vm::code::{EntryPoint, RCode};
-use balas_vm::compiled::{self, Exit, ExitKind, Hooks};
+use balas_vm::compiled::{self, Exit, ExitKind, Hooks, UnitFacts};
 use balas_vm::frame::Interpreted;
 use balas_vm::global::{self, Global};
 use balas_vm::heap::{self, Map, new_map};
@@ -112,8 +113,8 @@ struct Unit {
     loop_index: Option<u32>,
     #[untraced]
     room: Range<usize>,
-    exits: Vec<u32>,
-    assumptions: Vec<Assumption>,
+    exits: Box<[u32]>,
+    assumptions: Box<[Assumption]>,
     /// What the machine code and its exits refer to.
     constants: Vec<Value>,
     #[untraced]
@@ -127,7 +128,7 @@ struct Units {
     memory: Option<(CodeMemory, usize)>,
     by_address: BTreeMap<usize, Gc<Unit>>,
     /// For each watched name, the assumptions about it with the units that make them.
-    dependents: Map<Id, Map<Assumption, Vec<Gc<Unit>>>>,
+    dependents: Map<Id, Map<Assumption, smallvec::SmallVec<[Gc<Unit>; 2]>>>,
 }
 
 /// Nothing collects while this is borrowed.
@@ -235,7 +236,7 @@ impl Units {
         let machine = if is_stressed { &x86_64::CRAMPED_MACHINE } else { &x86_64::MACHINE };
         let allocation = allocation::allocate(&graph, &flow, machine);
         let destination = Destination { exit_stub: *exit_stub, replaces_frame: loop_index.is_some(), is_stressed };
-        let x86_64::Output { code, exits, patches } = x86_64::emit(&graph, &allocation, destination)?;
+        let x86_64::Output { code, exits, words, patches } = x86_64::emit(&graph, &allocation, destination)?;
         let room = code.load(memory)?;
         // SAFETY: just loaded, and readable.
         reporting::compiled(request, &graph, room.start, unsafe {
@@ -246,12 +247,16 @@ impl Units {
         constants.extend(graph.states.iter().flat_map(|state| &state.scopes).map(|scope| scope.code.value()));
         constants.sort_unstable_by_key(|value| value.bits());
         constants.dedup();
+        constants.shrink_to_fit();
+        let facts = Rc::new(UnitFacts { address: room.start, words });
         let register = |(number, exit)| {
-            compiled::register_exit(number, Exit { unit: room.start, ..exit });
+            compiled::register_exit(number, Exit { unit: facts.clone(), ..exit });
             number
         };
-        let (exits, is_retired) = (exits.into_iter().map(register).collect(), Cell::new(false));
+        let (exits, is_retired) =
+            (exits.into_iter().map(register).collect::<Vec<_>>().as_slice().into(), Cell::new(false));
         balas_gc::note_external(room.len() * 8);
+        let assumptions = assumptions.into();
         let unit =
             Gc::new(Unit { code: request.code, loop_index, room, exits, assumptions, constants, patches, is_retired });
         heap::retain(unit);
@@ -314,7 +319,7 @@ fn name_changed(name: Id) {
 fn speculation_failed(exit: &Exit) {
     let (ExitKind::Failed(reason), Some(scope)) = (exit.kind, exit.scopes.last()) else { return };
     reporting::exited(scope.code, scope.pc, reason);
-    let unit = UNITS.borrow().by_address[&exit.unit];
+    let unit = UNITS.borrow().by_address[&exit.unit.address];
     if exit.hits.get() >= TOLERATED_EXITS.min(compiled::threshold().calls) && !unit.is_retired.get() {
         // The interpreter has extended the profile meanwhile, which may be cure enough.
         let weight = match reason {
@@ -329,6 +334,6 @@ fn speculation_failed(exit: &Exit) {
 
 fn scope_captured(exit: &Exit, code: RCode) {
     Notes::of(code).needs_env.set(true);
-    let unit = UNITS.borrow().by_address[&exit.unit];
+    let unit = UNITS.borrow().by_address[&exit.unit.address];
     UNITS.borrow_mut().retire([unit], "scope captured");
 }

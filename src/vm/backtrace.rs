@@ -109,9 +109,7 @@ impl Location {
     pub fn label(&self) -> RString {
         let own = self.code.filter(|_| !self.is_builtin);
         let is_home = |method: &Method| {
-            own.is_none_or(
-                |own| method.def_code().is_some_and(|home| home.bytecode.name == own.bytecode.name),
-            )
+            own.is_none_or(|own| method.def_code().is_some_and(|home| home.bytecode.name == own.bytecode.name))
         };
         let name = self.method().filter(is_home).map_or_else(|| self.base_label().bytes().to_vec(), qualified_name);
         let prefix = block_prefix(own.map_or(0, |code| code.bytecode.block_depth));

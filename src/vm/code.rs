@@ -207,7 +207,13 @@ impl MethodCode {
     fn defer(packed: PackedCode, source: Source) -> Self {
         let PackedCode { uses_block, has_regexp, .. } = packed;
         balas_gc::note_external(packed.size());
-        Self::new(Deferred { packed: Cell::new(Some(packed)), loaded: Field::new(None), source, uses_block, has_regexp })
+        Self::new(Deferred {
+            packed: Cell::new(Some(packed)),
+            loaded: Field::new(None),
+            source,
+            uses_block,
+            has_regexp,
+        })
     }
 
     #[inline]
@@ -258,7 +264,11 @@ impl RCode {
     /// The bytecode with its children, as it was before loading.
     pub fn unloaded(self) -> Code {
         let children = self.children.iter().map(|child| child.unloaded()).collect();
-        Code { children, methods: self.methods.iter().map(|method| method.repacked()).collect(), ..self.bytecode.clone() }
+        Code {
+            children,
+            methods: self.methods.iter().map(|method| method.repacked()).collect(),
+            ..self.bytecode.clone()
+        }
     }
 
     /// The blocks, class bodies and methods that are written directly in this body.

@@ -5,7 +5,7 @@
 //! tables that only a major collection traces. A `Vec<Value>` in a local variable is none of these: use
 //! [`Values`](crate::Values).
 //!
-//! Checked by running the tests with `BALAS_GC_STRESS`.
+//! Checked by running the tests with `BALAS_GC_STRESS` and `BALAS_GC_VERIFY`.
 
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
@@ -343,6 +343,7 @@ pub fn out_of_memory() -> ! {
 /// How to trace and drop the payload of an internal cell.
 struct CellType {
     id: TypeId,
+    name: fn() -> &'static str,
     trace: unsafe fn(*const ()),
     drop: unsafe fn(*mut ()),
 }
@@ -364,6 +365,7 @@ pub const GC_PAYLOAD: usize = 16;
 impl<T: Trace + 'static> Gc<T> {
     const TYPE: &'static CellType = &CellType {
         id: TypeId::of::<T>(),
+        name: std::any::type_name::<T>,
         // SAFETY: called with the payload of a cell of this type.
         trace: |payload| unsafe { (*payload.cast::<T>()).trace() },
         // SAFETY: likewise, and once.
@@ -472,7 +474,7 @@ payload_handle!(Gc);
 pub(crate) use payload_handle;
 
 pub(crate) fn start_collecting() {
-    gc::set_client(gc::Client { mark_roots, trace: trace_object, prune, finalize });
+    gc::set_client(gc::Client { mark_roots, trace: trace_object, prune, finalize, fault_in, describe });
 }
 
 fn mark_roots() {
@@ -555,5 +557,21 @@ fn finalize(address: usize) {
         Type::Data => data::finalize(object),
         Type::Bignum => number::finalize_bignum(object),
         of => LAYOUTS[of as usize].get().iter().for_each(|layout| (layout.finalize)(object)),
+    }
+}
+
+fn fault_in(address: usize) -> Option<&'static str> {
+    // SAFETY: the verifier passes live objects.
+    unsafe { Value::from_bits(address as u64) }.cast().and_then(string::fault_in)
+}
+
+fn describe(address: usize) -> String {
+    // SAFETY: the verifier passes intact objects.
+    let object = unsafe { Value::from_bits(address as u64) };
+    match object.value_type() {
+        Type::Internal if object.has_flag(env::IS_ENV) => "scope".into(),
+        // SAFETY: every internal cell but an environment starts like this.
+        Type::Internal => (unsafe { &*(address as *const InternalCell<()>) }.cell_type.name)().into(),
+        of => format!("{of:?} object"),
     }
 }

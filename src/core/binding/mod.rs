@@ -74,8 +74,7 @@ impl Binding {
     /// An empty scope at the top level.
     fn blank() -> Self {
         let (path, main) = (RString::ascii("<main>").frozen_copy(), balas_vm::call::main_object());
-        let code =
-            bare_scope(CodeKind::Script, id!("<main>"), &[], Source::new(path));
+        let code = bare_scope(CodeKind::Script, id!("<main>"), &[], Source::new(path));
         let context = Context::create(Cref::top_level(), None);
         Self::new(Env::new(code, None, context, main, Block::NONE), main, context, (path, 0))
     }

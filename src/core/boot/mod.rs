@@ -24,9 +24,9 @@ pub fn start<'a>() -> Result<&'a mut Vm> {
     let vm = unsafe { balas_vm::start(&bundle.names) }?;
     builtins::define(vm, &bundle)?;
     vm.finish_boot();
-    if let Some(period) = std::env::var("BALAS_GC_STRESS").ok().and_then(|period| period.parse().ok()) {
-        balas_gc::set_stress(period);
-    }
+    let period = |name| std::env::var(name).ok().and_then(|period| period.parse().ok()).unwrap_or(0);
+    balas_gc::set_stress(period("BALAS_GC_STRESS"));
+    balas_gc::set_verify_period(period("BALAS_GC_VERIFY"));
     Ok(vm)
 }
 

@@ -46,6 +46,11 @@ fn start(vm: &mut Vm, _: Value, keywords: Keywords) -> Result<()> {
 }
 
 #[method(GC, singleton)]
+fn verify_internal_consistency(_: Value) {
+    balas_gc::verify();
+}
+
+#[method(GC, singleton)]
 fn enable(_: Value) -> bool {
     balas_gc::set_disabled(false)
 }

@@ -38,8 +38,11 @@ pub fn compile(vm: &mut Vm, source: &[u8], options: &Options, real_path: Option<
     match heap::without_collection(|| balas_bytecode::compile(source, options, &mut Interner)) {
         Ok(compiled) => {
             report(vm, path, &compiled.warnings)?;
-            let (real_path, anchor) =
-                if options.kind == SourceKind::Eval { (None, real_path) } else { (real_path, real_path.or(Some(path))) };
+            let (real_path, anchor) = if options.kind == SourceKind::Eval {
+                (None, real_path)
+            } else {
+                (real_path, real_path.or(Some(path)))
+            };
             let origin = Source { real_path, anchor, is_builtin: options.builtin, ..Source::new(path) };
             let code = RCode::load(compiled.code, origin);
             if let Some(request) = coverage {

@@ -55,8 +55,7 @@ fn cover(file: i32, probe: i32) {
 
 #[primitive]
 fn cover_method(vm: &mut Vm, file: i32) {
-    if let Some(method) = vm.frame().and_then(|frame| frame.method().filter(|method| method.code() == frame.code()))
-    {
+    if let Some(method) = vm.frame().and_then(|frame| frame.method().filter(|method| method.code() == frame.code())) {
         update(file, |file| *file.calls.entry((method.original_owner, method.original_name)).or_default() += 1);
     }
 }

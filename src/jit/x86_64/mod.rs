@@ -12,11 +12,13 @@ mod questions;
 mod stress;
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use balas_vm::compiled::{
-    self, CAPTURES_SLOT, ExitKind, PARAMETER_REGISTERS, PARAMETERS, Place, SavedRegisters, ScopeState,
+    self, CAPTURES_SLOT, ExitKind, PARAMETER_REGISTERS, PARAMETERS, Place, SavedRegisters, ScopeState, UnitFacts,
 };
 use balas_vm::execution::POLL_LIMIT;
+use balas_vm::heap::{Map, OrderedMap};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 
 use self::assembler::*;
@@ -45,6 +47,8 @@ pub struct Output {
     pub code: Relocatable,
     /// Each with the number that was reserved for it.
     pub exits: Vec<(u32, compiled::Exit)>,
+    /// The constants that the exits refer to.
+    pub words: Box<[u64]>,
     pub patches: Vec<Patch>,
 }
 
@@ -70,6 +74,10 @@ struct Emitter<'a> {
     /// Slow paths, which go after all blocks.
     deferred: Vec<Deferred<'a>>,
     exits: Vec<(u32, compiled::Exit, DynamicLabel)>,
+    words: OrderedMap<u64, ()>,
+    scopes: Map<Rc<ScopeState>, ()>,
+    /// Stands in every exit until the unit has an address.
+    unplaced: Rc<UnitFacts>,
     /// The last exit and the places of its values, for sharing it.
     last_exit: Option<(Exit, Vec<Place>)>,
     /// The offset of the check after each call, and the index of its exit.
@@ -117,6 +125,9 @@ pub fn emit(graph: &Graph, allocation: &Allocation, destination: Destination) ->
         placement: &allocation.placements[graph.order[0].index()][0],
         deferred: Vec::new(),
         exits: Vec::new(),
+        words: OrderedMap::default(),
+        scopes: Map::default(),
+        unplaced: Rc::default(),
         last_exit: None,
         call_checks: Vec::new(),
     };
@@ -135,6 +146,11 @@ impl<'a> Emitter<'a> {
         while let Some(slow_path) = self.deferred.pop() {
             slow_path(&mut self);
         }
+        if self.words.len() > usize::from(u16::MAX) {
+            // SAFETY: the unit is never loaded.
+            self.exits.iter().for_each(|(number, ..)| unsafe { compiled::remove_exit(*number) });
+            return None;
+        }
         let mut stubs = Vec::new();
         for (number, _, label) in &self.exits {
             stubs.push(self.out.offset());
@@ -149,7 +165,7 @@ impl<'a> Emitter<'a> {
             self.call_checks.iter().map(patch).collect(),
             self.exits.into_iter().map(|(number, exit, _)| (number, exit)).collect(),
         );
-        Some(Output { code: self.out.finish()?, exits, patches })
+        Some(Output { code: self.out.finish()?, exits, words: self.words.into_keys().collect(), patches })
     }
 
     fn slot(&self, value: Ref) -> Option<i32> {
@@ -189,29 +205,29 @@ impl<'a> Emitter<'a> {
         (start, back)
     }
 
-    fn place(&self, value: Ref, exit: Exit) -> Place {
+    fn place(&mut self, value: Ref, exit: Exit) -> Place {
         let scopes = &self.graph.states[exit.state as usize].scopes;
         let is_float = self.graph[value].ty == Ty::F64;
         match self.graph[value].op {
             Op::VirtualBlock { scope, child } => Place::Block {
-                scope: scopes.iter().position(|layout| layout.id == scope).expect("an active scope") as u16,
-                child,
+                scope: scopes.iter().position(|layout| layout.id == scope).expect("an active scope") as u8,
+                child: child as u16,
             },
-            Op::Constant(bits) if is_float => Place::FloatConstant(bits),
-            Op::Constant(bits) if self.graph[value].ty == Ty::WORD => Place::Word(bits),
+            Op::Constant(bits) => (if is_float { Place::FloatConstant } else { Place::Constant })(
+                self.words.insert_full(bits, ()).0 as u16,
+            ),
             Op::VirtualObject { .. } => {
                 let objects = &self.graph.states[exit.state as usize].objects;
                 Place::Object(
                     objects.iter().position(|object| *object == value).expect("a state lists its objects") as u16
                 )
             }
-            Op::Constant(_) => Place::Constant(self.graph.value_of(value).expect("a state holds values")),
             _ => match register_of(&self.placement.registers, value).filter(|_| exit.kind != ExitKind::AfterCall) {
                 Some(register) if is_float => Place::FloatRegister(register - FIRST_FLOAT),
                 Some(register) => Place::Register(register),
-                None => {
-                    (if is_float { Place::FloatSlot } else { Place::Slot })(self.slot(value).expect("a spilled value"))
-                }
+                None => (if is_float { Place::FloatSlot } else { Place::Slot })(
+                    self.slot(value).expect("a spilled value") as i16,
+                ),
             },
         }
     }
@@ -234,9 +250,7 @@ impl<'a> Emitter<'a> {
                 constructing: layout.is_constructing.then(&mut next),
                 registers: layout.registers.iter().map(|register| (*register, next())).collect(),
             });
-            let recent = || self.exits.iter().rev().take(3).flat_map(|(_, exit, _)| &exit.scopes);
-            let scopes =
-                scopes.map(|scope| recent().find(|other| ***other == scope).cloned().unwrap_or_else(|| scope.into()));
+            let scopes = scopes.map(|scope| self.scopes.entry(Rc::new(scope)).insert(()).key().clone());
             let (scopes, replaced_frame) = (scopes.collect(), self.destination.replaces_frame.then(&mut next));
             let objects = state.objects.iter().map(|object| match self.graph[*object].op {
                 Op::VirtualObject { class, self_pointer } => compiled::VirtualObject {
@@ -247,7 +261,7 @@ impl<'a> Emitter<'a> {
                 _ => unreachable!("only virtual objects are listed"),
             });
             let recorded = compiled::Exit {
-                unit: 0,
+                unit: self.unplaced.clone(),
                 kind: exit.kind,
                 scopes,
                 objects: objects.collect(),

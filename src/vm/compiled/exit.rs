@@ -32,25 +32,34 @@ fn boxed(bits: u64) -> Value {
     if bits == UNBOXED_NIL { Value::NIL } else { f64::from_bits(bits).into() }
 }
 
-/// Where a value is.
-#[derive(Clone, Copy, PartialEq, Debug)]
+/// Where a value is. Exits outweigh the machine code, so this is small: 64 bits are an index of [`UnitFacts::words`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Place {
-    Constant(Value),
-    FloatConstant(u64),
-    /// Bits that are not a value, within a virtual object.
-    Word(u64),
+    /// A value, or within a virtual object any bits.
+    Constant(u16),
+    FloatConstant(u16),
     /// One of the exit's virtual objects.
     Object(u16),
     Register(u8),
     FloatRegister(u8),
     /// An offset from the frame.
-    Slot(i32),
-    FloatSlot(i32),
+    Slot(i16),
+    FloatSlot(i16),
     /// A block that was never allocated: a child of the code of an enclosing inlined scope.
     Block {
-        scope: u16,
-        child: u32,
+        scope: u8,
+        child: u16,
     },
+}
+
+const _: () = assert!(size_of::<Place>() == 4);
+
+/// What the exits of one unit share.
+#[derive(Default)]
+pub struct UnitFacts {
+    /// Where its code starts.
+    pub address: usize,
+    pub words: Box<[u64]>,
 }
 
 /// An object that compiled code did not allocate.
@@ -65,7 +74,7 @@ pub struct VirtualObject {
 const MAX_OBJECT_WORDS: usize = 64;
 
 /// One Ruby frame within a compiled one.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct ScopeState {
     pub code: RCode,
     pub pc: Pc,
@@ -96,10 +105,9 @@ pub enum ExitKind {
 }
 
 pub struct Exit {
-    /// The address of the code that this belongs to.
-    pub unit: usize,
+    pub unit: Rc<UnitFacts>,
     pub kind: ExitKind,
-    /// Outermost first. Neighbouring exits share those that are the same.
+    /// Outermost first. A unit's exits share those that are the same.
     pub scopes: Box<[Rc<ScopeState>]>,
     pub objects: Box<[VirtualObject]>,
     /// For a loop that took over from an interpreted frame, the address of that frame.
@@ -198,23 +206,22 @@ impl<'a> CompiledScope<'a> {
     fn word(self, place: Place) -> u64 {
         let saved = || self.saved.expect("nothing is in a register during a call");
         match place {
-            Place::Constant(value) => value.bits(),
-            Place::Word(bits) => bits,
+            Place::Constant(index) => self.exit.unit.words[usize::from(index)],
             Place::Object(index) => self.object(index.into()).bits(),
-            Place::FloatConstant(bits) => boxed(bits).bits(),
+            Place::FloatConstant(index) => boxed(self.exit.unit.words[usize::from(index)]).bits(),
             Place::Register(number) => saved().words[usize::from(number)],
-            Place::Slot(offset) => slot(self.frame, offset).get(),
+            Place::Slot(offset) => slot(self.frame, offset.into()).get(),
             Place::FloatRegister(number) => boxed(saved().floats[usize::from(number)]).bits(),
-            Place::FloatSlot(offset) => boxed(slot(self.frame, offset).get()).bits(),
-            Place::Block { scope, child } => self.at(scope).block_proc(child).value().bits(),
+            Place::FloatSlot(offset) => boxed(slot(self.frame, offset.into()).get()).bits(),
+            Place::Block { scope, child } => self.at(scope).block_proc(child.into()).value().bits(),
         }
     }
 
     #[inline(always)]
     fn read(self, place: Place) -> Value {
         let word = match place {
-            Place::Constant(value) => return value,
-            Place::Slot(offset) => slot(self.frame, offset).get(),
+            Place::Constant(index) => self.exit.unit.words[usize::from(index)],
+            Place::Slot(offset) => slot(self.frame, offset.into()).get(),
             _ => self.word(place),
         };
         // SAFETY: the module's invariant.
@@ -260,7 +267,7 @@ impl<'a> CompiledScope<'a> {
     /// An environment for each scope and then each virtual object (nil if not made yet), followed by the Procs that were made.
     fn captures(self) -> Option<RArray> {
         let is_valid = slot(self.frame, EXIT_SLOT).get() & WAS_CAPTURED != 0;
-        is_valid.then(|| self.read_as(Place::Slot(CAPTURES_SLOT)))
+        is_valid.then(|| self.read_as(Place::Slot(CAPTURES_SLOT as i16)))
     }
 
     fn captures_for_writing(self) -> RArray {
@@ -395,7 +402,7 @@ fn slot(frame: &Frame, offset: i32) -> &Cell<u64> {
 pub unsafe extern "C" fn take_exit(number: u32, frame: &Frame, saved: &SavedRegisters) -> Outcome {
     let exit = exit_numbered(number);
     // No return address leads into the unit any more, so this word on the stack is what keeps it.
-    let unit = exit.unit;
+    let unit = exit.unit.address;
     std::hint::black_box(&unit);
     // SAFETY: compiled code runs under the lock.
     let outcome = leave_through(unsafe { Vm::assume_locked() }, number, exit, frame, saved);

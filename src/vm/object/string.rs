@@ -54,6 +54,25 @@ pub(crate) fn trace(string: Value) {
     }
 }
 
+/// For the heap verifier: how the string breaks this module's invariant.
+pub(crate) fn fault_in(string: RString) -> Option<&'static str> {
+    // A system call or an extension is filling it.
+    if string.bits_set(LOCKED) {
+        return None;
+    }
+    let range = string.known_code_range();
+    if string.len() > string.capacity() {
+        Some("is longer than its capacity")
+    // SAFETY: there is room for a terminator after the capacity.
+    } else if unsafe { string.as_ptr().add(string.len()).read() } != 0 {
+        Some("has no terminator")
+    } else if range != CodeRange::Unknown && range != string.encoding().scan(string.bytes()) {
+        Some("has the wrong code range")
+    } else {
+        None
+    }
+}
+
 impl RString {
     #[inline]
     fn over(start: *mut u8, len: usize, capacity: usize, bits: u64) -> Self {

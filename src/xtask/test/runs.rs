@@ -25,6 +25,11 @@ pub struct Runner {
     pub reference: Option<Reference>,
 }
 
+/// Verifying costs as much as a major collection, so only some of the many collections do it.
+fn stress_collector<'a>(command: &'a mut Command, case: &Case) -> &'a mut Command {
+    command.env("BALAS_GC_STRESS", case.gc_stress.to_string()).env("BALAS_GC_VERIFY", "41")
+}
+
 impl Runner {
     /// Runs `case` in every way that applies to it, and returns each way's name and verdict.
     pub fn run(&self, case: &Case) -> Vec<(&'static str, Verdict)> {
@@ -44,7 +49,7 @@ impl Runner {
             Err(error) => return vec![("set-up", Some(Err(error)))],
         };
         let plain = self.check(place, &mut host);
-        let stressed = self.check(place, host.env("BALAS_GC_STRESS", place.case.gc_stress.to_string()));
+        let stressed = self.check(place, stress_collector(&mut host, place.case));
         vec![("embedded", Some(plain)), ("embedded, GC stress", Some(stressed))]
     }
 
@@ -57,9 +62,7 @@ impl Runner {
         for mode in JIT_MODES {
             verdicts.push((mode, Some(self.check(place, &mut place.ruby(&balas, Some(mode))))));
         }
-        let mut stressed = place.ruby(&balas, None);
-        stressed.env("BALAS_GC_STRESS", case.gc_stress.to_string());
-        verdicts.push(("GC stress", Some(self.check(place, &mut stressed))));
+        verdicts.push(("GC stress", Some(self.check(place, stress_collector(&mut place.ruby(&balas, None), case)))));
 
         let reference = self.reference.as_ref();
         if case.crosses_c_boundary() {
