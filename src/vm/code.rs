@@ -24,6 +24,8 @@ pub struct Source {
     pub is_builtin: bool,
     /// The file whose folder `__dir__` gives.
     pub anchor: Option<RString>,
+    /// All of the source, if `RubyVM.keep_script_lines` was on.
+    pub text: Option<RString>,
     /// Tells one compilation from another.
     pub serial: u32,
 }
@@ -32,7 +34,14 @@ impl Source {
     /// A program's source that is not a file.
     pub fn new(path: RString) -> Self {
         static COUNT: AtomicU32 = AtomicU32::new(0);
-        Self { path, real_path: None, is_builtin: false, anchor: Some(path), serial: COUNT.fetch_add(1, Relaxed) }
+        Self {
+            path,
+            real_path: None,
+            is_builtin: false,
+            anchor: Some(path),
+            text: None,
+            serial: COUNT.fetch_add(1, Relaxed),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! `RubyVM::InstructionSequence`: compiled code as an object.
 
+use std::cell::Cell;
+
 use balas_bytecode::{CodeKind, Options, SourceKind};
 use balas_vm::code::RCode;
 use balas_vm::convert::Nilable;
@@ -20,6 +22,8 @@ const MAGIC: &[u8] = b"YARB\0BALAS\x01";
 
 /// `compile_option[:frozen_string_literal]`, the one option that changes what code means.
 static DEFAULTS: Root<Option<RHash>> = Root::new(None);
+
+pub(super) static KEEPS_SCRIPT_LINES: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
 #[init]
 fn forbid_allocation(_: &mut Vm) -> Result<()> {
@@ -204,9 +208,25 @@ fn first_lineno(sequence: Data<Sequence>) -> i32 {
     if is_loaded_file { 0 } else { sequence.code.bytecode.span.first_line }
 }
 
-/// The source is not kept.
+#[method(RubyVM, singleton)]
+fn keep_script_lines(_: Value) -> bool {
+    KEEPS_SCRIPT_LINES.get()
+}
+
+#[method(RubyVM, "keep_script_lines=", singleton)]
+fn set_keep_script_lines(_: Value, setting: Value) -> Value {
+    KEEPS_SCRIPT_LINES.set(setting.is_truthy());
+    setting
+}
+
+/// As in CRuby, an empty line follows a final newline.
 #[method(RubyVM::InstructionSequence)]
-fn script_lines(_: Data<Sequence>) {}
+fn script_lines(sequence: Data<Sequence>) -> Option<RArray> {
+    let text = sequence.code.source.text?;
+    let bytes = text.bytes().to_vec();
+    let lines = bytes.split_inclusive(|byte| *byte == b'\n').chain(bytes.ends_with(b"\n").then_some(&b""[..]));
+    Some(lines.map(|line| RString::new(line, text.encoding())).collect())
+}
 
 #[method(RubyVM::InstructionSequence)]
 fn inspect(sequence: Data<Sequence>) -> String {

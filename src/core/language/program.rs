@@ -43,7 +43,9 @@ pub fn compile(vm: &mut Vm, source: &[u8], options: &Options, real_path: Option<
             } else {
                 (real_path, real_path.or(Some(path)))
             };
-            let origin = Source { real_path, anchor, is_builtin: options.builtin, ..Source::new(path) };
+            let is_kept = super::instruction_sequence::KEEPS_SCRIPT_LINES.get();
+            let text = is_kept.then(|| RString::new(source, compiled.encoding));
+            let origin = Source { real_path, anchor, text, is_builtin: options.builtin, ..Source::new(path) };
             let code = RCode::load(compiled.code, origin);
             if let Some(request) = coverage {
                 let line_count = source[..compiled.data_offset.unwrap_or(source.len())]
