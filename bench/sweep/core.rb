@@ -1,4 +1,6 @@
-# Core operations, each on a small and a large input. `core.rb PATTERN` times only those that match.
+# The common operations of collections, strings and numbers.
+
+require_relative "../sweep"
 
 SETUP = <<~RUBY
   a = Array.new(n) { |i| i * 7919 % 1009 }; b = a.rotate(n / 3); sorted = a.sort; f = a.map { |x| x / 7.0 }
@@ -11,33 +13,7 @@ RUBY
 Row = Struct.new(:left, :right)
 Point = Data.define(:x, :y)
 
-OPERATIONS = DATA.each_line(chomp: true).flat_map { |line| line.split(/ {2,}/) }.grep(Regexp.new(ARGV.fetch(0, "")))
-TARGET_SECONDS = 0.002
-
-def now = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
-
-def seconds(operation, count)
-  start = now
-  operation.call(count)
-  now - start
-end
-
-{ small: 8, large: 1000 }.each do |size, n|
-  scope = binding.dup
-  scope.eval(SETUP)
-  names = scope.local_variables - local_variables + [:n]
-  values = names.map { |variable| scope.local_variable_get(variable) }
-  OPERATIONS.each_with_index do |source, index|
-    # The result goes to a global, so that no compiler can drop the work.
-    Object.class_eval("def op_#{size}#{index}(count, #{names.join(", ")}) = (($result = (#{source})) while (count -= 1) >= 0)")
-    operation = ->(count) { send(:"op_#{size}#{index}", count, *values) }
-    seconds(operation, 1)
-    puts "#{source} #{size} #{(Enumerable === $result ? $result.to_a : $result).inspect.b.sum}"
-    count = 1
-    40.times { count = (count * 2).clamp(1, 1 << 20) if seconds(operation, count) < TARGET_SECONDS / 8 }
-    $stderr.puts "time #{source.delete(" ")}/#{size} #{Array.new(3) { seconds(operation, count * 8) }.min / (count * 8)}"
-  end
-end
+Sweep.run(SETUP, DATA.read)
 
 __END__
 a + b  a - b  a & b  a | b  a * 2  a == a.dup  a <=> sorted  a[1, n / 2]  a[1..]  a.dup  a.reverse  a.rotate(3)  a.sort  f.sort  words.sort

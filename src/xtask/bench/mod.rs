@@ -3,6 +3,9 @@
 //! A benchmark prints its results on standard output, which must be the same on both, and a line `time LABEL SECONDS`
 //! on standard error for each thing that it timed. A C file of the same name is compiled once, for both. A C file
 //! on its own is a host program, compiled for each with its own headers; for Balas, `ON_BALAS` is defined.
+//! Lines `scale LABEL SIZE SECONDS` are for [`growth`].
+
+mod growth;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,6 +14,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use self::growth::Scales;
 use crate::process;
 use crate::project::{self, Product};
 use crate::reference::{self, Reference};
@@ -24,12 +28,13 @@ struct Benchmark {
     script: PathBuf,
 }
 
-/// The best time seen for each label, in the order printed.
+/// The best time seen for each label, in the order printed, and those at several sizes.
 #[derive(Default)]
-struct Times(Vec<(String, f64)>);
+struct Times(Vec<(String, f64)>, Scales);
 
 impl Times {
     fn absorb(&mut self, stderr: &str) {
+        self.1.absorb(stderr);
         let timed = stderr.lines().filter_map(|line| line.strip_prefix("time ")?.rsplit_once(' '));
         for (label, seconds) in timed.filter_map(|(label, seconds)| Some((label, seconds.parse::<f64>().ok()?))) {
             match self.0.iter_mut().find(|(known, _)| known == label) {
@@ -89,16 +94,20 @@ fn from_ruby_bench(checkout: &Path, name: &str) -> Result<Benchmark> {
 }
 
 fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: u32) -> Result<()> {
-    println!("{:<44} {:>10} {:>10} {:>8}", "", "YJIT (s)", "Balas (s)", "ratio");
+    println!("{:<44} {:>10} {:>10} {:>8}", "", "YJIT", "Balas", "ratio");
     let (mut ratios, mut failures) = (BTreeMap::<&str, Vec<f64>>::new(), 0);
+    let (mut growths, mut slow) = (Vec::new(), Vec::new());
     for benchmark in benchmarks {
         match measure(benchmark, reference, rounds) {
             Ok([yjit, balas]) => {
                 for ((label, theirs), (_, ours)) in yjit.0.iter().zip(&balas.0) {
                     let title = format!("{} {label}", benchmark.name);
-                    println!("{title:<44} {theirs:>10.4} {ours:>10.4} {:>7.2}x", theirs / ours);
+                    let line = format!("{title:<44} {:>10} {:>10} {:>7.2}x", shown(*theirs), shown(*ours), theirs / ours);
+                    println!("{line}");
                     ratios.entry(&benchmark.group).or_default().push(theirs / ours);
+                    slow.extend((theirs < ours).then_some((theirs / ours, line)));
                 }
+                growths.extend(yjit.1.compare(&balas.1));
             }
             Err(error) => {
                 println!("{} FAILED: {error:#}", benchmark.name);
@@ -106,6 +115,12 @@ fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: u32) -> 
             }
         }
     }
+    if !slow.is_empty() {
+        println!("\nslower than YJIT ({}):", slow.len());
+        slow.sort_by(|a, b| a.0.total_cmp(&b.0));
+        slow.iter().for_each(|(_, line)| println!("{line}"));
+    }
+    growth::report(&growths);
     for (group, ratios) in ratios {
         println!("{:<66} {:>7.2}x", format!("geometric mean of {group} ({})", ratios.len()), geometric_mean(&ratios));
     }
@@ -161,6 +176,12 @@ fn measure(benchmark: &Benchmark, reference: &Reference, rounds: u32) -> Result<
     }
     ensure!(!times[0].0.is_empty() && times[0].0.len() == times[1].0.len(), "the `time` lines are missing or differ");
     Ok(times)
+}
+
+fn shown(seconds: f64) -> String {
+    let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "us")];
+    let (unit, name) = units.into_iter().find(|(unit, _)| seconds >= *unit).unwrap_or((1e-9, "ns"));
+    format!("{:.2} {name}", seconds / unit)
 }
 
 fn geometric_mean(ratios: &[f64]) -> f64 {
