@@ -197,6 +197,9 @@ pub struct LoadedCode {
     pub jit_notes: OnceCell<Box<dyn Any>>,
 }
 
+/// In `direct_yields`: the block can take one argument if the number 1 follows it.
+pub const COUNTS_ONE: u32 = 1 << 31;
+
 pub type RCode = Gc<LoadedCode>;
 
 /// The body of a `def`, which stays packed until something needs it.
@@ -317,8 +320,8 @@ impl RCode {
             entry: EntryPoint::new(crate::compiled::interpreter_entry(bytecode.kind), threshold.calls),
             loops: repeated(bytecode.loop_count as usize, || EntryPoint::new(0, threshold.iterations)),
             is_simple,
-            direct_yields: at_least_required & !(u32::from(parameters.spreads) << 1),
-            direct_calls: at_least_required & at_least_required.wrapping_neg(),
+            direct_yields: at_least_required & !(u32::from(parameters.spreads) << 1) & !COUNTS_ONE | if parameters.packs { COUNTS_ONE } else { 0 },
+            direct_calls: at_least_required & at_least_required.wrapping_neg() & !COUNTS_ONE,
             is_refined: Cell::new(false),
             is_ruby2_keywords: Cell::new(false),
             attachment: Field::new(Value::UNDEF),
@@ -338,7 +341,7 @@ impl RCode {
     /// Whether `count` positional arguments need no binding: the parameters are just the first of them.
     #[inline(always)]
     pub fn takes_directly(self, count: usize, is_strict: bool) -> bool {
-        count < 32 && if is_strict { self.direct_calls } else { self.direct_yields } >> count & 1 != 0
+        count < 31 && if is_strict { self.direct_calls } else { self.direct_yields } >> count & 1 != 0
     }
 
     /// `self` and the locals: the registers that outlive the frame.

@@ -6,7 +6,7 @@ use balas_bytecode::{BlockArgument, CodeKind, Keywords, Target};
 use balas_vm::call::{LAST_MISS, Miss};
 use balas_vm::class::method::ContextData;
 use balas_vm::class::{ASSUMED_STABLE, UNSTABLE};
-use balas_vm::code::{CallCache, LoadedCode, RCode, operands};
+use balas_vm::code::{COUNTS_ONE, CallCache, LoadedCode, RCode, operands};
 use balas_vm::compiled::MAX_PARAMETERS;
 use balas_vm::heap::GC_PAYLOAD;
 use balas_vm::object::proc::{Closure, LAMBDA};
@@ -387,6 +387,13 @@ impl Builder<'_> {
     /// Calls a method that was found for a receiver of `class`.
     pub(super) fn call_method(&mut self, class: RClass, context: Context, call: Call) -> Step {
         let method = context.method();
+        if method.is_builtin && method.original_owner == classes::String.get() && call.is_plain() {
+            // Strings that are not ASCII miss these fast paths all the time, so a miss calls the method directly.
+            let fast = |this: &mut Self| this.intrinsic(class, method, call).unwrap_or_else(|| this.give_up());
+            if matches!(method.original_name.bytes(), b"length" | b"size" | b"<<") {
+                return self.attempt(fast, |this| this.call_body(context, call));
+            }
+        }
         if method.is_builtin
             && call.is_plain()
             && let Some(result) = self.intrinsic(class, method, call)
@@ -534,12 +541,13 @@ impl Builder<'_> {
         };
         let strict = counts(offset_of!(LoadedCode, direct_calls));
         let counts = self.either(IS_LAMBDA, &[proc], strict, counts(offset_of!(LoadedCode, direct_yields)))?;
-        let bit = self.word(1 << call.positional.len());
+        let count = (call.positional.len() == 1).then(|| self.constant(1));
+        let bit = self.word(1 << call.positional.len() | count.map_or(0, |_| COUNTS_ONE as usize));
         let fits = self.emit(Op::Int(IntOp::And), &[counts, bit], Ty::WORD);
         self.require_answer(Test::Words(Condition::Equal), &[fits, zero], false, "arity")?;
         let receiver = field(self, proc, offset_of!(Closure, receiver), Ty::ANY);
         let context = field(self, proc, offset_of!(Closure, context), Ty::OBJECT);
-        Some(self.emit_call(Callee::Body, &[&[code, receiver, call.block, context, proc], call.positional].concat()))
+        Some(self.emit_call(Callee::Body, &[&[code, receiver, call.block, context, proc], call.positional, count.as_slice()].concat()))
     }
 
     pub(super) fn call_primitive(&mut self, site: u32, args: &[Ref]) -> Step {

@@ -7,7 +7,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use balas_bytecode::{Pc, Reg};
+use balas_bytecode::{HandlerKind, Pc, Reg};
 use balas_gc::{Kind, SizeClass};
 
 use super::{HOOKS, RESUME};
@@ -359,6 +359,17 @@ impl<'a> CompiledScope<'a> {
         })
     }
 
+    /// Whether none of the frame's scopes has anything to do with an error or a jump on its way up.
+    fn lets_pass(self, error: Error) -> bool {
+        let jump = error.as_jump();
+        self.exit.scopes.iter().enumerate().all(|(index, state)| {
+            let is_target = matches!(jump, Some(Jump::Break { scope, .. } | Jump::Return { scope, .. })
+                if self.at(index).existing_env() == Some(scope));
+            let mut handlers = handlers_at(state.code, state.pc);
+            !is_target && handlers.all(|handler| jump.is_some() && handler.kind != HandlerKind::Ensure)
+        })
+    }
+
     /// Puts this scope's state into `frame`.
     fn restore(self, frame: &Interpreted) {
         let (state, env) = (self.state(), self.existing_env());
@@ -417,11 +428,7 @@ fn leave_through(vm: &mut Vm, number: u32, exit: &Exit, frame: &Frame, saved: &S
         slot(frame, EXIT_SLOT).set(number.into());
     }
     let failed = is_after_call && saved.words[0] == Outcome::FAILED.0;
-    if failed
-        && exit.replaced_frame.is_none()
-        && !matches!(Error::from_value(PENDING.get()).as_jump(), Some(Jump::Break { .. } | Jump::Return { .. }))
-        && exit.scopes.iter().all(|scope| handlers_at(scope.code, scope.pc).next().is_none())
-    {
+    if failed && exit.replaced_frame.is_none() && root.lets_pass(Error::from_value(PENDING.get())) {
         return Outcome::FAILED;
     }
     let returned = is_after_call.then(|| Outcome(saved.words[0]).result());

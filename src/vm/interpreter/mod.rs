@@ -16,7 +16,7 @@ pub use crate::bind::{Arguments, Given};
 use crate::code::RCode;
 use crate::execution::CURRENT;
 use crate::frame::{Activation, Frame, INTERPRETED, Interpreted};
-use crate::{Result, Value, Vm, compiled};
+use crate::{RArray, Result, Value, Vm, compiled};
 
 /// A frame with no more registers than this needs no variable-sized stack allocation.
 const SMALL_FRAME: usize = 16;
@@ -58,6 +58,24 @@ fn bind_and_run(
     strict: bool,
     arguments: &Arguments,
 ) -> Result<Value> {
+    if let (Given::None, false) = (arguments.keywords, strict) {
+        let (parameters, values) = (&code.bytecode.parameters, arguments.positional);
+        let required = usize::from(parameters.required);
+        match values {
+            _ if parameters.packs => {
+                let packed = if values.len() > 1 { Some(RArray::from_slice(values).value()) } else { values.first().copied() };
+                return run_bound(vm, code, activation, &[packed.into(), values.len().into()][..required]);
+            }
+            // The body copies its parameters before it runs anything that could change the Array.
+            [only] if parameters.spreads
+                && code.is_simple
+                && let Some(leading) = only.cast::<RArray>().and_then(|array| array.elements().get(..required)) =>
+            {
+                return run_bound(vm, code, activation, leading);
+            }
+            _ => {}
+        }
+    }
     with_registers(vm, code.bytecode.parameters.slot_count(), |vm, start| {
         // SAFETY: that many words, which are initialized before the slice is made.
         let slots = unsafe {

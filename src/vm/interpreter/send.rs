@@ -224,6 +224,14 @@ fn with_args(
     if !site.splat && site.keywords == Keywords::None {
         return call(&Args::new(values).with_block(block));
     }
+    let mut short = [Value::NIL; 4];
+    if site.keywords == Keywords::None
+        && let Some(Arguments { positional, .. }) = unflattened(site, values)
+        && positional.len() <= short.len()
+    {
+        short.iter_mut().zip(positional).for_each(|(slot, value)| *slot = *value);
+        return call(&Args::new(&short[..positional.len()]).with_block(block));
+    }
     let (flat, has_keywords) = flatten(site, values)?;
     call(&Args::new(&flat).with_keywords(has_keywords).with_block(block))
 }
@@ -249,9 +257,12 @@ fn flatten(site: &CallSite, values: &[Value]) -> Result<(Values, bool)> {
 }
 
 /// What `&value` passes from the running frame.
-#[inline]
+#[inline(always)]
 pub fn convert_block(vm: &mut Vm, value: Value) -> Result<Block> {
-    if vm.has_refinements() && !value.is_nil() && !value.is::<crate::RProc>() {
+    if value.is_nil() {
+        return Ok(Block::NONE);
+    }
+    if vm.has_refinements() && !value.is::<crate::RProc>() {
         let proc = vm.primitive(id!("refined_block"), &[value])?;
         return Block::convert(vm, proc);
     }
