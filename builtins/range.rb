@@ -130,6 +130,21 @@ module Balas::Ranges
     satisfied
   end
 
+  # Likewise for Floats, which it halves by their number and not by their distance.
+  def self.bisect_floats(low, high)
+    satisfied = nil
+    while low <= high
+      middle = Primitive.float_between(low, high)
+      answer = yield middle
+      way = direction(answer)
+      return middle if way == 0
+
+      satisfied = middle if Primitive.identical(answer, true)
+      way < 0 ? high = Primitive.float_neighbour(middle, -1) : low = Primitive.float_neighbour(middle, 1)
+    end
+    satisfied
+  end
+
   # Doubles its reach from `start` towards `sign` until it has passed what the block wants, and then bisects.
   def self.gallop(start, sign, &)
     reach = sign
@@ -191,10 +206,9 @@ class Range
 
     trim = Primitive.range_is_exclusive(self) ? 1 : 0
     if has_float
-      low = Primitive.float_rank(Primitive.is_nil(first) ? -Float::INFINITY : Float(first))
-      high = Primitive.float_rank(Primitive.is_nil(last) ? Float::INFINITY : Float(last))
-      found = Balas::Ranges.bisect(low, high - trim) { |rank| yield Primitive.float_of_rank(rank) }
-      found && Primitive.float_of_rank(found)
+      low = Primitive.is_nil(first) ? -Float::INFINITY : Float(first)
+      high = Primitive.float_neighbour(Primitive.is_nil(last) ? Float::INFINITY : Float(last), -trim)
+      Balas::Ranges.bisect_floats(low, high, &)
     elsif Primitive.is_nil(last) then Balas::Ranges.gallop(first, 1, &)
     elsif Primitive.is_nil(first) then Balas::Ranges.gallop(last - trim, -1, &)
     else Balas::Ranges.bisect(first, last - trim, &)

@@ -54,12 +54,6 @@ module Balas::Arrays
     end
     best
   end
-
-  def self.extremes(array, count, sign, block)
-    leaders = Primitive.leaders_new(count, sign, block) or return []
-    Primitive.array_copy(array).each { |item| Primitive.leaders_add(leaders, item, item) }
-    Primitive.leaders_finish(leaders)
-  end
 end
 
 class Array
@@ -81,13 +75,13 @@ class Array
   end
 
   def min(count = nil, &block)
-    return Balas::Arrays.extremes(self, count, -1, block) unless Primitive.is_nil(count)
+    return Primitive.array_extremes(self, count, -1, block) unless Primitive.is_nil(count)
 
     block ? Balas::Arrays.extreme(self, -1, &block) : Primitive.array_extreme(self, -1)
   end
 
   def max(count = nil, &block)
-    return Balas::Arrays.extremes(self, count, 1, block) unless Primitive.is_nil(count)
+    return Primitive.array_extremes(self, count, 1, block) unless Primitive.is_nil(count)
 
     block ? Balas::Arrays.extreme(self, 1, &block) : Primitive.array_extreme(self, 1)
   end

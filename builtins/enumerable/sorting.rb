@@ -48,25 +48,30 @@ module Balas::Enumeration
 
   # Both extremes, in three comparisons for every two elements. The block gives an element's key.
   def self.both_extremes(source, comparison)
-    order = lambda do |(a, _), (b, _)|
-      comparison ? Primitive.ordering(comparison.call(a, b), a, b) : Primitive.compare(a, b)
-    end
-    least = greatest = waiting = nil
-    consider = lambda do |low, high|
-      least = low if !least || order.call(low, least) < 0
-      greatest = high if !greatest || order.call(high, greatest) > 0
-    end
-    source.__send__(:each) do |packed|
-      entry = [defined?(yield) ? yield(packed) : packed, packed]
-      if waiting
-        sign = order.call(waiting, entry)
-        consider.call(sign > 0 ? entry : waiting, sign < 0 ? entry : waiting)
-      end
-      waiting = waiting ? nil : entry
+    least = least_key = greatest = greatest_key = waiting = waiting_key = nil
+    seen = 0
+    consider = lambda do |low, low_key, high, high_key|
+      least, least_key = low, low_key if seen <= 2 || order(low_key, least_key, comparison) < 0
+      greatest, greatest_key = high, high_key if seen <= 2 || order(high_key, greatest_key, comparison) > 0
       nil
     end
-    consider.call(waiting, waiting) if waiting
-    least ? [least[1], greatest[1]] : [nil, nil]
+    source.__send__(:each) do |packed|
+      key = defined?(yield) ? yield(packed) : packed
+      if (seen += 1) & 1 == 1
+        waiting = packed
+        waiting_key = key
+      elsif (sign = order(waiting_key, key, comparison)) > 0 then consider.call(packed, key, waiting, waiting_key)
+      elsif sign < 0 then consider.call(waiting, waiting_key, packed, key)
+      else consider.call(waiting, waiting_key, waiting, waiting_key)
+      end
+      nil
+    end
+    consider.call(waiting, waiting_key, waiting, waiting_key) if seen & 1 == 1
+    [least, greatest]
+  end
+
+  def self.order(a, b, comparison)
+    comparison ? Primitive.ordering(comparison.call(a, b), a, b) : Primitive.compare(a, b)
   end
 end
 

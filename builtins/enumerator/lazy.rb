@@ -2,10 +2,7 @@
 module Balas::Enumerators
   # `name` and `arguments` are for `inspect`.
   def self.stage(source, name, arguments, size = nil, &body)
-    lazy = Enumerator::Lazy.allocate
-    Primitive.enumerator_copy_state(lazy, Primitive.enumerator_with(body, :call, [], nil, size))
-    Primitive.enumerator_set_state(lazy, :shown, [source, name, arguments])
-    lazy
+    Primitive.enumerator_make_lazy(Primitive.enumerator_with(body, :call, [], nil, size), [source, name, arguments])
   end
 
   def self.same_size(source) = proc { Primitive.enumerable_size(source) }
@@ -26,12 +23,7 @@ module Balas::Enumerators
 end
 
 module Enumerable
-  def lazy
-    lazy = Enumerator::Lazy.allocate
-    Primitive.enumerator_copy_state(lazy, Primitive.enumerable_enumerator_with(self, :each, []))
-    Primitive.enumerator_set_state(lazy, :shown, [self, nil, []])
-    lazy
-  end
+  def lazy = Primitive.enumerator_make_lazy(Primitive.enumerable_enumerator_with(self, :each, []), [self, nil, []])
 end
 
 class Enumerator::Lazy

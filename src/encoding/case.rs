@@ -158,7 +158,11 @@ impl Encoding {
             if run > 0 {
                 out.push(case.map_ascii(first));
                 case = case.after_first();
-                out.extend(rest[1..run].iter().map(|&byte| case.map_ascii(byte)));
+                match &rest[1..run] {
+                    // Most runs between other characters are too short for a vector loop to pay.
+                    short if run < 16 => short.iter().for_each(|&byte| out.push(case.map_ascii(byte))),
+                    long => out.extend(long.iter().map(|&byte| case.map_ascii(byte))),
+                }
                 rest = &rest[run..];
                 continue;
             }

@@ -79,8 +79,20 @@ impl Encoding {
     }
 
     /// The code and length of the first character, if it is valid.
-    #[inline]
+    #[inline(always)]
     pub fn decode(self, bytes: &[u8]) -> Option<(u32, usize)> {
+        let bits = |byte: u8, mask: u8, shift: u32| u32::from(byte & mask) << shift;
+        match (self, bytes) {
+            (Self::UTF_8, &[a @ ..0x80, ..]) => Some((a.into(), 1)),
+            (Self::UTF_8, &[a @ 0xC2..=0xDF, b @ 0x80..0xC0, ..]) => Some((bits(a, 0x1F, 6) | bits(b, 0x3F, 0), 2)),
+            (Self::UTF_8, &[a @ 0xE1..0xED, b @ 0x80..0xC0, c @ 0x80..0xC0, ..]) => {
+                Some((bits(a, 0xF, 12) | bits(b, 0x3F, 6) | bits(c, 0x3F, 0), 3))
+            }
+            _ => self.decode_any(bytes),
+        }
+    }
+
+    fn decode_any(self, bytes: &[u8]) -> Option<(u32, usize)> {
         let Valid(len) = self.precise_len(bytes) else { return None };
         let code = match self.scheme() {
             Scheme::Utf8 => utf8_code(&bytes[..len]),

@@ -56,7 +56,8 @@ impl Prefilter {
 
     /// How many positions are worth trying on the strength of their first byte alone, before turning to the rest.
     pub fn blind_attempts(&self) -> u32 {
-        let has_inner_literal = self.required.as_ref().is_some_and(|required| required.before != ByteSet::EMPTY);
+        let has_inner_literal =
+            self.required.as_ref().is_some_and(|required| required.before != ByteSet::EMPTY && !required.is_common);
         if self.anchor.is_some() || self.reach_from_end.is_some() {
             0
         } else if has_inner_literal || self.leading_run.is_some() {
@@ -86,6 +87,8 @@ pub(crate) struct Required {
     finder: Finder<'static>,
     /// The bytes that a match can hold before the literal.
     before: ByteSet,
+    /// Stopping at each occurrence would not pay, so only the first is looked for.
+    is_common: bool,
 }
 
 impl Required {
@@ -134,23 +137,30 @@ impl Required {
                 _ => {}
             }
         }
-        best.map(|(literal, before)| Self { finder: Finder::new(&literal).into_owned(), before })
+        best.map(|(literal, before)| Self {
+            finder: Finder::new(&literal).into_owned(),
+            before,
+            is_common: rarity(&literal, before) == 1,
+        })
     }
 
     /// The first stretch of positions from `from` on at which a match can start, both ends included.
     pub fn window(&self, text: &[u8], from: usize) -> Option<(usize, usize)> {
         let found = self.finder.find(&text[from..])?;
+        if self.is_common {
+            return Some((from, text.len()));
+        }
         let lead_in = text[from..from + found].iter().rev().take_while(|&&byte| self.before.contains(byte.into()));
         Some((from + found - lead_in.count(), from + found))
     }
 }
 
-/// How well searching for `literal` is likely to pay; zero if not at all.
+/// How well searching for `literal` is likely to pay: zero if not at all, and one if only its absence tells much.
 fn rarity(literal: &[u8], before: ByteSet) -> usize {
     match literal {
         [] => 0,
         _ if before == ByteSet::EMPTY => literal.len() * 2 + 1,
-        [b' ' | b'a'..=b'z'] => 0,
+        [b' ' | b'a'..=b'z'] => 1,
         _ => literal.len() * 2,
     }
 }

@@ -126,7 +126,22 @@ fn store_without_slot(object: Value, shape: ShapeId, name: Id, value: Value) {
     }
 }
 
-/// Gives the object one more slot, and returns its index.
+/// Sets variables that the object does not have yet, with one change of shape.
+#[inline]
+pub fn add_all(object: Value, variables: &[(Id, Value)]) {
+    let shape = ShapeId::of(object);
+    match shape.has_slots().then(|| variables.iter().try_fold(shape, |shape, (name, _)| shape.with(*name))).flatten() {
+        Some(next) => {
+            let first = grow(object, shape, next) as usize;
+            slots(object, next)[first..].iter().zip(variables).for_each(|(slot, (_, value))| slot.set(*value));
+            object.remember();
+        }
+        None => variables.iter().for_each(|(name, value)| store(object, *name, *value)),
+    }
+}
+
+/// Gives the object the further slots of `next`, and returns the index of the first. The caller fills them at once.
+#[inline]
 fn grow(object: Value, shape: ShapeId, next: ShapeId) -> u32 {
     if next.count() > shape.room() {
         let buffer = balas_gc::allocate_buffer(Kind::Words, next.room() as usize * 8);
@@ -189,10 +204,13 @@ pub fn is_visible(name: Id) -> bool {
 /// Copies every variable, hidden ones too.
 pub fn copy_all(from: Value, to: Value) {
     let shape = ShapeId::of(from);
-    if shape.has_slots() && !shape.is_out_of_line() && ShapeId::of(to) == shape.root() {
-        set_shape(to, shape);
+    if shape.has_slots() && ShapeId::of(to) == shape.root() {
+        grow(to, ShapeId::of(to), shape);
         slots(to, shape).iter().zip(slots(from, shape)).for_each(|(slot, source)| slot.set(source.get()));
         return to.remember();
+    }
+    if let Some(source) = table(from).filter(|_| !to.is_immediate() && names(to).is_empty()) {
+        return table(to).unwrap_or_else(|| make_table(to)).copy_pairs_from(source);
     }
     names(from).into_iter().for_each(|name| store(to, name, from.ivar(name)));
 }

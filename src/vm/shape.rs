@@ -29,6 +29,8 @@ struct Shape {
     count: u32,
     capacity: u32,
     transitions: Map<Id, ShapeId>,
+    /// The transition that was taken last.
+    recent: Option<(Id, ShapeId)>,
 }
 
 static SHAPES: Locked<UnsafeCell<Vec<Shape>>> = Locked::new(UnsafeCell::new(Vec::new()));
@@ -42,7 +44,14 @@ fn shapes<'a>() -> &'a mut Vec<Shape> {
 
 pub(crate) fn create_roots() {
     for capacity in [0, 0].into_iter().chain(ROOT_CAPACITIES) {
-        shapes().push(Shape { parent: ShapeId::NONE, name: Id(0), count: 0, capacity, transitions: Map::default() });
+        shapes().push(Shape {
+            parent: ShapeId::NONE,
+            name: Id(0),
+            count: 0,
+            capacity,
+            transitions: Map::default(),
+            recent: None,
+        });
     }
 }
 
@@ -141,7 +150,15 @@ impl ShapeId {
     }
 
     /// The shape with one more variable, unless a limit is reached.
+    #[inline]
     pub fn with(self, name: Id) -> Option<Self> {
+        match self.get().recent {
+            Some((recent, next)) if recent == name => Some(next),
+            _ => self.transition(name).inspect(|next| self.get().recent = Some((name, *next))),
+        }
+    }
+
+    fn transition(self, name: Id) -> Option<Self> {
         if let Some(known) = self.get().transitions.get(&name) {
             return Some(*known);
         }
@@ -150,7 +167,14 @@ impl ShapeId {
             return None;
         }
         self.get().transitions.insert(name, next);
-        shapes().push(Shape { parent: self, name, count: count + 1, capacity, transitions: Map::default() });
+        shapes().push(Shape {
+            parent: self,
+            name,
+            count: count + 1,
+            capacity,
+            transitions: Map::default(),
+            recent: None,
+        });
         Some(next)
     }
 }

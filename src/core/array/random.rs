@@ -19,6 +19,11 @@ fn source(vm: &mut Vm, keywords: Keywords) -> Result<Source> {
 pub fn shuffle_in_place(vm: &mut Vm, array: RArray, keywords: Keywords) -> Result<RArray> {
     let (source, len) = (source(vm, keywords)?, array.len());
     array.check_frozen(vm)?;
+    if let Source::Generator(generator) = source {
+        let items = array.modify(vm)?.as_mut_slice(vm)?;
+        (1..len).rev().for_each(|last| items.swap(last, generator.up_to(last as u64) as usize));
+        return Ok(array);
+    }
     for last in (1..len).rev() {
         let other = source.below(vm, last + 1)?;
         if array.len() != len {

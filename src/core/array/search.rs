@@ -9,6 +9,9 @@ use crate::hash::recursive_hash;
 /// The first position at which the values are not identical. Whole blocks are compared without a branch.
 #[inline]
 fn first_difference(a: &[Value], b: &[Value]) -> Option<usize> {
+    if a.as_ptr() == b.as_ptr() {
+        return None;
+    }
     let blocks = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
     let same = blocks.take_while(|(x, y)| x.iter().zip(*y).fold(0, |bits, (x, y)| bits | (x.bits() ^ y.bits())) == 0);
     let skipped = 8 * same.count();

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use balas_vm::prelude::*;
 
 use super::{array_replace, known_array_order};
-use crate::comparable::{compare, is_order_builtin, ordering, plain_string};
+use crate::comparable::{builtin_order, compare, is_order_builtin, known_order, ordering, plain_string};
 
 /// A stable merge sort. `spare` is at least half as long as `items`.
 fn merge_sort<T: Copy>(
@@ -34,10 +34,16 @@ fn merge_sort<T: Copy>(
 
 /// Orders by `block` if there is one, and otherwise by `<=>`.
 fn comparison(vm: &mut Vm, block: Option<RProc>) -> impl FnMut(Value, Value) -> Result<Ordering> {
-    let knows_arrays = classes::Array.get().has_builtin(id!("<=>"));
+    let mut knows_arrays = None;
     move |a, b| match block {
         Some(block) => block.call(vm, &[a, b]).and_then(|result| ordering(vm, result, a, b)),
-        None => known_array_order(a, b).filter(|_| knows_arrays).map_or_else(|| compare(vm, a, b), Ok),
+        None if a.is::<RArray>()
+            && *knows_arrays.get_or_insert_with(|| classes::Array.get().has_builtin(id!("<=>")))
+            && let Some(order) = known_array_order(a, b) =>
+        {
+            Ok(order)
+        }
+        None => compare(vm, a, b),
     }
 }
 
@@ -86,9 +92,7 @@ fn sorted_positions(vm: &mut Vm, keys: &[Value]) -> Result<Vec<usize>> {
 }
 
 fn arranged(items: &[Value], positions: &[usize]) -> Result<RArray> {
-    let result = RArray::with_capacity(positions.len())?;
-    positions.iter().filter_map(|at| items.get(*at)).try_for_each(|item| result.builder().push(*item))?;
-    Ok(result)
+    Ok(RArray::gather_all(positions.iter().map(|at| items.get(*at).copied().unwrap_or_default())))
 }
 
 /// Quicksort around a median of three, of pairs of a key and a position.
@@ -137,21 +141,42 @@ pub fn array_sort_by_keys(vm: &mut Vm, items: RArray, keys: RArray) -> Result<RA
     arranged(items.as_slice(vm), &positions)
 }
 
+/// The greatest of these if all are Fixnums, or with `flip` all ones the least.
+fn extreme_fixnum(values: &[Value], flip: u64) -> Option<Value> {
+    // Keys have 63 bits, so the sign of a difference compares them, and a block needs no branch for each element.
+    let key = |value: &Value| (value.bits() ^ flip ^ 1 << 63) >> 1;
+    let (mut tags, mut best) = (1, 0u64);
+    let (blocks, rest) = values.as_chunks::<16>();
+    for block in blocks {
+        tags = block.iter().fold(tags, |tags, value| tags & value.bits());
+        if block.iter().fold(0, |signs, value| signs | best.wrapping_sub(key(value))) >> 63 != 0 {
+            best = block.iter().map(key).fold(best, u64::max);
+        }
+    }
+    rest.iter().for_each(|value| (tags, best) = (tags & value.bits(), best.max(key(value))));
+    (tags == 1).then(|| Value::fixnum((best << 1 ^ 1 << 63 ^ flip) as i64 >> 1))
+}
+
 /// The least element if `sign` is -1, and the greatest if it is 1.
 #[primitive]
 pub fn array_extreme(vm: &mut Vm, array: RArray, sign: i64) -> Result<Value> {
-    if array.at(0).is_fixnum() && is_order_builtin() {
-        // Fixnums order as their bits do, and flipping the bits reverses that. The loop has no branch.
-        let flip = sign >> 63;
-        let step = |(tags, best): (u64, i64), item: &Value| (tags & item.bits(), best.max(item.bits() as i64 ^ flip));
-        if let (1, best) = array.as_slice(vm).iter().fold((1, i64::MIN), step) {
-            return Ok(Value::fixnum((best ^ flip) >> 1));
+    let (mut best, mut done) = (array.at(0), 1);
+    if is_order_builtin() {
+        if best.is_fixnum()
+            && let Some(found) = extreme_fixnum(array.as_slice(vm), (sign >> 63) as u64)
+        {
+            return Ok(found);
+        }
+        for item in array.as_slice(vm).iter().skip(1) {
+            let Some(order) = builtin_order(best, *item) else { break };
+            if order as i64 == -sign {
+                best = *item;
+            }
+            done += 1;
         }
     }
-    array
-        .iter()
-        .skip(1)
-        .try_fold(array.at(0), |best, item| Ok(if compare(vm, best, item)? as i64 == -sign { item } else { best }))
+    let mut rest = (done..).map_while(|index| array.get(index));
+    rest.try_fold(best, |best, item| Ok(if compare(vm, best, item)? as i64 == -sign { item } else { best }))
 }
 
 /// The `count` least or greatest items seen so far, among at most four times as many candidates.
@@ -168,18 +193,23 @@ struct Leaders {
 
 data_type!(Leaders, "leaders");
 
+type Positions = smallvec::SmallVec<[usize; 32]>;
+
 impl Leaders {
     fn key(&self, index: usize) -> Value {
         self.candidates.at(2 * index as i64)
     }
 
+    #[inline(always)]
     fn rank(&self, vm: &mut Vm, a: Value, b: Value) -> Result<Ordering> {
-        comparison(vm, self.block)(a, b).map(|order| if self.is_greatest { order.reverse() } else { order })
+        let known = self.block.is_none().then(|| known_order(a, b)).flatten();
+        let order = known.map_or_else(|| comparison(vm, self.block)(a, b), Ok)?;
+        Ok(if self.is_greatest { order.reverse() } else { order })
     }
 
     /// Keeps the best `count` candidates, by a quickselect that gathers the pivot's equals.
     fn prune(&self, vm: &mut Vm) -> Result<()> {
-        let mut order: Vec<_> = (0..self.candidates.len() / 2).collect();
+        let mut order: Positions = (0..self.candidates.len() / 2).collect();
         if order.len() <= self.count {
             return Ok(());
         }
@@ -208,8 +238,8 @@ impl Leaders {
             }
         };
         self.limit.set(Some(limit));
-        let kept: Vec<_> = order[..self.count].iter().flat_map(|at| [2 * at, 2 * at + 1]).collect();
-        let kept = arranged(self.candidates.as_slice(vm), &kept)?;
+        let kept = order[..self.count].iter().flat_map(|at| [self.key(*at), self.candidates.at(2 * *at as i64 + 1)]);
+        let kept = RArray::gather(2 * self.count, kept);
         array_replace(vm, self.candidates, kept).map(drop)
     }
 }
@@ -227,6 +257,7 @@ fn leaders_new(count: i64, sign: i64, block: Value) -> Result<Option<Data<Leader
 }
 
 #[primitive]
+#[inline]
 fn leaders_add(vm: &mut Vm, leaders: Data<Leaders>, key: Value, item: Value) -> Result<()> {
     if let Some(limit) = leaders.limit.get()
         && leaders.rank(vm, key, limit)?.is_ge()
@@ -240,11 +271,29 @@ fn leaders_add(vm: &mut Vm, leaders: Data<Leaders>, key: Value, item: Value) -> 
 #[primitive]
 fn leaders_finish(vm: &mut Vm, leaders: Data<Leaders>) -> Result<RArray> {
     leaders.prune(vm)?;
-    let mut order: Vec<_> = (0..leaders.candidates.len() / 2).collect();
+    let mut order: Positions = (0..leaders.candidates.len() / 2).collect();
     let (mut spare, mut by_key) = (order.clone(), comparison(vm, leaders.block));
     merge_sort(&mut order, &mut spare, &mut |a, b| by_key(leaders.key(a), leaders.key(b)))?;
     if leaders.is_greatest {
         order.reverse();
     }
     Ok(order.into_iter().map(|at| leaders.candidates.at(2 * at as i64 + 1)).collect())
+}
+
+/// `min(count)` if `sign` is -1, or `max(count)`.
+#[primitive]
+fn array_extremes(vm: &mut Vm, array: RArray, count: i64, sign: i64, block: Value) -> Result<RArray> {
+    let Some(leaders) = leaders_new(count, sign, block)? else { return Ok(RArray::new()) };
+    let mut items = array.to_values();
+    if block.is_nil() && is_order_builtin() && items.iter().fold(true, |all, item| all & item.is_fixnum()) {
+        // Equal Fixnums are identical, so any way of picking them gives the same result.
+        let (key, mut best) = (|item: &Value| item.bits() as i64 ^ -sign >> 63, items.permutable());
+        if leaders.count < best.len() {
+            best = best.select_nth_unstable_by_key(leaders.count, key).0;
+        }
+        best.sort_unstable_by_key(key);
+        return Ok(RArray::from_slice(best));
+    }
+    items.iter().try_for_each(|item| leaders_add(vm, leaders, *item, *item))?;
+    leaders_finish(vm, leaders)
 }

@@ -146,9 +146,12 @@ impl Binding {
     fn checked_name(self, vm: &mut Vm, name: Value) -> Result<Id> {
         let name: Id = name.to(vm)?;
         let (bytes, encoding) = (name.bytes(), name.name().encoding());
+        let is_plain = !bytes.is_empty()
+            && name.name().is_ascii_only()
+            && bytes.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'_'));
         let problem = if is_numbered_parameter(name) {
             format!("numbered parameter '{}' is not a local variable", name.symbol())
-        } else if !balas_bytecode::is_local_name(bytes, encoding) {
+        } else if !is_plain && !balas_bytecode::is_local_name(bytes, encoding) {
             format!("'{}' is not allowed as a local variable name", name.symbol())
         } else {
             return Ok(name);

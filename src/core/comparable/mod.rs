@@ -3,22 +3,22 @@
 use std::cell::Cell;
 use std::cmp::Ordering;
 
+use balas_vm::object::string::order_of_bytes;
 use balas_vm::prelude::*;
 
 /// Whether Integer, Float and String all still have their own `<=>`.
-#[inline]
+#[inline(always)]
 pub fn is_order_builtin() -> bool {
     static KNOWN: Locked<Cell<Option<(u32, bool)>>> = Locked::new(Cell::new(None));
-    let epoch = balas_vm::symbol::entry(id!("<=>")).method_epoch.get();
-    match KNOWN.get() {
-        Some((known_at, answer)) if known_at == epoch => answer,
-        _ => {
-            let ordered = [&classes::Integer, &classes::Float, &classes::String];
-            let answer = ordered.iter().all(|class| class.get().has_builtin(id!("<=>")));
-            KNOWN.set(Some((epoch, answer)));
-            answer
-        }
+    #[cold]
+    fn check(epoch: u32) -> bool {
+        let ordered = [&classes::Integer, &classes::Float, &classes::String];
+        let answer = ordered.iter().all(|class| class.get().has_builtin(id!("<=>")));
+        KNOWN.set(Some((epoch, answer)));
+        answer
     }
+    let epoch = balas_vm::symbol::entry(id!("<=>")).method_epoch.get();
+    KNOWN.get().filter(|known| known.0 == epoch).map_or_else(|| check(epoch), |known| known.1)
 }
 
 /// A String with no methods but those of String.
@@ -27,18 +27,23 @@ pub fn plain_string(value: Value) -> Option<RString> {
     value.cast::<RString>().filter(|_| value.dispatch_class() == classes::String.get())
 }
 
-/// `a <=> b`, if no call is needed.
-#[inline]
-pub fn known_order(a: Value, b: Value) -> Option<Ordering> {
-    let order = if let (Some(a), Some(b)) = (a.as_fixnum(), b.as_fixnum()) {
-        a.cmp(&b)
+/// The order that the core library gives two Fixnums, Floats or plain Strings.
+#[inline(always)]
+pub fn builtin_order(a: Value, b: Value) -> Option<Ordering> {
+    if let (Some(a), Some(b)) = (a.as_fixnum(), b.as_fixnum()) {
+        Some(a.cmp(&b))
     } else if let (Some(a), Some(b)) = (a.as_float(), b.as_float()) {
-        a.partial_cmp(&b)?
+        a.partial_cmp(&b)
     } else {
         let (a, b) = (plain_string(a)?, b.cast::<RString>()?);
-        Some(a.bytes().cmp(b.bytes())).filter(|order| order.is_ne() || a.is_comparable_with(b))?
-    };
-    is_order_builtin().then_some(order)
+        Some(order_of_bytes(a.bytes(), b.bytes())).filter(|order| order.is_ne() || a.is_comparable_with(b))
+    }
+}
+
+/// `a <=> b`, if no call is needed.
+#[inline(always)]
+pub fn known_order(a: Value, b: Value) -> Option<Ordering> {
+    builtin_order(a, b).filter(|_| is_order_builtin())
 }
 
 /// `a <=> b`, whatever it returns.
@@ -51,8 +56,7 @@ pub fn spaceship(vm: &mut Vm, a: Value, b: Value) -> Result<Value> {
 #[primitive]
 #[inline]
 pub fn compare(vm: &mut Vm, a: Value, b: Value) -> Result<Ordering> {
-    let result = spaceship(vm, a, b)?;
-    ordering(vm, result, a, b)
+    known_order(a, b).map_or_else(|| vm.call(a, id!("<=>"), &[b]).and_then(|result| ordering(vm, result, a, b)), Ok)
 }
 
 /// The order of two values, if they have one.

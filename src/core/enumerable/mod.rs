@@ -157,12 +157,13 @@ fn inject_step(vm: &mut Vm, total: Value, name: Id, item: Value) -> Result<Value
 
 #[primitive]
 fn array_inject(vm: &mut Vm, array: RArray, initial: Value, name: Id) -> Result<Option<Value>> {
-    let only_adds_fixnums = name == id!("+")
+    if name == id!("+")
         && REDEFINED_OPERATORS.get() == 0
-        && (initial.is_fixnum() || (initial.is_undef() && !array.is_empty()))
-        && array.as_slice(vm).iter().fold(true, |all, item| all & item.is_fixnum());
-    if only_adds_fixnums {
-        return sum::array_sum(vm, array, initial.defined().unwrap_or(Value::fixnum(0))).map(Some);
+        && let Some(start) = initial.defined().map_or(Some(0), Value::as_fixnum)
+        && let (sum, count @ 1..) = sum::leading_fixnum_sum(array.as_slice(vm))
+        && count == array.len()
+    {
+        return Ok(Some((sum + i128::from(start)).into()));
     }
     array.iter().try_fold(initial, |total, item| inject_step(vm, total, name, item)).map(Value::defined)
 }

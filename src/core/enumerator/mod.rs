@@ -30,11 +30,14 @@ fn init(_: &mut Vm) -> Result<()> {
 
 fn build(class: RClass, receiver: Value, name: Id, arguments: RArray, keywords: Option<RHash>, size: Value) -> Value {
     let enumerator = Data::new(class, Opaque).value();
-    ivar::store(enumerator, id!("%receiver"), receiver);
-    ivar::store(enumerator, id!("%name"), name.value());
-    ivar::store(enumerator, id!("%arguments"), arguments.value());
-    ivar::store(enumerator, id!("%keywords"), keywords.into());
-    ivar::store(enumerator, id!("%size"), size);
+    let state = [
+        (id!("%receiver"), receiver),
+        (id!("%name"), name.value()),
+        (id!("%arguments"), arguments.value()),
+        (id!("%keywords"), keywords.into()),
+        (id!("%size"), size),
+    ];
+    ivar::add_all(enumerator, &state);
     enumerator
 }
 
@@ -44,6 +47,14 @@ fn build(class: RClass, receiver: Value, name: Id, arguments: RArray, keywords: 
 fn enumerator_with(receiver: Value, name: Id, arguments: RArray, keywords: Nilable<RHash>, size: Value) -> Value {
     let class = LAZY.get().filter(|lazy| receiver.is_a(*lazy)).unwrap_or_else(|| classes::Enumerator.get());
     build(class, receiver, name, arguments, keywords.0.filter(|keywords| !keywords.is_empty()), size)
+}
+
+/// Makes a new Enumerator lazy. `shown` is the receiver, name and arguments for `inspect`.
+#[primitive]
+fn enumerator_make_lazy(enumerator: Value, shown: RArray) -> Value {
+    enumerator.set_class(LAZY.get());
+    ivar::store(enumerator, id!("%shown"), shown.value());
+    enumerator
 }
 
 /// An Enumerator over `receiver.name(...)`. `size` is the size, or something to call with the arguments.

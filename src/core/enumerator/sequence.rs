@@ -35,6 +35,11 @@ impl Sequence {
     /// An Integer, or infinity.
     pub fn size(self, vm: &mut Vm) -> Result<Value> {
         let (Self { first, last, step, is_exclusive }, zero) = (self, Value::fixnum(0));
+        if let [Some(first), Some(last), Some(step @ (..=-1 | 1..))] = [first, last, step].map(Value::as_fixnum) {
+            let distance = (last - first) * step.signum() - i64::from(is_exclusive);
+            let steps = if step == 1 { distance } else { distance.div_euclid(step.abs()) };
+            return Ok((i128::from(steps) + 1).max(0).into());
+        }
         if [first, last, step].into_iter().any(Value::is::<f64>) {
             let step: f64 = step.to(vm)?;
             let last = last.non_nil().map_or(Ok(f64::INFINITY.copysign(step)), |last| last.to(vm))?;
@@ -68,7 +73,7 @@ pub fn arithmetic_sequence(
     let sequence = super::build(class, receiver, name, arguments, None, Value::NIL);
     let terms =
         [(id!("%begin"), first), (id!("%end"), last), (id!("%step"), step), (id!("%exclude_end"), is_exclusive.into())];
-    terms.into_iter().for_each(|(name, value)| ivar::store(sequence, name, value));
+    ivar::add_all(sequence, &terms);
     sequence
 }
 

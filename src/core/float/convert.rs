@@ -3,9 +3,9 @@
 use balas_vm::convert::{type_name, wrong_result};
 use balas_vm::prelude::*;
 
-use super::parse::parse_strictly;
+use super::parse::{parse, parse_strictly};
 use crate::integer::Int;
-use crate::numeric::{builtin_to_f64, is_numeric, with_exception_keyword};
+use crate::numeric::{builtin_to_f64, is_numeric, text_to_try, with_exception_keyword};
 
 #[cold]
 fn not_a_float(value: Value) -> Error {
@@ -47,7 +47,10 @@ pub fn numeric_to_float(vm: &mut Vm, value: Value) -> Result<f64> {
 
 #[method(Kernel, "Float", module_function, counts_required)]
 fn kernel_float(vm: &mut Vm, _: Value, value: Value, keywords: Keywords) -> Result<Value> {
-    with_exception_keyword(vm, keywords, |vm| to_float_object(vm, value))
+    match text_to_try(value, keywords)? {
+        Some(text) => parse(vm, text, true).map(Value::from),
+        None => with_exception_keyword(vm, keywords, |vm| to_float_object(vm, value)),
+    }
 }
 
 #[method(Float)]

@@ -32,7 +32,10 @@ fn report(vm: &mut Vm, figures: &[(&str, u64)], wanted: Option<Value>) -> Result
 pub fn stat(vm: &mut Vm, this: Value, wanted: Option<Value>) -> Result<Value> {
     let statistics = balas_gc::statistics();
     let (survivors, pages) = (statistics.old_objects as u64, statistics.pages as u64);
-    let (live, free) = balas_gc::count_cells();
+    // Counting cells walks the heap, which a request for one other figure, as instrumentation makes, must not pay for.
+    let is_counted = |key: Symbol| key.bytes().ends_with(b"_slots") || key.bytes() == b"total_freed_objects";
+    let (live, free) =
+        if wanted.and_then(Value::cast).is_none_or(is_counted) { balas_gc::count_cells() } else { (0, 0) };
     let figures = [
         ("count", count(this)),
         ("time", statistics.time.as_millis() as u64),

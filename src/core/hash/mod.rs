@@ -326,13 +326,13 @@ pub fn has_value(vm: &mut Vm, hash: RHash, wanted: Value) -> Result<bool> {
 
 #[method(Hash)]
 pub fn keys(hash: RHash) -> Result<RArray> {
-    Ok(RArray::gather(hash.len(), hash.iter().map(|pair| pair.0)))
+    Ok(hash.column(|entry| entry.key))
 }
 
 #[primitive]
 #[method(Hash, "values")]
 pub fn hash_values(hash: RHash) -> Result<RArray> {
-    Ok(RArray::gather(hash.len(), hash.iter().map(|pair| pair.1)))
+    Ok(hash.column(|entry| entry.value))
 }
 
 #[method(Hash)]
@@ -343,8 +343,10 @@ pub fn to_a(hash: RHash) -> Result<RArray> {
 
 #[method(Hash)]
 pub fn flatten(vm: &mut Vm, hash: RHash, depth: Option<i32>) -> Result<RArray> {
-    let pairs = to_a(hash)?;
-    crate::array::flatten(vm, pairs, Some(depth.unwrap_or(1).into()))
+    match depth.unwrap_or(1) {
+        1 => Ok(RArray::gather(2 * hash.len(), hash.iter().flat_map(<[Value; 2]>::from))),
+        depth => crate::array::flatten(vm, to_a(hash)?, Some(depth.into())),
+    }
 }
 
 #[method(Hash)]

@@ -3,8 +3,8 @@
 use balas_vm::prelude::*;
 
 use super::Int;
-use super::parse::{check_radix, parse_strictly};
-use crate::numeric::{Number, with_exception_keyword};
+use super::parse::{check_radix, parse, parse_strictly};
+use crate::numeric::{Number, text_to_try, with_exception_keyword};
 
 /// `to_int`, if the value has one that gives an Integer.
 pub fn try_to_int(vm: &mut Vm, value: Value) -> Result<Option<Int>> {
@@ -34,6 +34,9 @@ pub fn to_integer(vm: &mut Vm, value: Value) -> Result<Int> {
 #[method(Kernel, "Integer", module_function, counts_required)]
 fn kernel_integer(vm: &mut Vm, _: Value, value: Value, radix: Option<Value>, keywords: Keywords) -> Result<Value> {
     let radix = radix.and_then(Value::non_nil).map_or(Ok(0), |radix| radix.to::<i32>(vm))?;
+    if let Some(text) = text_to_try(value, keywords)? {
+        return parse(text, radix, true).map(Value::from);
+    }
     with_exception_keyword(vm, keywords, |vm| match radix {
         0 => to_integer(vm, value).map(Int::value),
         _ => match value.try_string(vm)? {
@@ -63,11 +66,23 @@ fn to_f(integer: Int) -> f64 {
     integer.to_f64()
 }
 
+fn small_in_radix(number: i64, radix: u64) -> RString {
+    let (mut text, mut start, mut rest) = ([b'-'; 65], 65, number.unsigned_abs());
+    while rest > 0 || start == text.len() {
+        let quotient = if radix.is_power_of_two() { rest >> radix.trailing_zeros() } else { rest / radix };
+        start -= 1;
+        text[start] = b"0123456789abcdefghijklmnopqrstuvwxyz"[(rest - quotient * radix) as usize];
+        rest = quotient;
+    }
+    RString::ascii(&text[start - usize::from(number < 0)..])
+}
+
 #[method(Integer, "to_s", "inspect")]
 pub fn to_s(integer: Int, radix: Option<i32>) -> Result<RString> {
     let text = match (integer.fixnum(), check_radix(radix.unwrap_or(10))?) {
         (Some(n), 10) => RString::ascii(itoa::Buffer::new().format(n)),
-        (_, radix) => RString::ascii(integer.to_string_in(radix)),
+        (Some(n), radix) => small_in_radix(n, radix.into()),
+        (None, radix) => RString::ascii(integer.to_string_in(radix)),
     };
     text.set_code_range(CodeRange::SevenBit);
     Ok(text)

@@ -133,6 +133,22 @@ pub fn power(vm: &mut Vm, base: Int, exponent: Value) -> Result<Value> {
     }
 }
 
+/// `base**exponent % modulus`, where `base` is below `modulus`.
+fn small_power(mut base: u64, mut exponent: u64, modulus: u64) -> u64 {
+    let product = |a: u64, b: u64| match a.checked_mul(b) {
+        Some(product) => product % modulus,
+        None => (u128::from(a) * u128::from(b) % u128::from(modulus)) as u64,
+    };
+    let mut power = if exponent & 1 == 1 { base } else { 1 };
+    while exponent > 1 {
+        (base, exponent) = (product(base, base), exponent >> 1);
+        if exponent & 1 == 1 {
+            power = product(power, base);
+        }
+    }
+    power
+}
+
 #[method(Integer)]
 pub fn pow(vm: &mut Vm, base: Int, exponent: Value, modulus: Option<Value>) -> Result<Value> {
     let Some(modulus) = modulus else { return power(vm, base, exponent) };
@@ -147,6 +163,9 @@ pub fn pow(vm: &mut Vm, base: Int, exponent: Value, modulus: Option<Value>) -> R
     };
     if nonzero(modulus)?.bits() == 1 {
         return Ok(numeric::ZERO);
+    }
+    if let (Some(base), Some(exponent), Some(divisor @ 2..)) = (base.fixnum(), exponent.fixnum(), modulus.fixnum()) {
+        return Ok(small_power(base.rem_euclid(divisor) as u64, exponent as u64, divisor as u64).into());
     }
     let ring = ConstDivisor::new(modulus.magnitude());
     let residue = ring.reduce(base.big().into_owned()).pow(&exponent.magnitude()).residue();

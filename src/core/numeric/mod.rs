@@ -79,6 +79,13 @@ pub fn zero_division() -> Error {
     err!(ZeroDivisionError, "divided by 0")
 }
 
+/// The bytes of a String that is converted under `exception: false`, for which a failure needs no exception.
+pub fn text_to_try<'a>(value: Value, keywords: Keywords) -> Result<Option<&'a [u8]>> {
+    let is_quiet =
+        || keywords.0.is_some_and(|all| all.len() == 1) && keywords.get(id!("exception")) == Some(Value::FALSE);
+    value.cast().filter(|_| is_quiet()).map(ascii_compatible_bytes).transpose()
+}
+
 /// Runs a conversion such as `Integer()`. Under `exception: false`, its errors become nil.
 pub fn with_exception_keyword(
     vm: &mut Vm,

@@ -58,12 +58,22 @@ impl<'a> Unpacker<'a> {
         let per_byte = 8 / width;
         let count = directive.count_or(usize::MAX).min(self.rest().len() * per_byte);
         let bytes = self.take(count.div_ceil(per_byte));
-        let digit = |index: usize| {
-            let low_first = index % per_byte * width;
-            let shift = if directive.letter.is_ascii_lowercase() { low_first } else { 8 - width - low_first };
-            b"0123456789abcdef"[usize::from(bytes[index / per_byte] >> shift) & ((1 << width) - 1)]
-        };
-        RString::ascii((0..count).map(digit).collect::<Vec<_>>())
+        let is_low_first = directive.letter.is_ascii_lowercase();
+        let mut text = vec![0; bytes.len() * per_byte];
+        if width == 4 {
+            for (pair, byte) in text.as_chunks_mut().0.iter_mut().zip(bytes) {
+                let byte = if is_low_first { byte.rotate_left(4) } else { *byte };
+                *pair = [byte >> 4, byte & 15].map(|digit| digit + if digit < 10 { b'0' } else { b'a' - 10 });
+            }
+        } else {
+            for (eight, byte) in text.as_chunks_mut().0.iter_mut().zip(bytes) {
+                // The product has the byte's highest bit at the top of its lowest byte, and so on.
+                let bits = u64::from(*byte).wrapping_mul(0x8040_2010_0804_0201) >> 7 & 0x0101_0101_0101_0101;
+                let digits = bits | u64::from_ne_bytes([b'0'; 8]);
+                *eight = if is_low_first { digits.to_be_bytes() } else { digits.to_le_bytes() };
+            }
+        }
+        RString::ascii(&text[..count])
     }
 
     /// UTF-8 as first defined, up to six bytes. Some bytes are left.

@@ -129,7 +129,8 @@ pub fn decode_strict_base64(text: &[u8]) -> Option<Vec<u8>> {
     };
     let value = |byte: &u8| BASE64_VALUES[usize::from(*byte)];
     let is_exact = text.len().is_multiple_of(4) && digits.last().is_none_or(|last| value(last) & spare_bits == 0);
-    (is_exact && digits.iter().all(|byte| value(byte) != NOT_A_DIGIT)).then(|| decode_base64(digits).0)
+    // Skipping anything would make the result shorter.
+    is_exact.then(|| decode_base64(digits).0).filter(|bytes| bytes.len() == digits.len() * 3 / 4)
 }
 
 pub fn uudecode(text: &[u8]) -> (Vec<u8>, usize) {

@@ -23,7 +23,18 @@ fn define(_: &mut Vm) -> Result<()> {
 
 #[method(Process, module_function)]
 fn pid(_: Value) -> u32 {
-    std::process::id()
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    static KNOWN: AtomicU32 = AtomicU32::new(0);
+    static HOOK: std::sync::Once = std::sync::Once::new();
+    extern "C" fn forget() {
+        KNOWN.store(0, Relaxed);
+    }
+    if KNOWN.load(Relaxed) == 0 {
+        // SAFETY: the handler only stores to an atomic.
+        HOOK.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(forget)) });
+        KNOWN.store(std::process::id(), Relaxed);
+    }
+    KNOWN.load(Relaxed)
 }
 
 #[method(Process, module_function)]

@@ -37,7 +37,7 @@ fn words_of(integer: Int) -> Vec<u32> {
 impl Generator {
     fn create(class: RClass) -> Data<Self> {
         balas_gc::note_external(size_of::<Twister>());
-        Data::new(class, Self { seed: Field::new(Int::ZERO), twister: RefCell::new(Box::new(Twister::new(&[]))) })
+        Data::new(class, Self { seed: Field::new(Int::ZERO), twister: RefCell::new(Box::new(Twister::UNSOWN)) })
     }
 
     fn sow(&self, seed: Int) {
@@ -135,8 +135,10 @@ fn blank_bytes(count: i64) -> Result<RString> {
 pub fn bytes(generator: Data<Generator>, count: i64) -> Result<RString> {
     let string = blank_bytes(count)?;
     let mut twister = generator.payload().twister.borrow_mut();
-    for chunk in string.builder().bytes_mut().chunks_mut(4) {
-        chunk.copy_from_slice(&twister.word().to_le_bytes()[..chunk.len()]);
+    let (words, rest) = string.builder().bytes_mut().as_chunks_mut();
+    words.iter_mut().for_each(|word| *word = twister.word().to_le_bytes());
+    if !rest.is_empty() {
+        rest.copy_from_slice(&twister.word().to_le_bytes()[..rest.len()]);
     }
     Ok(string)
 }

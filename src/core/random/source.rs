@@ -27,6 +27,31 @@ fn low_mask(limit: u64) -> u64 {
     u64::MAX.checked_shr(limit.leading_zeros()).unwrap_or(0)
 }
 
+/// Draws the high word first, and starts again as soon as the number is too large.
+#[inline(always)]
+fn draw_up_to<E>(limit: u64, mut word: impl FnMut() -> Result<u32, E>) -> Result<u64, E> {
+    let mask = low_mask(limit);
+    loop {
+        let high = if mask >> 32 == 0 { 0 } else { u64::from(word()?) << 32 & mask };
+        if high <= limit {
+            let number = if mask == 0 { 0 } else { (high | u64::from(word()?)) & mask };
+            if number <= limit {
+                return Ok(number);
+            }
+        }
+    }
+}
+
+impl Generator {
+    /// A number from zero up to and including `limit`.
+    #[inline]
+    pub fn up_to(&self, limit: u64) -> u64 {
+        let mut twister = self.twister.borrow_mut();
+        let Ok(number) = draw_up_to::<std::convert::Infallible>(limit, || Ok(twister.word()));
+        number
+    }
+}
+
 fn finite(vm: &mut Vm, float: f64) -> Result<f64> {
     if float.is_finite() { Ok(float) } else { Err(out_of_domain(vm)) }
 }
@@ -45,7 +70,7 @@ impl Source {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(self, vm: &mut Vm) -> Result<u32> {
         match self {
             Self::Generator(generator) => Ok(generator.payload().twister.borrow_mut().word()),
@@ -73,18 +98,11 @@ impl Source {
         }
     }
 
-    /// Draws the high word first, and starts again as soon as the number is too large.
     #[inline]
     pub fn up_to(self, vm: &mut Vm, limit: u64) -> Result<u64> {
-        let mask = low_mask(limit);
-        loop {
-            let high = if mask >> 32 == 0 { 0 } else { u64::from(self.word(vm)?) << 32 & mask };
-            if high <= limit {
-                let number = if mask == 0 { 0 } else { (high | u64::from(self.word(vm)?)) & mask };
-                if number <= limit {
-                    return Ok(number);
-                }
-            }
+        match self {
+            Self::Generator(generator) => Ok(generator.up_to(limit)),
+            Self::Object(_) => draw_up_to(limit, || self.word(vm)),
         }
     }
 
@@ -100,7 +118,7 @@ impl Source {
 
     fn large_integer(self, vm: &mut Vm, limit: &[u32]) -> Result<Int> {
         'retry: loop {
-            let (mut bytes, mut is_at_limit) = (Vec::new(), true);
+            let (mut bytes, mut is_at_limit) = (Vec::with_capacity(4 * limit.len()), true);
             for bound in limit.iter().rev() {
                 let word = self.word(vm)? & if bytes.is_empty() { low_mask((*bound).into()) as u32 } else { u32::MAX };
                 if is_at_limit && word > *bound {

@@ -11,10 +11,14 @@ pub struct Twister {
 }
 
 impl Twister {
-    fn from_word(seed: u32) -> Self {
-        let mut state = [seed; WORDS];
-        for at in 1..WORDS {
+    /// As seeded with zero.
+    pub const UNSOWN: Self = Self::from_word(0);
+
+    const fn from_word(seed: u32) -> Self {
+        let (mut state, mut at) = ([seed; WORDS], 1);
+        while at < WORDS {
             state[at] = scrambled(state[at - 1], 1_812_433_253).wrapping_add(at as u32);
+            at += 1;
         }
         Self { state, used: WORDS }
     }
@@ -25,7 +29,7 @@ impl Twister {
         }
         // The reference takes a highest word of 1 for a guard that keeps leading zeros.
         let key = key.strip_suffix(&[1]).unwrap_or(key);
-        let Self { mut state, used } = Self::from_word(19_650_218);
+        let Self { mut state, used } = const { Self::from_word(19_650_218) };
         let rounds = WORDS.max(key.len());
         for round in 0..rounds + WORDS - 1 {
             let (at, word) = (round % (WORDS - 1) + 1, round % key.len());
@@ -45,14 +49,19 @@ impl Twister {
 
     #[inline(never)]
     fn refill(&mut self) {
-        for at in 0..WORDS {
-            let joined = self.state[at] & 1 << 31 | self.state[(at + 1) % WORDS] & u32::MAX >> 1;
-            self.state[at] = self.state[(at + MIDDLE) % WORDS] ^ joined >> 1 ^ ((joined & 1) * 0x9908_b0df);
-        }
+        let state = &mut self.state;
+        let mut twist = |at: usize, next: usize, far: usize| {
+            let joined = state[at] & 1 << 31 | state[next] & u32::MAX >> 1;
+            state[at] = state[far] ^ joined >> 1 ^ (joined & 1).wrapping_neg() & 0x9908_b0df;
+        };
+        // In stretches where no index wraps, several words are twisted at once.
+        (0..WORDS - MIDDLE).for_each(|at| twist(at, at + 1, at + MIDDLE));
+        (WORDS - MIDDLE..WORDS - 1).for_each(|at| twist(at, at + 1, at + MIDDLE - WORDS));
+        twist(WORDS - 1, 0, MIDDLE - 1);
         self.used = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self) -> u32 {
         if self.used >= WORDS {
             self.refill();
@@ -66,6 +75,6 @@ impl Twister {
     }
 }
 
-fn scrambled(word: u32, factor: u32) -> u32 {
+const fn scrambled(word: u32, factor: u32) -> u32 {
     (word ^ word >> 30).wrapping_mul(factor)
 }

@@ -162,12 +162,22 @@ fn range_sum(value: Value, initial: Value) -> Option<Value> {
 }
 
 /// An Integer that orders as the Float does, with neighbours adjacent.
-#[primitive]
 fn float_rank(float: f64) -> i64 {
     float.abs().to_bits() as i64 * if float < 0.0 { -1 } else { 1 }
 }
 
-#[primitive]
 fn float_of_rank(rank: i64) -> f64 {
     f64::from_bits(rank.unsigned_abs()).copysign(rank as f64)
+}
+
+/// The Float that has as many others between it and each of these, rounded down.
+#[primitive]
+fn float_between(low: f64, high: f64) -> f64 {
+    float_of_rank(((i128::from(float_rank(low)) + i128::from(float_rank(high))) >> 1) as i64)
+}
+
+/// The Float that is `steps` neighbours away; NaN beyond infinity.
+#[primitive]
+fn float_neighbour(float: f64, steps: i64) -> f64 {
+    float_of_rank(float_rank(float).saturating_add(steps))
 }

@@ -54,9 +54,11 @@ pub fn compare_with(vm: &mut Vm, string: RString, other: Value) -> Result<Option
 pub fn compare_ignoring_case(first: RString, second: RString) -> Option<Ordering> {
     let encoding = first.compatible_encoding(second)?;
     if is_bytewise(first) && is_bytewise(second) {
-        return Some(
-            first.bytes().iter().map(u8::to_ascii_lowercase).cmp(second.bytes().iter().map(u8::to_ascii_lowercase)),
-        );
+        let blocks = first.bytes().as_chunks::<16>().0.iter().zip(second.bytes().as_chunks::<16>().0);
+        let fold = |block: &[u8; 16]| block.map(|byte| byte.to_ascii_lowercase());
+        let same = 16 * blocks.take_while(|(mine, theirs)| fold(mine) == fold(theirs)).count();
+        let rest = |string: RString| string.bytes()[same..].iter().map(u8::to_ascii_lowercase);
+        return Some(rest(first).cmp(rest(second)));
     }
     let ascii =
         |character| encoding.decode(character).and_then(|(code, _)| u8::try_from(code).ok()).filter(u8::is_ascii);

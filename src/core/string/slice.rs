@@ -105,7 +105,11 @@ pub fn remove_span(vm: &mut Vm, string: RString, span: Span) -> Result<()> {
     }
     let was_valid = string.known_code_range() == CodeRange::Valid;
     let removes_only_ascii = was_valid && string.bytes()[span.clone()].is_ascii();
-    string.builder().splice(span.start, span.len(), b"")?;
+    if span.end == string.len() {
+        string.builder().resize(span.start)?;
+    } else {
+        string.builder().splice(span.start, span.len(), b"")?;
+    }
     if was_valid {
         string.set_code_range(if removes_only_ascii { CodeRange::Valid } else { valid_code_range(string) });
     }

@@ -9,7 +9,7 @@ use super::selector::{CharList, Selector};
 use super::{invalid_bytes, push_code, update};
 
 /// Visits the code and the bytes of each character.
-#[inline]
+#[inline(always)]
 fn each_code(string: RString, mut visit: impl FnMut(u32, &[u8])) -> Result<()> {
     let (mut rest, encoding) = (string.bytes(), string.encoding());
     if is_bytewise(string) {
@@ -25,13 +25,16 @@ fn each_code(string: RString, mut visit: impl FnMut(u32, &[u8])) -> Result<()> {
 }
 
 /// The characters that pass `keep`, or `None` if all do.
-#[inline]
+#[inline(always)]
 fn filtered(string: RString, mut keep: impl FnMut(u32) -> bool) -> Result<Option<RString>> {
     let copy = RString::new(string.bytes(), string.encoding());
     let (out, mut len) = (copy.builder().bytes_mut(), 0);
     each_code(string, |code, character| {
-        out[len..len + character.len()].copy_from_slice(character);
-        len += if keep(code) { character.len() } else { 0 };
+        let step = usize::from(keep(code));
+        for byte in character {
+            out[len] = *byte;
+            len += step;
+        }
     })?;
     copy.builder().resize(len)?;
     if string.is_ascii_only() {
@@ -74,8 +77,10 @@ fn deleted(vm: &mut Vm, string: RString, selectors: &[Value]) -> Result<Option<R
 }
 
 fn squeezed(vm: &mut Vm, string: RString, selectors: &[Value]) -> Result<Option<RString>> {
-    let (selector, mut previous) = (Selector::parse(vm, string, selectors)?, None);
-    filtered(string, |code| previous.replace(code) != Some(code) || !selector.contains(code))
+    let (selector, mut previous) = (Selector::parse(vm, string, selectors)?, u64::MAX);
+    filtered(string, move |code| {
+        (std::mem::replace(&mut previous, code.into()) != code.into()) | !selector.contains(code)
+    })
 }
 
 /// What `tr` makes of each character.

@@ -23,7 +23,10 @@ fn keep(vm: &mut Vm, string: RString, kept: Range<usize>) -> Result<Option<RStri
         return Ok(None);
     }
     remove_span(vm, string, kept.end..string.len())?;
-    remove_span(vm, string, 0..kept.start).map(|()| Some(string))
+    if kept.start > 0 {
+        remove_span(vm, string, 0..kept.start)?;
+    }
+    Ok(Some(string))
 }
 
 /// Defines a method and its bang form from a function that says what to keep.

@@ -41,6 +41,7 @@ fn small(integer: Int) -> i64 {
 }
 
 /// Counts years from March, which puts each leap day at the end of one.
+#[inline(always)]
 fn days_since_epoch(year: i64, month: i32, day: i32) -> i64 {
     let (year, month) = if month <= 2 { (year - 1, month + 9) } else { (year, month - 3) };
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
@@ -49,25 +50,38 @@ fn days_since_epoch(year: i64, month: i32, day: i32) -> i64 {
 
 impl Civil {
     pub fn from_seconds(seconds: Int) -> Self {
-        let (cycles, rest) = (seconds + Int::from(EPOCH_DAY * i64::from(DAY))).div_mod_floor(CYCLE_SECONDS.into());
-        let (days, clock) = ((small(rest) / i64::from(DAY)) as i32, (small(rest) % i64::from(DAY)) as i32);
+        let (cycles, rest) = seconds.div_mod_floor(CYCLE_SECONDS.into());
+        let within = Self::from_small_seconds(small(rest));
+        Self { year: cycles * Int::small(400) + within.year, ..within }
+    }
+
+    /// `seconds` is within a million years of 1970.
+    #[inline(always)]
+    pub fn from_small_seconds(seconds: i64) -> Self {
+        // Counting from a far earlier cycle keeps every number positive, and so every division simple.
+        const EARLIER_CYCLES: i64 = 3000;
+        let seconds = (seconds + EPOCH_DAY * i64::from(DAY) + EARLIER_CYCLES * CYCLE_SECONDS) as u64;
+        let (days, clock) = ((seconds / DAY as u64) as u32, (seconds % DAY as u64) as u32);
+        let (cycles, days) = (days / CYCLE_DAYS as u32, days % CYCLE_DAYS as u32);
         let years = (days - days / 1460 + days / 36_524 - days / 146_096) / 365;
         let since_march = days - (365 * years + years / 4 - years / 100);
         let months = (5 * since_march + 2) / 153;
         Self {
-            year: cycles * Int::small(400) + Int::small(years + months / 10),
-            month: (months + 2) % 12 + 1,
-            day: since_march - (153 * months + 2) / 5 + 1,
-            hour: clock / 3600,
-            minute: clock / 60 % 60,
-            second: clock % 60,
+            year: Int::small((cycles * 400 + years + months / 10) as i32 - EARLIER_CYCLES as i32 * 400),
+            month: ((months + 2) % 12 + 1) as i32,
+            day: (since_march - (153 * months + 2) / 5 + 1) as i32,
+            hour: (clock / 3600) as i32,
+            minute: (clock / 60 % 60) as i32,
+            second: (clock % 60) as i32,
         }
     }
 
+    #[inline(always)]
     fn year_in_cycle(self) -> i64 {
-        small(self.year.mod_floor(Int::small(400)))
+        self.year.fixnum().map_or_else(|| small(self.year.mod_floor(Int::small(400))), |year| year.rem_euclid(400))
     }
 
+    #[inline(always)]
     fn day_in_cycle(self) -> i64 {
         days_since_epoch(self.year_in_cycle(), self.month, self.day)
     }
@@ -80,11 +94,13 @@ impl Civil {
     }
 
     /// Sunday is 0.
+    #[inline(always)]
     pub fn weekday(self) -> i32 {
         (self.day_in_cycle() + 4).rem_euclid(7) as i32
     }
 
     /// 1 January is 1.
+    #[inline(always)]
     pub fn day_of_year(self) -> i32 {
         (self.day_in_cycle() - days_since_epoch(self.year_in_cycle(), 1, 0)) as i32
     }

@@ -22,8 +22,15 @@ impl Exact {
         Self((integer.into(), Int::ONE))
     }
 
+    #[inline(always)]
     pub fn is_whole(self) -> bool {
-        self.0.1 == Int::ONE
+        self.0.1.fixnum() == Some(1)
+    }
+
+    /// The number, if it is a Fixnum.
+    #[inline(always)]
+    pub fn small(self) -> Option<i64> {
+        self.0.0.fixnum().filter(|_| self.is_whole())
     }
 
     pub fn times(self, factor: impl Into<Int>) -> Self {
@@ -41,11 +48,15 @@ impl Exact {
     }
 
     pub fn round(self, mode: Rounding) -> Int {
-        mode.divide(self.0.0, self.0.1)
+        if self.is_whole() { self.0.0 } else { mode.divide(self.0.0, self.0.1) }
     }
 
     /// How many whole units this is, rounded down, and the rest.
+    #[inline(always)]
     pub fn split(self, unit: i32) -> (Int, Self) {
+        if let Some(small) = self.small() {
+            return (small.div_euclid(unit.into()).into(), Self::whole(small.rem_euclid(unit.into())));
+        }
         let (count, rest) = self.0.0.div_mod_floor(self.0.1 * Int::small(unit));
         (count, Self((rest, self.0.1)))
     }

@@ -76,7 +76,17 @@ impl Moment {
         self.nanos.split(NANOS).1
     }
 
+    /// The seconds since 1970 that its clock shows, if plain arithmetic gives them.
+    #[inline(always)]
+    fn small_wall_seconds(&self) -> Option<i64> {
+        let offset = if matches!(self.zone, Zone::Utc) { Exact::ZERO } else { self.reading?.offset };
+        Some(self.nanos.small()?.div_euclid(NANOS.into()) + offset.small()?)
+    }
+
     pub fn civil(self) -> Civil {
+        if let Some(seconds) = self.small_wall_seconds() {
+            return Civil::from_small_seconds(seconds);
+        }
         Civil::from_seconds((self.nanos + self.reading().offset.times(NANOS)).split(NANOS).0)
     }
 }
@@ -167,9 +177,12 @@ fn subsec(time: RTime) -> Result<Exact> {
 macro_rules! fields {
     ($($name:ident $(, $alias:literal)* => |$civil:ident| $field:expr;)*) => {$(
         #[method(Time $(, $alias)*)]
-        fn $name(moment: Moment) -> Value {
-            let $civil = moment.civil();
-            Value::from($field)
+        fn $name(vm: &mut Vm, time: RTime) -> Result<Value> {
+            let $civil = match time.payload().0.get().and_then(|moment| moment.small_wall_seconds()) {
+                Some(seconds) => Civil::from_small_seconds(seconds),
+                None => time.value().to::<Moment>(vm)?.civil(),
+            };
+            Ok(Value::from($field))
         }
     )*};
 }
@@ -218,34 +231,46 @@ fn zone_of(moment: Moment) -> Value {
 
 #[method(Time)]
 fn to_a(moment: Moment) -> RArray {
-    let fields = [sec, min, hour, day, month, year, wday, yday].map(|field| field(moment));
-    fields.into_iter().chain([is_dst(moment).into(), zone_of(moment)]).collect()
+    let civil = moment.civil();
+    let Civil { year, month, day, hour, minute, second } = civil;
+    RArray::from_slice(&[
+        second.into(),
+        minute.into(),
+        hour.into(),
+        day.into(),
+        month.into(),
+        year.into(),
+        civil.weekday().into(),
+        civil.day_of_year().into(),
+        is_dst(moment).into(),
+        zone_of(moment),
+    ])
 }
 
 #[method(Time)]
 fn deconstruct_keys(moment: Moment, keys: Value) -> Result<RHash> {
-    type Reader = fn(Moment) -> Value;
+    type Reader = fn(Moment, Civil) -> Value;
     let fields: [(Value, Reader); 11] = [
-        (sym!("year"), year),
-        (sym!("month"), month),
-        (sym!("day"), day),
-        (sym!("yday"), yday),
-        (sym!("wday"), wday),
-        (sym!("hour"), hour),
-        (sym!("min"), min),
-        (sym!("sec"), sec),
-        (sym!("subsec"), |moment| moment.fraction().over(NANOS).into()),
-        (sym!("dst"), |moment| is_dst(moment).into()),
-        (sym!("zone"), zone_of),
+        (sym!("year"), |_, civil| civil.year.into()),
+        (sym!("month"), |_, civil| civil.month.into()),
+        (sym!("day"), |_, civil| civil.day.into()),
+        (sym!("yday"), |_, civil| civil.day_of_year().into()),
+        (sym!("wday"), |_, civil| civil.weekday().into()),
+        (sym!("hour"), |_, civil| civil.hour.into()),
+        (sym!("min"), |_, civil| civil.minute.into()),
+        (sym!("sec"), |_, civil| civil.second.into()),
+        (sym!("subsec"), |moment, _| moment.fraction().over(NANOS).into()),
+        (sym!("dst"), |moment, _| is_dst(moment).into()),
+        (sym!("zone"), |moment, _| zone_of(moment)),
     ];
     let wanted = match keys.cast::<RArray>() {
         Some(keys) => keys,
         None if keys.is_nil() => fields.iter().map(|(key, _)| *key).collect(),
         None => raise!(TypeError, "wrong argument type {} (expected Array or nil)", keys.class()),
     };
-    let found = RHash::new();
+    let (found, civil) = (RHash::new(), moment.civil());
     for (key, field) in wanted.iter().filter_map(|key| fields.iter().find(|(known, _)| *known == key)) {
-        found.insert_immediate(*key, field(moment))?;
+        found.insert_immediate(*key, field(moment, civil))?;
     }
     Ok(found)
 }

@@ -52,12 +52,43 @@ struct Writer {
 }
 
 impl Writer {
+    fn new(moment: Moment, template_len: usize) -> Self {
+        let max_len = template_len.saturating_mul(1 << 20).min(i32::MAX as usize);
+        Self { moment, civil: moment.civil(), out: Vec::with_capacity(template_len + 40), max_len }
+    }
+
+    /// `%F`, a separator and `%T`.
+    fn date_and_clock(&mut self, separator: u8) {
+        let Civil { year, month, day, hour, minute, second } = self.civil;
+        self.year(Flags::default(), year);
+        for (before, number) in [(b'-', month), (b'-', day), (separator, hour), (b':', minute), (b':', second)] {
+            self.out.extend_from_slice(&[before, b'0' + (number / 10) as u8, b'0' + (number % 10) as u8]);
+        }
+    }
+
     fn pad(&mut self, byte: u8, count: usize) {
         self.out.resize(self.out.len() + count, byte);
     }
 
+    /// `number` is below 100.
+    #[inline(always)]
+    fn two_digits(&mut self, number: i64) {
+        self.out.extend_from_slice(&[b'0' + (number / 10) as u8, b'0' + (number % 10) as u8]);
+    }
+
+    #[inline(always)]
     fn number(&mut self, flags: Flags, number: impl Into<Int>, padding: u8, width: usize) {
-        let (number, mut buffer) = (number.into(), itoa::Buffer::new());
+        let number = number.into();
+        let is_plain = padding == b'0' && !flags.is_unpadded && flags.padding.is_none() && flags.width.is_none();
+        match (number.fixnum(), width) {
+            (Some(n @ 0..100), 2) if is_plain => self.two_digits(n),
+            (Some(n @ 0..10_000), 4) if is_plain => [n / 100, n % 100].into_iter().for_each(|n| self.two_digits(n)),
+            _ => self.padded_number(flags, number, padding, width),
+        }
+    }
+
+    fn padded_number(&mut self, flags: Flags, number: Int, padding: u8, width: usize) {
+        let mut buffer = itoa::Buffer::new();
         let text = match number.fixnum() {
             Some(n) => buffer.format(n),
             None => &number.to_string(),
@@ -113,21 +144,26 @@ impl Writer {
         let offset = self.moment.reading().offset.round(Rounding::HalfUp).fixnum().unwrap_or_default();
         let is_negative = offset < 0 || (flags.is_unpadded && self.moment.zone == Zone::Utc);
         let (hours, minutes, seconds) = (offset.abs() / 3600, offset.abs() / 60 % 60, offset.abs() % 60);
-        let rest = match (flags.colons, minutes, seconds) {
-            (0, ..) => format!("{minutes:02}"),
-            (3, 0, 0) => String::new(),
-            (1, ..) | (3, _, 0) => format!(":{minutes:02}"),
-            _ => format!(":{minutes:02}:{seconds:02}"),
+        let (parts, has_colons) = match (flags.colons, minutes, seconds) {
+            (0, ..) => (1, false),
+            (3, 0, 0) => (0, true),
+            (1, ..) | (3, _, 0) => (1, true),
+            _ => (2, true),
         };
 
-        let width = flags.width.unwrap_or(0).saturating_sub(rest.len() + 1).max(2);
-        let (hours, sign) = (hours.to_string(), if is_negative { b'-' } else { b'+' });
+        let width = flags.width.unwrap_or(0).saturating_sub(parts * (2 + usize::from(has_colons)) + 1).max(2);
+        let mut buffer = itoa::Buffer::new();
+        let (hours, sign) = (buffer.format(hours), if is_negative { b'-' } else { b'+' });
         let missing = width.saturating_sub(hours.len());
         let (spaces, zeros) = if flags.padding == Some(b' ') { (missing, 0) } else { (0, missing) };
         self.pad(b' ', spaces);
         self.out.push(sign);
         self.pad(b'0', zeros);
-        self.out.extend(hours.bytes().chain(rest.bytes()));
+        self.out.extend(hours.bytes());
+        for part in &[minutes, seconds][..parts] {
+            self.out.extend(has_colons.then_some(b':'));
+            self.two_digits(*part);
+        }
     }
 
     fn zone_name(&self, vm: &mut Vm) -> Result<RString> {
@@ -227,8 +263,7 @@ fn shorthand(conversion: u8) -> Option<&'static str> {
 }
 
 fn render(vm: &mut Vm, moment: Moment, template: &[u8], encoding: Encoding) -> Result<RString> {
-    let max_len = template.len().saturating_mul(1 << 20).min(i32::MAX as usize);
-    let mut writer = Writer { moment, civil: moment.civil(), out: Vec::with_capacity(template.len() + 32), max_len };
+    let mut writer = Writer::new(moment, template.len());
     writer.write(vm, template)?;
     Ok(RString::new(&writer.out, encoding))
 }
@@ -268,8 +303,23 @@ fn inspect(vm: &mut Vm, moment: Moment) -> Result<RString> {
 }
 
 #[method(Time, "xmlschema", "iso8601")]
-fn xmlschema(vm: &mut Vm, moment: Moment, places: Option<i32>) -> Result<RString> {
-    let fraction = places.filter(|places| *places > 0).map(|places| format!(".%{places}N")).unwrap_or_default();
-    let zone = if moment.zone == Zone::Utc { "Z" } else { "%:z" };
-    render(vm, moment, format!("%FT%T{fraction}{zone}").as_bytes(), Encoding::UTF_8)
+fn xmlschema(moment: Moment, places: Option<i32>) -> Result<RString> {
+    let mut writer = Writer::new(moment, 0);
+    writer.date_and_clock(b'T');
+    if let Some(places @ 1..) = places {
+        let zeros = (places as usize).saturating_sub(9);
+        writer.out.try_reserve(zeros).map_err(|_| balas_vm::error::no_memory())?;
+        writer.out.push(b'.');
+        if moment.nanos.is_whole() {
+            writer.fraction(places as usize - zeros)?;
+            writer.pad(b'0', zeros);
+        } else {
+            writer.fraction(places as usize)?;
+        }
+    }
+    match moment.zone {
+        Zone::Utc => writer.out.push(b'Z'),
+        _ => writer.offset(Flags { colons: 1, ..Flags::default() }),
+    }
+    Ok(RString::utf8(writer.out))
 }

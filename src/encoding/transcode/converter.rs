@@ -322,6 +322,12 @@ impl Converter {
                 rest = &rest[unchanged..];
                 continue;
             }
+            if let (Codec::Unicode(recoder), []) = (&first.codec, &*later)
+                && let len @ 1.. = recoder.convert_run(&rest[..rest.len().min(WINDOW / 2)], out)
+            {
+                rest = &rest[len..];
+                continue;
+            }
             let next = later.first_mut().map_or(&mut *out, |stage| &mut stage.queue);
             let Read::Converted(len) = first.codec.convert(rest, next) else { break };
             rest = &rest[len..];

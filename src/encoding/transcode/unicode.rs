@@ -18,7 +18,7 @@ pub(super) fn read_char(encoding: Encoding, input: &[u8]) -> Result<(u32, usize)
     })
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn push_utf8(code: u32, out: &mut Vec<u8>) {
     let trail = |shift: u32| 0x80 | (code >> shift) as u8 & 0x3F;
     match code {
@@ -29,7 +29,7 @@ pub(super) fn push_utf8(code: u32, out: &mut Vec<u8>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_char(encoding: Encoding, code: u32, out: &mut Vec<u8>) {
     match (encoding, u16::try_from(code)) {
         (Encoding::UTF_8, _) => push_utf8(code, out),
@@ -70,6 +70,31 @@ pub(super) fn unit_len(encoding: Encoding) -> usize {
 impl Recoder {
     pub(super) fn new(from: Encoding, to: Encoding) -> Self {
         Self { from, to, judged_unit: byte_orders(from).map_or(1, |_| unit_len(from)) }
+    }
+
+    /// Converts the common characters at the start of `input` between UTF-8 and UTF-16, and returns their length.
+    pub(super) fn convert_run(&self, input: &[u8], out: &mut Vec<u8>) -> usize {
+        let mut rest = input;
+        match (self.from, self.to) {
+            (Encoding::UTF_8, to @ (Encoding::UTF_16LE | Encoding::UTF_16BE)) => {
+                while let Some((code @ ..0x10000, len)) = Encoding::UTF_8.decode(rest) {
+                    push_char(to, code, out);
+                    rest = &rest[len..];
+                }
+            }
+            (from @ (Encoding::UTF_16LE | Encoding::UTF_16BE), Encoding::UTF_8) => {
+                let read =
+                    |unit| if from == Encoding::UTF_16LE { u16::from_le_bytes(unit) } else { u16::from_be_bytes(unit) };
+                while let Some((unit, after)) = rest.split_first_chunk()
+                    && let code @ (..0xD800 | 0xE000..) = read(*unit)
+                {
+                    push_utf8(code.into(), out);
+                    rest = after;
+                }
+            }
+            _ => {}
+        }
+        input.len() - rest.len()
     }
 
     #[inline]

@@ -7,8 +7,12 @@ use crate::{Result, Vm, raise};
 
 impl RClass {
     /// What is prepended, the module itself, and what is included.
+    #[inline]
     pub fn segment(self) -> SmallVec<[Self; 2]> {
-        self.tables().segment.borrow().clone()
+        match self.tables().segment.borrow()[..] {
+            [only] => SmallVec::from_buf_and_len([only; 2], 1),
+            ref several => SmallVec::from_slice(several),
+        }
     }
 
     /// The index of the module itself in its segment.
@@ -18,7 +22,9 @@ impl RClass {
 
     /// The module keeps all of them alive.
     pub fn ancestors(self) -> Vec<Self> {
-        self.chain().flat_map(Self::segment).collect()
+        let mut all = Vec::with_capacity(16);
+        self.chain().for_each(|class| all.extend(class.tables().segment.borrow().iter()));
+        all
     }
 
     /// `self <= other`.

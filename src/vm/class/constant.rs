@@ -120,18 +120,23 @@ impl Cref {
     /// The constant that a bare `name` means here, with its owner.
     pub fn find_constant(self, vm: &mut Vm, name: Id, autoload: bool) -> Result<Option<(RClass, Constant)>> {
         let nesting = self.lexical().filter(|scope| scope.parent.is_some()).map(Self::module);
+        let mut found = first_among(vm, nesting, name, autoload)?;
         let innermost = self.constant_scope().module();
-        let attached = innermost.attached().and_then(Value::cast::<RClass>);
-        let inherited = std::iter::once(innermost).chain(attached).flat_map(RClass::constant_ancestors);
-        let object = (!innermost.is_class()).then(|| classes::Object.get());
-        first_among(vm, nesting.chain(inherited).chain(object.into_iter().flat_map(RClass::ancestors)), name, autoload)
+        if found.is_none() {
+            found = innermost.find_constant(vm, name, Reach::Everywhere, autoload)?;
+        }
+        match innermost.attached().and_then(Value::cast::<RClass>) {
+            Some(attached) if found.is_none() => attached.find_constant(vm, name, Reach::Everywhere, autoload),
+            _ => Ok(found),
+        }
     }
 }
 
 /// With `autoload` false, a constant that still waits for its file is returned as it is.
+#[inline(always)]
 fn first_among(
     vm: &mut Vm,
-    modules: impl Iterator<Item = RClass>,
+    modules: impl IntoIterator<Item = RClass>,
     name: Id,
     autoload: bool,
 ) -> Result<Option<(RClass, Constant)>> {
@@ -160,13 +165,7 @@ pub enum Reach {
 }
 
 impl RClass {
-    /// A module's own constants come before those of what is prepended to it.
-    fn constant_ancestors(self) -> impl Iterator<Item = Self> {
-        self.chain().flat_map(|class| {
-            std::iter::once(class).chain(class.segment().into_iter().filter(move |module| *module != class))
-        })
-    }
-
+    #[inline]
     pub fn own_constant(self, name: Id) -> Option<Constant> {
         self.tables().constants.borrow().get(&name).copied()
     }
@@ -182,11 +181,27 @@ impl RClass {
         reach: Reach,
         autoload: bool,
     ) -> Result<Option<(Self, Constant)>> {
+        if reach == Reach::Own {
+            return first_among(vm, [self], name, autoload);
+        }
         let object = classes::Object.get();
-        let ancestors = self.constant_ancestors().take(if reach == Reach::Own { 1 } else { usize::MAX });
-        let ancestors = ancestors.filter(|module| *module != object || self == object || reach != Reach::Qualified);
-        let top = (reach == Reach::Everywhere && !self.is_class()).then_some(object);
-        first_among(vm, ancestors.chain(top.into_iter().flat_map(Self::ancestors)), name, autoload)
+        let counts = |module: &Self| *module != object || self == object || reach != Reach::Qualified;
+        for class in self.chain() {
+            // A module's own constants come before those of what is prepended to it.
+            let mut found = first_among(vm, Some(class).filter(counts), name, autoload)?;
+            if found.is_none() {
+                found =
+                    first_among(vm, class.segment().iter().copied().filter(|module| *module != class), name, autoload)?;
+            }
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        if reach == Reach::Everywhere && !self.is_class() {
+            first_among(vm, object.ancestors(), name, autoload)
+        } else {
+            Ok(None)
+        }
     }
 
     /// `self::Name` with `Qualified`, which also refuses a private constant; a miss calls `const_missing`.
@@ -256,7 +271,7 @@ impl RClass {
 
     /// Removes an entry, with no checks and no hooks.
     pub fn delete_constant(self, name: Id) -> Option<Constant> {
-        let removed = self.tables().constants.borrow_mut().shift_remove(&name);
+        let removed = self.tables().constants.borrow_mut().swap_remove(&name);
         changed(name);
         removed
     }

@@ -324,7 +324,7 @@ impl RClass {
 
     /// Removes an entry, with no checks and no hooks.
     pub fn delete_method(self, name: Id) -> Option<Method> {
-        let removed = self.tables().methods.borrow_mut().shift_remove(&name);
+        let removed = self.tables().methods.borrow_mut().swap_remove(&name);
         changed(name);
         removed
     }

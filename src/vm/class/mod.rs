@@ -146,8 +146,10 @@ impl RClass {
         self.superclass().iter().for_each(|old| old.tables().subclasses.borrow_mut().retain(|class| *class != self));
         self.tables().superclass.set(Some(superclass));
         superclass.tables().is_inherited.set(true);
-        self.tables().method_cache.take();
-        method::forget_recent();
+        if self.has_been_searched() {
+            self.tables().method_cache.take();
+            method::forget_recent();
+        }
         self.join_hierarchy();
     }
 

@@ -5,6 +5,7 @@
 //! only when `SHARED` is clear, and there is then room for `capacity` of them from `ptr`.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 use std::ops::Deref;
 use std::{ptr, slice};
 
@@ -12,7 +13,7 @@ use balas_gc::{Kind, SizeClass};
 
 use super::{allocate_buffer, expect_memory};
 use crate::value::{Header, flags};
-use crate::{RClass, Result, Trace, Type, Value, Vm, classes, heap, raise};
+use crate::{Locked, RClass, Result, Trace, Type, Value, Vm, classes, heap, raise};
 
 /// With any of these, a write must first go through [`RArray::modify`].
 pub const NOT_WRITABLE: u64 = flags::FROZEN | flags::SHARED;
@@ -119,6 +120,21 @@ impl RArray {
         array
     }
 
+    /// As [`gather`](Self::gather), for a source that knows its length. The loop has no test of its own.
+    #[inline]
+    pub fn gather_all(values: impl ExactSizeIterator<Item = Value>) -> Self {
+        let (array, mut count) = (expect_memory(Self::with_capacity(values.len())), 0);
+        // SAFETY: a new array with that much room.
+        let room = unsafe { slice::from_raw_parts_mut(array.as_ptr().cast::<MaybeUninit<Value>>(), values.len()) };
+        for (slot, value) in room.iter_mut().zip(values) {
+            slot.write(value);
+            count += 1;
+        }
+        array.cell().len.set(count);
+        array.remember();
+        array
+    }
+
     pub fn with_class(self, class: RClass) -> Self {
         self.set_class(Some(class));
         self
@@ -188,12 +204,23 @@ impl RArray {
     /// A new Array of these elements, which must be in range. A long one shares them.
     pub fn subsequence(self, start: usize, len: usize) -> Self {
         let part = &self.elements()[start..start + len];
-        // The next write to a shared array copies all of it, so sharing pays only for a large part.
-        if len <= MAX_COPIED || len < self.len() / 4 || self.has_flag(flags::UNPROTECTED) {
+        if len <= MAX_COPIED || self.has_flag(flags::UNPROTECTED) || !self.is_worth_sharing(len) {
             return Self::from_slice(part);
         }
         self.set_flag(flags::SHARED, true);
         Self::over(part.as_ptr().cast_mut(), len, 0, flags::SHARED)
+    }
+
+    /// The next write to a shared array copies all of it. So a small part is shared only once copies of such parts have
+    /// cost as much, which keeps any mix of slices and writes within twice the time of the better choice.
+    fn is_worth_sharing(self, part_len: usize) -> bool {
+        static COPIED: Locked<Cell<usize>> = Locked::new(Cell::new(0));
+        if part_len >= self.len() / 4 || self.has_flag(NOT_WRITABLE) {
+            return true;
+        }
+        let copied = COPIED.get() + part_len;
+        COPIED.set(if copied < self.len() { copied } else { 0 });
+        copied >= self.len()
     }
 
     /// Checks that the array may change.
@@ -257,7 +284,7 @@ impl ArrayMut {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(self, value: impl Into<Value>) -> Result<()> {
         let value = value.into();
         self.reserve(1)?;

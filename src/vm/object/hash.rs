@@ -270,6 +270,22 @@ impl RHash {
         }
     }
 
+    /// A new Array of one part of each pair.
+    #[inline]
+    pub fn column(self, part: impl Fn(&Entry) -> Value) -> RArray {
+        let cell = self.cell();
+        if self.is_empty() {
+            return RArray::new();
+        }
+        // SAFETY: entries below `used` are initialized, and no Ruby code runs while they are borrowed.
+        let entries = unsafe { std::slice::from_raw_parts(cell.entries.get(), cell.used.get() as usize) };
+        if entries.len() == self.len() {
+            return RArray::gather_all(entries.iter().map(part));
+        }
+        let live = entries[cell.first.get() as usize..].iter().filter(|entry| !entry.key.is_undef());
+        RArray::gather(self.len(), live.map(part))
+    }
+
     /// The pairs in order. It stays safe whatever happens to the Hash meanwhile; when Ruby code may run, use
     /// [`each`](Self::each), which also forbids new keys.
     #[inline]
@@ -614,8 +630,39 @@ impl RHash {
     pub fn copy_pairs_from(self, source: Self) {
         if self != source {
             self.set_flag(BY_IDENTITY, source.is_by_identity());
-            if source.is_empty() { self.clear() } else { expect_memory(self.refill_from(source, source.len())) }
+            let from = source.cell();
+            match source.len() {
+                0 => self.clear(),
+                len if len > MAX_LINEAR
+                    && len == from.used.get() as usize
+                    && len * 2 > from.capacity.get() as usize =>
+                {
+                    expect_memory(self.clone_storage(source));
+                }
+                len => expect_memory(self.refill_from(source, len)),
+            }
         }
+    }
+
+    /// Copies the buffers of another Hash, which has an index and no deleted entries.
+    fn clone_storage(self, source: Self) -> Result<()> {
+        let (cell, from) = (self.cell(), source.cell());
+        let capacity = from.capacity.get() as usize;
+        let entries = allocate_buffer::<Entry>(Kind::Words, capacity)?.0.as_ptr();
+        let index = allocate_buffer::<u32>(Kind::Bytes, capacity * 2)?.0.as_ptr();
+        // SAFETY: new buffers of the same sizes as the source's.
+        unsafe {
+            entries.copy_from_nonoverlapping(from.entries.get(), source.len());
+            index.copy_from_nonoverlapping(from.index.get(), capacity * 2);
+        }
+        cell.entries.set(entries);
+        cell.index.set(index);
+        cell.len.set(from.len.get());
+        cell.first.set(0);
+        cell.used.set(from.used.get());
+        cell.capacity.set(from.capacity.get());
+        self.remember();
+        Ok(())
     }
 
     /// A new Hash of class Hash with the same pairs and way of comparing, and no default.

@@ -6,6 +6,7 @@
 //! NUL. Only a tail is shared, since it has the same terminator. A known code range is always true.
 
 use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
 use std::{fmt, ptr, slice};
 
 use balas_gc::{Kind, SizeClass};
@@ -347,7 +348,12 @@ impl RString {
     }
 
     /// Raises if the string is frozen or locked, and warns once if it is chilled.
+    #[inline(always)]
     pub fn check_modifiable(self, vm: &mut Vm) -> Result<()> {
+        if self.bits_set(NOT_WRITABLE & !flags::SHARED) { self.warn_or_refuse(vm) } else { Ok(()) }
+    }
+
+    fn warn_or_refuse(self, vm: &mut Vm) -> Result<()> {
         if self.bits_set(CHILLED) {
             let is_literal = self.bits_set(CHILLED_LITERAL);
             self.replace_bits(CHILLED, 0);
@@ -458,6 +464,16 @@ pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
             16..=32 => both_ends::<16>(a, b),
             _ => a == b,
         }
+}
+
+/// `a.cmp(b)`, without a call of `memcmp` when the first bytes settle it.
+#[inline(always)]
+pub fn order_of_bytes(a: &[u8], b: &[u8]) -> Ordering {
+    match a.iter().zip(b).take(4).find(|(x, y)| x != y) {
+        Some((x, y)) => x.cmp(y),
+        None if a.len().min(b.len()) <= 4 => a.len().cmp(&b.len()),
+        None => a.cmp(b),
+    }
 }
 
 #[inline(always)]
@@ -616,8 +632,10 @@ impl StringMut {
     pub fn resize(self, len: usize) -> Result<()> {
         let old = self.0.len();
         self.reserve(len.saturating_sub(old))?;
-        // SAFETY: the room is reserved.
-        unsafe { self.0.as_ptr().add(old).write_bytes(0, len.saturating_sub(old)) };
+        if len > old {
+            // SAFETY: the room is reserved.
+            unsafe { self.0.as_ptr().add(old).write_bytes(0, len - old) };
+        }
         self.end_at(len);
         self.keep_only_seven_bit();
         Ok(())
