@@ -10,7 +10,12 @@ use crate::st::{CONTINUE, DELETE};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ivar_get(object: Value, name: CId) -> Value {
-    let name = variable_for(object, name.get());
+    ivar::find(object, name.get()).unwrap_or_else(|| under_our_name(object, name.get()))
+}
+
+#[inline(never)]
+fn under_our_name(object: Value, name: Id) -> Value {
+    let name = variable_for(object, name);
     if name == id!("%backtrace") { balas_core::exception::backtrace::backtrace(object) } else { object.ivar(name) }
 }
 
@@ -26,8 +31,15 @@ pub extern "C" fn rb_iv_get(object: Value, name: Text) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ivar_set(object: Value, name: CId, value: Value) -> Value {
-    from_c(|vm| object.set_ivar(vm, variable_for(object, name.get()), value));
+    if object.is_frozen() || !ivar::overwrite(object, name.get(), value) {
+        set_under_our_name(object, name.get(), value);
+    }
     value
+}
+
+#[inline(never)]
+fn set_under_our_name(object: Value, name: Id, value: Value) {
+    from_c(|vm| object.set_ivar(vm, variable_for(object, name), value));
 }
 
 #[unsafe(no_mangle)]

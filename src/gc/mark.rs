@@ -5,6 +5,8 @@ use crate::page::{self, Kind, Page};
 use crate::{CLEAN, UNPROTECTED};
 
 const PREFETCH_DISTANCE: usize = 16;
+/// As much as three cache lines always cover.
+const PREFETCHED_BYTES: usize = 128;
 
 /// Marks an object. Outside a collection, this keeps it and what it refers to until the next major one.
 ///
@@ -86,7 +88,10 @@ pub fn drain() {
         while queue.len() < PREFETCH_DISTANCE
             && let Some(object) = heap().gray.pop()
         {
-            balas_machine::prefetch(object);
+            // SAFETY: objects lie in chunks.
+            let size = unsafe { Page::containing(object) }.header().cell_size as usize;
+            let last = object + size.min(PREFETCHED_BYTES) - 1;
+            [object, object.midpoint(last), last].into_iter().for_each(balas_machine::prefetch);
             queue.push_back(object);
         }
         let Some(object) = queue.pop_front() else { return };

@@ -1,16 +1,21 @@
 //! Pages of equal cells, and the chunks of address space that hold them.
+//!
+//! A chunk starts with the headers of all its pages. At the start of each page they would all compete for the same few
+//! cache sets, and marking reads one for every reference.
 
 use std::ptr::{self, NonNull};
 
 pub const PAGE_SIZE: usize = 1 << 15;
 const CHUNK_SIZE: usize = 1 << 22;
-const HEADER_SIZE: usize = 512;
+const PAGES: usize = CHUNK_SIZE / PAGE_SIZE;
+/// How many pages of a chunk its headers take.
+const HEADER_PAGES: usize = (PAGES * size_of::<Header>()).div_ceil(PAGE_SIZE);
 const BITMAP_WORDS: usize = PAGE_SIZE / 32 / 64;
 const ADDRESS_BITS: usize = 47;
 
 const CELL_SIZES: [usize; 24] = [
-    32, 48, 64, 80, 96, 112, 128, 160, 192, 256, 320, 384, 512, 640, 768, 1024, 1280, 1536, 2048, 2688, 4032, 5376,
-    8064, 16128,
+    32, 48, 64, 80, 96, 112, 128, 160, 192, 256, 320, 384, 512, 640, 768, 1024, 1280, 1536, 2048, 2720, 4096, 5456,
+    8192, 16384,
 ];
 
 /// The largest object. A larger buffer comes from the system allocator.
@@ -121,8 +126,8 @@ impl Bitmap {
     }
 }
 
-/// The start of a page. All zero is a valid header of a page with no cells.
-#[repr(C)]
+/// All zero is a valid header of a page with no cells.
+#[repr(C, align(64))]
 pub struct Header {
     pub cell_size: u32,
     /// `2^32 / cell_size`, rounded up: exact for every offset within a page.
@@ -138,10 +143,8 @@ pub struct Header {
     pub needs_finalizer: Bitmap,
 }
 
-const _: () = assert!(size_of::<Header>() <= HEADER_SIZE);
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Page(NonNull<Header>);
+pub struct Page(NonNull<u8>);
 
 impl Page {
     /// # Safety
@@ -149,14 +152,15 @@ impl Page {
     #[inline(always)]
     pub unsafe fn containing(address: usize) -> Self {
         // SAFETY: no chunk is at address zero.
-        Self(unsafe { NonNull::new_unchecked((address & !(PAGE_SIZE - 1)) as *mut Header) })
+        Self(unsafe { NonNull::new_unchecked((address & !(PAGE_SIZE - 1)) as *mut u8) })
     }
 
     /// The borrow must end before the client is called.
     #[inline(always)]
     pub fn header<'a>(self) -> &'a mut Header {
+        let start = self.0.as_ptr() as usize;
         // SAFETY: chunks are never unmapped, and the heap's lock excludes other threads.
-        unsafe { &mut *self.0.as_ptr() }
+        unsafe { &mut *((start & !(CHUNK_SIZE - 1)) as *mut Header).add(start / PAGE_SIZE % PAGES) }
     }
 
     pub fn format(self, kind: Kind, class: SizeClass) {
@@ -164,7 +168,7 @@ impl Page {
         *self.header() = Header {
             cell_size: size as u32,
             reciprocal: (1u64 << 32).div_ceil(size as u64) as u32,
-            cell_count: ((PAGE_SIZE - HEADER_SIZE) / size) as u32,
+            cell_count: (PAGE_SIZE / size) as u32,
             survivors: 0,
             kind,
             class,
@@ -176,25 +180,26 @@ impl Page {
 
     /// Lets the system take back the memory of an empty page.
     pub fn release(self) {
-        // SAFETY: the page holds no cell, and reads as zero (a valid header) afterwards.
+        self.header().cell_size = 0;
+        // SAFETY: the page holds no cell.
         unsafe { libc::madvise(self.0.as_ptr().cast(), PAGE_SIZE, libc::MADV_DONTNEED) };
     }
 
     #[inline(always)]
     pub fn cell(self, index: usize) -> usize {
-        self.0.as_ptr() as usize + HEADER_SIZE + index * self.header().cell_size as usize
+        self.0.as_ptr() as usize + index * self.header().cell_size as usize
     }
 
-    /// The index of the cell around an address that is past the header.
+    /// The index of the cell around an address in this page.
     #[inline(always)]
     pub fn index_of(self, address: usize) -> usize {
-        ((address - self.0.as_ptr() as usize - HEADER_SIZE) * self.header().reciprocal as usize) >> 32
+        (address % PAGE_SIZE * self.header().reciprocal as usize) >> 32
     }
 
     /// The allocated cell around any word.
     #[inline]
     pub fn find(address: usize) -> Option<(Self, usize)> {
-        if !is_in_chunk(address) || address % PAGE_SIZE < HEADER_SIZE {
+        if !is_in_chunk(address) {
             return None;
         }
         // SAFETY: checked above.
@@ -230,6 +235,6 @@ pub fn map_chunk(huge_pages: bool) -> Option<impl Iterator<Item = Page>> {
             libc::madvise(start as *mut _, CHUNK_SIZE, libc::MADV_HUGEPAGE);
         }
         CHUNKS[start / CHUNK_SIZE / 8] |= 1 << (start / CHUNK_SIZE % 8);
-        Some((0..CHUNK_SIZE / PAGE_SIZE).rev().map(move |index| Page::containing(start + index * PAGE_SIZE)))
+        Some((HEADER_PAGES..PAGES).rev().map(move |index| Page::containing(start + index * PAGE_SIZE)))
     }
 }

@@ -6,7 +6,7 @@ use crate::backtrace::Backtrace;
 use crate::code::RCode;
 use crate::env::Env;
 use crate::execution::CURRENT;
-use crate::{Encoding, Gc, Id, Locked, RClass, RString, Trace, Value, Vm, classes, id, ivar, object};
+use crate::{Encoding, Gc, Id, Locked, RClass, RProc, RString, Trace, Value, Vm, classes, id, ivar, object};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -39,6 +39,23 @@ pub enum Jump {
     },
     /// Ends a thread or fiber.
     Kill,
+}
+
+/// A `break` or `return` as compiled code describes it, which has no environment to name.
+#[derive(Trace)]
+#[repr(C)]
+pub struct BlockJump {
+    /// The block that breaks, or one that is written directly in the scope to return from.
+    block: RProc,
+    value: Value,
+    is_break: Value,
+}
+
+impl BlockJump {
+    fn resolved(&self) -> Option<Jump> {
+        let (scope, block, value) = (self.block.scope()?, self.block.code?, self.value);
+        Some(if self.is_break.is_truthy() { Jump::Break { scope, block, value } } else { Jump::Return { scope, value } })
+    }
 }
 
 /// Builds an [`Error`] of a built-in class: `err!(TypeError, "no {} here", name)`.
@@ -106,7 +123,7 @@ impl Error {
     }
 
     pub fn as_jump(self) -> Option<Jump> {
-        self.0.cast::<Gc<Jump>>().map(|jump| *jump)
+        self.0.cast::<Gc<Jump>>().map(|jump| *jump).or_else(|| self.0.cast::<Gc<BlockJump>>()?.resolved())
     }
 
     pub fn exception(self) -> Option<Value> {

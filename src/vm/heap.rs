@@ -372,6 +372,12 @@ impl<T: Trace + 'static> Gc<T> {
         drop: |payload| unsafe { payload.cast::<T>().drop_in_place() },
     };
 
+    /// The words before the payload, for compiled code that makes a cell itself.
+    pub fn header_words() -> [usize; 2] {
+        const { assert!(!std::mem::needs_drop::<T>()) };
+        [Type::Internal as usize, std::ptr::from_ref(Self::TYPE) as usize]
+    }
+
     /// No collection starts in here while `payload` may hold values on the Rust heap.
     #[inline]
     pub fn new(payload: T) -> Self {

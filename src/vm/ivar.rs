@@ -30,10 +30,6 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub fn find(shape: ShapeId, name: Id) -> Option<Self> {
-        shape.slot_of(name).map(|index| Self { index: index as u16, is_out_of_line: shape.is_out_of_line() })
-    }
-
     /// # Safety
     /// The object has storage for this slot.
     #[inline(always)]
@@ -46,9 +42,8 @@ impl Slot {
 
 #[inline(always)]
 fn slots<'a>(object: Value, shape: ShapeId) -> &'a [Cell<Value>] {
-    let first = Slot { index: 0, is_out_of_line: shape.is_out_of_line() };
     // SAFETY: the object has that shape.
-    unsafe { std::slice::from_raw_parts(first.of(object), shape.count() as usize) }
+    unsafe { std::slice::from_raw_parts(shape.slot(0).of(object), shape.count() as usize) }
 }
 
 #[inline(always)]
@@ -88,29 +83,33 @@ pub(crate) fn prune() {
     }
 }
 
-#[inline]
+/// The variable, if the object has it in a slot.
+#[inline(always)]
+fn in_slot<'a>(object: Value, name: Id) -> Option<&'a Cell<Value>> {
+    // SAFETY: the object's own shape has this slot.
+    ShapeId::of(object).slot_of(name).map(|slot| unsafe { slot.of(object) })
+}
+
+#[inline(always)]
 pub fn find(object: Value, name: Id) -> Option<Value> {
-    let shape = ShapeId::of(object);
-    if shape.has_slots() {
-        return shape.slot_of(name).map(|index| slots(object, shape)[index as usize].get());
-    }
-    table(object)?.get_immediate(name.value())
+    in_slot(object, name).map(Cell::get).or_else(|| table(object)?.get_immediate(name.value()))
+}
+
+/// Sets a variable that the object has in a slot, even on a frozen object. Says whether there is one.
+#[inline(always)]
+pub fn overwrite(object: Value, name: Id, value: Value) -> bool {
+    let Some(slot) = in_slot(object, name) else { return false };
+    slot.set(value);
+    object.wrote(value);
+    true
 }
 
 /// Sets a variable even on a frozen object. An immediate has none.
 #[inline]
 pub fn store(object: Value, name: Id, value: Value) {
-    let shape = ShapeId::of(object);
-    match shape.has_slots().then(|| shape.slot_of(name)).flatten() {
-        Some(index) => store_in_slot(object, index, value),
-        None => store_without_slot(object, shape, name, value),
+    if !overwrite(object, name, value) {
+        store_without_slot(object, ShapeId::of(object), name, value);
     }
-}
-
-#[inline(always)]
-fn store_in_slot(object: Value, index: u32, value: Value) {
-    slots(object, ShapeId::of(object))[index as usize].set(value);
-    object.wrote(value);
 }
 
 #[inline(never)]
@@ -118,7 +117,9 @@ fn store_without_slot(object: Value, shape: ShapeId, name: Id, value: Value) {
     if shape.has_slots()
         && let Some(next) = shape.with(name)
     {
-        return store_in_slot(object, grow(object, shape, next), value);
+        let index = grow(object, shape, next);
+        slots(object, next)[index as usize].set(value);
+        return object.wrote(value);
     }
     if !object.is_immediate() {
         let table = table(object).unwrap_or_else(|| make_table(object));

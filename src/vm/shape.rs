@@ -9,6 +9,7 @@ use std::cell::{Cell, UnsafeCell};
 use smallvec::SmallVec;
 
 use crate::heap::Map;
+use crate::ivar::Slot;
 use crate::value::flags;
 use crate::{Id, Locked, Value};
 
@@ -56,7 +57,7 @@ pub(crate) fn create_roots() {
 }
 
 /// Which slot a name has in a shape, if any.
-type Answer = (ShapeId, Id, Option<u32>);
+type Answer = (ShapeId, Id, Option<Slot>);
 
 impl ShapeId {
     /// The object has no room for variables; they go in a side table.
@@ -133,20 +134,27 @@ impl ShapeId {
     }
 
     #[inline]
-    pub fn slot_of(self, name: Id) -> Option<u32> {
+    pub fn slot_of(self, name: Id) -> Option<Slot> {
         // Shapes never change, so an answer stays true. Native code has no call sites to keep it in.
         static ANSWERS: Locked<[Cell<Answer>; 512]> =
             Locked::new([const { Cell::new((ShapeId(u32::MAX), Id(0), None)) }; 512]);
         let answer = &ANSWERS[(self.0.wrapping_mul(31).wrapping_add(name.0) % 512) as usize];
-        if (answer.get().0, answer.get().1) != (self, name) {
-            answer.set(self.search(name));
+        match answer.get() {
+            (shape, known, slot) if (shape, known) == (self, name) => slot,
+            _ => self.search(name, answer),
         }
-        answer.get().2
     }
 
     #[cold]
-    fn search(self, name: Id) -> Answer {
-        (self, name, self.lineage().find(|shape| shape.name == name).map(|shape| shape.count - 1))
+    fn search(self, name: Id, answer: &Cell<Answer>) -> Option<Slot> {
+        let slot = self.lineage().find(|shape| shape.name == name).map(|shape| self.slot(shape.count - 1));
+        answer.set((self, name, slot));
+        slot
+    }
+
+    #[inline(always)]
+    pub fn slot(self, index: u32) -> Slot {
+        Slot { index: index as u16, is_out_of_line: self.is_out_of_line() }
     }
 
     /// The shape with one more variable, unless a limit is reached.

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use balas_bytecode::{self as bytecode, BlockArgument, CodeKind, HandlerKind, Pc, Reg};
+use balas_bytecode::{self as bytecode, Pc, Reg};
 use balas_vm::compiled::ExitKind;
-use balas_vm::interpreter::unwind::handlers_at;
 use balas_vm::prelude::*;
 
 use super::flow::Edge;
-use super::scopes::IS_LAMBDA;
 use super::{Builder, Step};
 use crate::helpers;
 use crate::ir::{BlockId, End, Hoisting, LoopHead, Op, Ref, Test, Ty};
@@ -225,7 +223,7 @@ impl Builder<'_> {
             }
             ReturnFromBlock { src } => self.leave_block(src, self.scope_at(u16::MAX).0)?,
             Break { src } => self.break_from_block(src)?,
-            Rethrow { .. } => self.end_with_exit(ExitKind::Planned)?,
+            Rethrow { src } => self.rethrow(src)?,
         };
         op.destination().into_iter().for_each(|dst| self.set(dst, value));
         Some(())
@@ -246,49 +244,5 @@ impl Builder<'_> {
         };
         let value = self.constant(value);
         Some(then(self, value))
-    }
-
-    fn return_from(&mut self, scope: usize, value: Ref) -> Step {
-        if scope == 0 {
-            return self.end(End::Return(value));
-        }
-        self.frame.values.truncate(self.scopes[scope].base);
-        let edge = self.leave(Some(value));
-        self.scopes[scope].returns.extend(edge);
-        None
-    }
-
-    /// Whether leaving this scope and those inside it would have to run an `ensure`.
-    fn crosses_ensure(&self, outermost: usize) -> bool {
-        let mut handlers = self.scopes[outermost..].iter().flat_map(|scope| handlers_at(scope.entry.code, scope.pc));
-        handlers.any(|handler| handler.kind == HandlerKind::Ensure)
-    }
-
-    /// Returns from `scope` if it is a method or a lambda, and otherwise lets the interpreter unwind.
-    fn leave_block(&mut self, src: Reg, scope: usize) -> Step {
-        let (value, entry) = (self.get(src), self.scopes[scope].entry);
-        let unwind = |this: &mut Self, _| this.end_with_exit(ExitKind::Planned);
-        match entry.closure {
-            _ if self.crosses_ensure(scope) => unwind(self, value),
-            Some(proc) => self.either(IS_LAMBDA, &[proc], |this, _| this.return_from(scope, value), unwind),
-            None if entry.code.bytecode.kind == CodeKind::Method => self.return_from(scope, value),
-            None => unwind(self, value),
-        }
-    }
-
-    fn break_from_block(&mut self, src: Reg) -> Step {
-        let Some(parent) = self.scope().entry.parent else { return self.leave_block(src, self.scopes.len() - 1) };
-        let (code, pc) = (self.scopes[parent].entry.code, self.scopes[parent].pc);
-        let is_waiting = matches!(code.bytecode.ops[pc as usize], bytecode::Op::Call { site, .. }
-            if matches!(code.bytecode.call_sites[site as usize].block, BlockArgument::Literal(child)
-                if code.children[child as usize] == self.code()));
-        if !is_waiting || self.crosses_ensure(parent + 1) {
-            return self.end_with_exit(ExitKind::Planned);
-        }
-        let value = self.get(src);
-        self.frame.values.truncate(self.scopes[parent + 1].base);
-        let edge = self.leave(Some(value));
-        self.scopes[parent].breaks.extend(edge);
-        None
     }
 }

@@ -44,6 +44,9 @@ pub const UNREACHED: &str = "unreached";
 pub const WRONG_CLASS: &str = "class";
 pub const WRONG_SHAPE: &str = "shape";
 
+/// A helper has declined. If it has not, its work is done, so this exit is valid only when its guard fails.
+pub const SLOW_PATH: &str = "slow path";
+
 impl Builder<'_> {
     pub(super) fn place(&mut self, block: BlockId) {
         self.is_placed.resize(self.graph.blocks.len(), false);

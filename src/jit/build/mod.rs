@@ -12,12 +12,13 @@ mod flow;
 mod fresh;
 mod hashes;
 mod intrinsics;
+mod leaving;
 mod numbers;
 mod objects;
 mod scopes;
 mod strings;
 
-pub use flow::{UNREACHED, WRONG_CLASS, WRONG_SHAPE};
+pub use flow::{SLOW_PATH, UNREACHED, WRONG_CLASS, WRONG_SHAPE};
 
 use balas_bytecode::Pc;
 use balas_vm::code::RCode;
@@ -73,6 +74,7 @@ struct Builder<'a> {
     /// The id of the scope and the index of the child, for each literal block.
     known_blocks: Map<Ref, (u32, u32)>,
     fallback: Fallback,
+    clause: Option<leaving::Clause>,
     fresh: fresh::Fresh,
     assumptions: Vec<Assumption>,
     replaced_frame: Option<Ref>,
@@ -95,6 +97,7 @@ pub fn build(request: Request) -> Built {
             escaped: Vec::new(),
             known_blocks: Map::default(),
             fallback: Fallback::default(),
+            clause: None,
             fresh: Default::default(),
             assumptions: Vec::new(),
             replaced_frame: None,

@@ -51,6 +51,19 @@ pub struct Scope {
     pub breaks: Vec<Edge>,
 }
 
+/// Where a scope was, while some other part of it is built.
+pub struct Suspended(Pc, Option<BitSet>, Option<Ref>, Vec<Edge>);
+
+impl Scope {
+    pub fn suspend(&mut self) -> Suspended {
+        Suspended(self.pc, self.live_during_call.take(), self.constructing.take(), std::mem::take(&mut self.breaks))
+    }
+
+    pub fn resume(&mut self, suspended: Suspended) {
+        Suspended(self.pc, self.live_during_call, self.constructing, self.breaks) = suspended;
+    }
+}
+
 pub const IS_LAMBDA: Test = Test::Flags { mask: LAMBDA, bits: LAMBDA };
 
 pub fn closure_field(offset: usize) -> Access {

@@ -99,7 +99,7 @@ impl Builder<'_> {
         args: &[Ref],
     ) -> Step {
         let result = self.emit(Op::Leaf(Leaf { function: function as usize, reads, writes }), args, Ty::ANY);
-        self.require_answer(Test::Is(Ty::UNDEF), &[result], false, "slow path")
+        self.require_answer(Test::Is(Ty::UNDEF), &[result], false, super::SLOW_PATH)
     }
 
     pub(super) fn string_intrinsic(&mut self, name: &[u8], string: Ref, args: &[Ref]) -> Option<Step> {

@@ -33,7 +33,9 @@ pub fn verify(graph: &Graph) -> Result<(), String> {
             args.iter()
                 .chain(graph.exit_values(exit))
                 .try_for_each(|arg| check_use(*arg, *id, block.phis.len() + at))?;
-            if args.iter().any(|arg| matches!(graph[*arg].op, Op::VirtualBlock { .. })) {
+            // The object for a jump holds one, and is itself never allocated.
+            let is_allocation = matches!(graph[*node].op, Op::Allocate { .. });
+            if !is_allocation && args.iter().any(|arg| matches!(graph[*arg].op, Op::VirtualBlock { .. })) {
                 return Err(format!("v{} uses a block that was not allocated", node.0));
             }
         }

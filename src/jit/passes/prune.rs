@@ -1,7 +1,7 @@
 //! Removes what is not needed: decided branches, unreachable blocks, aliases and unused nodes.
 
-use balas_vm::Type;
 use balas_vm::value::flags;
+use balas_vm::{Type, env};
 
 use super::fold;
 use crate::bits::BitSet;
@@ -88,9 +88,9 @@ fn needed_nodes(graph: &Graph, spares_objects: bool) -> BitSet {
 
 /// An environment must be real: the runtime writes to it without telling compiled code.
 fn can_be_virtual(graph: &Graph, node: Ref) -> bool {
-    let is_internal = |flags: u64| flags & flags::TYPE == Type::Internal as u64;
+    let is_env = |flags: u64| flags & flags::TYPE == Type::Internal as u64 && flags & env::IS_ENV != 0;
     matches!(graph[node].op, Op::Allocate { .. })
-        && graph.bits_of(graph[node].args[0]).is_some_and(|flags| !is_internal(flags))
+        && graph.bits_of(graph[node].args[0]).is_some_and(|flags| !is_env(flags))
 }
 
 /// Leaves the allocations that only states use to the exits, which make them from their words.

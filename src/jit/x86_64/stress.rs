@@ -27,7 +27,7 @@ impl Emitter<'_> {
         // The interpreter would enter this loop again at once, with nothing done.
         let is_at_entry = matches!(&self.graph.states[exit.state as usize].scopes[..], [scope]
             if self.destination.replaces_frame && matches!(scope.code.bytecode.ops[scope.pc as usize], Op::Loop { .. }));
-        if self.destination.is_stressed && !is_at_entry {
+        if self.destination.is_stressed && !is_at_entry && exit.kind != ExitKind::Failed(crate::build::SLOW_PATH) {
             let (_, label) = self.exit(Exit { kind: ExitKind::Planned, ..exit });
             self.jump_at_random(label);
         }

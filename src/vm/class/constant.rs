@@ -164,6 +164,16 @@ pub enum Reach {
     Everywhere,
 }
 
+/// A module, a name with its epoch and a reach; and the answer, which the module keeps alive for that epoch.
+type Recent = (Option<(RClass, Id, u32, Reach)>, Value);
+
+/// The latest look-ups that have no site to cache them, until the next major collection.
+static RECENT: crate::Locked<[Cell<Recent>; 128]> = crate::Locked::new([const { Cell::new((None, Value::NIL)) }; _]);
+
+pub(super) fn forget_recent() {
+    RECENT.iter().for_each(|recent| recent.set((None, Value::NIL)));
+}
+
 impl RClass {
     #[inline]
     pub fn own_constant(self, name: Id) -> Option<Constant> {
@@ -206,7 +216,22 @@ impl RClass {
 
     /// `self::Name` with `Qualified`, which also refuses a private constant; a miss calls `const_missing`.
     /// It also says whether the answer may be cached.
+    #[inline]
     pub fn resolve_constant(self, vm: &mut Vm, name: Id, reach: Reach) -> Result<(Value, bool)> {
+        let question = Some((self, name, crate::symbol::entry(name).constant_epoch.get(), reach));
+        let recent = &RECENT[self.slot_for(name) % RECENT.len()];
+        if recent.get().0 == question && !HAS_RACTORS.get() {
+            return Ok((recent.get().1, true));
+        }
+        let (value, is_stable) = self.resolve_afresh(vm, name, reach)?;
+        if is_stable && self.pin_address() {
+            recent.set((question, value));
+        }
+        Ok((value, is_stable))
+    }
+
+    #[inline(never)]
+    fn resolve_afresh(self, vm: &mut Vm, name: Id, reach: Reach) -> Result<(Value, bool)> {
         match self.find_constant(vm, name, reach, true)? {
             Some((owner, constant)) if constant.is_private && reach == Reach::Qualified => {
                 if self.dispatch_class().has_builtin(id!("const_missing")) {

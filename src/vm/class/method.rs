@@ -10,7 +10,6 @@ use super::constant::Cref;
 use crate::c::CMethod;
 use crate::code::{IvarCache, MethodCode, RCode};
 use crate::native::NativeMethod;
-use crate::value::flags;
 use crate::{Field, Gc, Id, Locked, RProc, Result, Trace, Value, Vm, classes, id, symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Trace)]
@@ -229,7 +228,7 @@ impl RClass {
     #[inline]
     pub fn lookup(self, name: Id) -> Option<Context> {
         let epoch = symbol::entry(name).method_epoch.get();
-        let recent = &RECENT[(self.bits() as usize >> 4 ^ (name.0 as usize).wrapping_mul(0x9e37)) % RECENT.len()];
+        let recent = &RECENT[self.slot_for(name) % RECENT.len()];
         match recent.get() {
             (Some(class), key, context) if class == self && key == (name, epoch) => context,
             _ => self.lookup_in_class(name, epoch, recent),
@@ -243,9 +242,7 @@ impl RClass {
             Some((cached_at, context)) if cached_at == epoch => context,
             _ => self.fill_cache(name, epoch, cached.and_then(|(_, context)| context)),
         };
-        // A class that may die young could lend its address to another.
-        if self.has_flag(flags::CLEAN) || !self.is_singleton() {
-            crate::heap::retain(self);
+        if self.pin_address() {
             recent.set((Some(self), (name, epoch), context));
         }
         context

@@ -95,6 +95,7 @@ pub(crate) fn finalize(module: Value) {
 pub(crate) fn prune() {
     if heap::is_major_collection() {
         method::forget_recent();
+        constant::forget_recent();
     }
     let (all, old_count) = &mut *ALL.borrow_mut();
     let unsure = all.split_off(if heap::is_major_collection() { 0 } else { *old_count });
@@ -115,6 +116,18 @@ impl RClass {
     #[inline(always)]
     fn tables<'a>(self) -> &'a Tables {
         &self.cell().tables
+    }
+
+    /// Where a table of recent look-ups files one.
+    #[inline(always)]
+    fn slot_for(self, name: Id) -> usize {
+        self.bits() as usize >> 4 ^ (name.0 as usize).wrapping_mul(0x9e37)
+    }
+
+    /// Keeps another class from getting this one's address before the next major collection. It declines for a young
+    /// singleton class, which is likely to die soon.
+    fn pin_address(self) -> bool {
+        (self.has_flag(flags::CLEAN) || !self.is_singleton()).then(|| heap::retain(self)).is_some()
     }
 
     fn bare(is_class: bool, superclass: Option<Self>, class: Option<Self>) -> Self {
@@ -146,6 +159,7 @@ impl RClass {
         self.superclass().iter().for_each(|old| old.tables().subclasses.borrow_mut().retain(|class| *class != self));
         self.tables().superclass.set(Some(superclass));
         superclass.tables().is_inherited.set(true);
+        constant::forget_recent();
         if self.has_been_searched() {
             self.tables().method_cache.take();
             method::forget_recent();

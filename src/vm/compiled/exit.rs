@@ -359,17 +359,6 @@ impl<'a> CompiledScope<'a> {
         })
     }
 
-    /// Whether none of the frame's scopes has anything to do with an error or a jump on its way up.
-    fn lets_pass(self, error: Error) -> bool {
-        let jump = error.as_jump();
-        self.exit.scopes.iter().enumerate().all(|(index, state)| {
-            let is_target = matches!(jump, Some(Jump::Break { scope, .. } | Jump::Return { scope, .. })
-                if self.at(index).existing_env() == Some(scope));
-            let mut handlers = handlers_at(state.code, state.pc);
-            !is_target && handlers.all(|handler| jump.is_some() && handler.kind != HandlerKind::Ensure)
-        })
-    }
-
     /// Puts this scope's state into `frame`.
     fn restore(self, frame: &Interpreted) {
         let (state, env) = (self.state(), self.existing_env());
@@ -428,8 +417,19 @@ fn leave_through(vm: &mut Vm, number: u32, exit: &Exit, frame: &Frame, saved: &S
         slot(frame, EXIT_SLOT).set(number.into());
     }
     let failed = is_after_call && saved.words[0] == Outcome::FAILED.0;
-    if failed && exit.replaced_frame.is_none() && root.lets_pass(Error::from_value(PENDING.get())) {
-        return Outcome::FAILED;
+    if failed
+        && exit.replaced_frame.is_none()
+        && exit.scopes.iter().all(|scope| handlers_at(scope.code, scope.pc).next().is_none())
+    {
+        let ends_here = |scope| (0..exit.scopes.len()).position(|index| root.at(index).existing_env() == Some(scope));
+        match Error::from_value(PENDING.get()).as_jump() {
+            Some(Jump::Return { scope, value }) if ends_here(scope) == Some(0) => {
+                PENDING.set(Value::NIL);
+                return Ok(value).into();
+            }
+            Some(Jump::Break { scope, .. } | Jump::Return { scope, .. }) if ends_here(scope).is_some() => {}
+            _ => return Outcome::FAILED,
+        }
     }
     let returned = is_after_call.then(|| Outcome(saved.words[0]).result());
     if matches!(exit.kind, ExitKind::Failed(_)) {
@@ -442,6 +442,8 @@ fn leave_through(vm: &mut Vm, number: u32, exit: &Exit, frame: &Frame, saved: &S
         places.filter(|place| matches!(place, Place::Block { .. })).for_each(|block| _ = root.read(block));
         state.parent.into_iter().for_each(|parent| _ = root.at(parent).capture());
     }
+    let words = exit.objects.iter().flat_map(|object| &object.words);
+    words.filter(|place| matches!(place, Place::Block { .. })).for_each(|block| _ = root.read(*block));
     CURRENT.frame.set(frame.caller);
     let Some(place) = exit.replaced_frame else { return root.interpret(vm, returned).into() };
     // SAFETY: that frame is waiting for this compiled loop.

@@ -4,14 +4,14 @@ use balas_bytecode::ConstantPath;
 
 use crate::class::constant::Reach;
 use crate::code::{CachedConstant, IvarAccess, IvarCache, RCode};
-use crate::ivar::{self, Slot};
+use crate::ivar;
 use crate::shape::ShapeId;
 use crate::{Context, Id, RClass, Result, Value, Vm, classes, raise, symbol};
 
 impl IvarAccess {
     /// How to read `name`; `None` if objects of this shape keep their variables in a table.
     pub fn for_read(shape: ShapeId, name: Id) -> Option<Self> {
-        shape.has_slots().then(|| Self { shape, slot: Slot::find(shape, name), next: shape })
+        shape.has_slots().then(|| Self { shape, slot: shape.slot_of(name), next: shape })
     }
 
     /// How to write `name`, if that needs no new storage.
@@ -21,7 +21,7 @@ impl IvarAccess {
             return Some(present);
         }
         let next = shape.with(name).filter(|next| next.count() <= shape.room())?;
-        Some(Self { shape, slot: Slot::find(next, name), next })
+        Some(Self { shape, slot: next.slot_of(name), next })
     }
 }
 

@@ -589,7 +589,9 @@ impl StringMut {
             cell.ptr.get().add(end).write(0);
         }
         cell.len.set(end);
-        self.0.replace_bits(CODE_RANGE, my_range.max(their_range));
+        if their_range > my_range {
+            self.0.replace_bits(CODE_RANGE, their_range);
+        }
         Ok(())
     }
 
