@@ -168,6 +168,14 @@ pub extern "C" fn strings_equal(a: RString, b: RString) -> Value {
 
 /// Undefined unless it has appended.
 pub extern "C" fn string_append(string: RString, other: Value) -> Value {
+    if other.cast().is_some_and(|other| string.concat_in_place(other, NOT_WRITABLE)) {
+        return string.value();
+    }
+    append_slowly(string, other)
+}
+
+#[inline(never)]
+extern "C" fn append_slowly(string: RString, other: Value) -> Value {
     frameless_vm();
     let other = other.cast::<RString>().filter(|_| !string.has_flag(NOT_WRITABLE));
     other.and_then(|other| string.builder().concat(other).ok()).map_or(Value::UNDEF, |()| string.value())

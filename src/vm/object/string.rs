@@ -74,7 +74,54 @@ pub(crate) fn fault_in(string: RString) -> Option<&'static str> {
     }
 }
 
+/// By the code range and encoding of a string and then of another, all within four bits: the code range of the two
+/// joined, if that keeps the first one's encoding and is known without a scan; otherwise 0.
+static JOINED_RANGE: [u8; 256] = {
+    const _: () = assert!(ENCODING_SHIFT == CODE_RANGE_SHIFT + 2);
+    let (seven_bit, valid, last) = (CodeRange::SevenBit as u8, CodeRange::Valid as u8, Encoding::US_ASCII.index());
+    let (mut table, mut at) = ([0; 256], 0);
+    while at < 256 {
+        let (mine, theirs) = (at as u8 >> 4, at as u8 & 15);
+        let is_sound = (mine & 3 == seven_bit || mine & 3 == valid) && mine >> 2 <= last && theirs >> 2 <= last;
+        if is_sound && theirs & 3 == seven_bit {
+            table[at] = mine & 3;
+        } else if is_sound && theirs & 3 == valid && theirs >> 2 == mine >> 2 {
+            table[at] = valid;
+        }
+        at += 1;
+    }
+    table
+};
+
 impl RString {
+    /// `<<` in the common case, where there is room, no `refusing` flag is set and no bytes need a look.
+    #[inline(always)]
+    pub fn concat_in_place(self, other: Self, refusing: u64) -> bool {
+        const RARE_ENCODINGS: u64 = ENCODING & !(3 << ENCODING_SHIFT);
+        let (cell, mine, theirs) = (self.cell(), self.own_flags(), other.own_flags());
+        if mine & (refusing | flags::SHARED | RARE_ENCODINGS) | theirs & RARE_ENCODINGS != 0 {
+            return false;
+        }
+        let key = (mine >> CODE_RANGE_SHIFT & 15) << 4 | theirs >> CODE_RANGE_SHIFT & 15;
+        let range = u64::from(JOINED_RANGE[key as usize]) << CODE_RANGE_SHIFT;
+        let (start, end) = (cell.len.get(), cell.len.get() + other.len());
+        // An empty string may take the other's encoding.
+        if range == 0 || end > cell.capacity.get() || (start == 0 && (mine ^ theirs) & ENCODING != 0) {
+            return false;
+        }
+        if range != mine & CODE_RANGE {
+            self.replace_bits(CODE_RANGE, range);
+        }
+        let (storage, bytes) = (cell.ptr.get(), other.bytes());
+        cell.len.set(end);
+        // SAFETY: there is room, and the terminator of these encodings is one byte.
+        unsafe {
+            storage.add(end).write(0);
+            copy_bytes(bytes, storage.add(start));
+        }
+        true
+    }
+
     #[inline]
     fn over(start: *mut u8, len: usize, capacity: usize, bits: u64) -> Self {
         let header = Header::new(Type::String, NOT_EMBEDDED | bits, classes::String.get());
@@ -571,28 +618,7 @@ impl StringMut {
     /// `String#<<` with a String: the encodings must be compatible, and the result may take the other's.
     #[inline(always)]
     pub fn concat(self, other: RString) -> Result<()> {
-        const SEVEN_BIT: u64 = (CodeRange::SevenBit as u64) << CODE_RANGE_SHIFT;
-        let (cell, mine, theirs) = (self.0.cell(), self.0.own_flags(), other.own_flags());
-        let (start, end) = (cell.len.get(), cell.len.get() + other.len());
-        let (my_range, their_range) = (mine & CODE_RANGE, theirs & CODE_RANGE);
-        let is_sound = |range: u64| range.wrapping_sub(SEVEN_BIT) <= SEVEN_BIT;
-        // Seven-bit or valid text stays so, in the same encoding, when it meets more of its own encoding or ASCII.
-        let keeps_encoding = (mine ^ theirs) & ENCODING == 0 || (their_range == SEVEN_BIT && start > 0);
-        let is_common = (mine & ENCODING) >> ENCODING_SHIFT <= u64::from(Encoding::US_ASCII.index());
-        let has_room = mine & flags::SHARED == 0 && end <= cell.capacity.get();
-        if !(is_sound(my_range) && is_sound(their_range) && keeps_encoding && is_common && has_room) {
-            return self.concat_any(other);
-        }
-        // SAFETY: there is room, and the terminator of these encodings is one byte.
-        unsafe {
-            copy_bytes(other.bytes(), cell.ptr.get().add(start));
-            cell.ptr.get().add(end).write(0);
-        }
-        cell.len.set(end);
-        if their_range > my_range {
-            self.0.replace_bits(CODE_RANGE, their_range);
-        }
-        Ok(())
+        if self.0.concat_in_place(other, 0) { Ok(()) } else { self.concat_any(other) }
     }
 
     #[inline(never)]
