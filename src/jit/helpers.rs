@@ -8,7 +8,7 @@ use balas_vm::code::{IvarCache, RCode};
 use balas_vm::env::Env;
 use balas_vm::execution::CURRENT;
 use balas_vm::heap::out_of_memory;
-use balas_vm::interpreter::{operators, send, variables};
+use balas_vm::interpreter::{operators, send, unwind, variables};
 use balas_vm::object::hash::DEFAULT_IS_PROC;
 use balas_vm::object::string::NOT_WRITABLE;
 use balas_vm::prelude::*;
@@ -70,6 +70,14 @@ pub unsafe extern "C" fn interpolate(count: usize, values: *const Value) -> Outc
 
 pub extern "C" fn stringify(code: RCode, site: u32, value: Value) -> Outcome {
     send::stringify(vm(), code, site, value).into()
+}
+
+pub extern "C" fn return_from_block(block: RProc, value: Value) -> Outcome {
+    Err(unwind::return_through(vm(), block.code.expect("it is running"), block.scope(), value)).into()
+}
+
+pub extern "C" fn break_from_block(block: RProc, value: Value) -> Outcome {
+    Err(unwind::break_to(vm(), block.code.expect("it is running"), block.scope(), value)).into()
 }
 
 pub extern "C" fn to_destructure(value: Value) -> Outcome {

@@ -320,7 +320,8 @@ impl RCode {
             entry: EntryPoint::new(crate::compiled::interpreter_entry(bytecode.kind), threshold.calls),
             loops: repeated(bytecode.loop_count as usize, || EntryPoint::new(0, threshold.iterations)),
             is_simple,
-            direct_yields: at_least_required & !(u32::from(parameters.spreads) << 1) & !COUNTS_ONE | if parameters.packs { COUNTS_ONE } else { 0 },
+            direct_yields: at_least_required & !(u32::from(parameters.spreads) << 1) & !COUNTS_ONE
+                | if parameters.packs { COUNTS_ONE } else { 0 },
             direct_calls: at_least_required & at_least_required.wrapping_neg() & !COUNTS_ONE,
             is_refined: Cell::new(false),
             is_ruby2_keywords: Cell::new(false),

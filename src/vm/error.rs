@@ -54,7 +54,11 @@ pub struct BlockJump {
 impl BlockJump {
     fn resolved(&self) -> Option<Jump> {
         let (scope, block, value) = (self.block.scope()?, self.block.code?, self.value);
-        Some(if self.is_break.is_truthy() { Jump::Break { scope, block, value } } else { Jump::Return { scope, value } })
+        Some(if self.is_break.is_truthy() {
+            Jump::Break { scope, block, value }
+        } else {
+            Jump::Return { scope, value }
+        })
     }
 }
 

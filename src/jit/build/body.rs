@@ -221,7 +221,7 @@ impl Builder<'_> {
                 let value = self.get(src);
                 self.return_from(self.scopes.len() - 1, value)?
             }
-            ReturnFromBlock { src } => self.leave_block(src, self.scope_at(u16::MAX).0)?,
+            ReturnFromBlock { src } => self.return_from_block(src)?,
             Break { src } => self.break_from_block(src)?,
             Rethrow { src } => self.rethrow(src)?,
         };

@@ -547,7 +547,10 @@ impl Builder<'_> {
         self.require_answer(Test::Words(Condition::Equal), &[fits, zero], false, "arity")?;
         let receiver = field(self, proc, offset_of!(Closure, receiver), Ty::ANY);
         let context = field(self, proc, offset_of!(Closure, context), Ty::OBJECT);
-        Some(self.emit_call(Callee::Body, &[&[code, receiver, call.block, context, proc], call.positional, count.as_slice()].concat()))
+        Some(self.emit_call(
+            Callee::Body,
+            &[&[code, receiver, call.block, context, proc], call.positional, count.as_slice()].concat(),
+        ))
     }
 
     pub(super) fn call_primitive(&mut self, site: u32, args: &[Ref]) -> Step {

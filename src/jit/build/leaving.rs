@@ -13,6 +13,7 @@ use balas_vm::prelude::*;
 use super::flow::Edge;
 use super::scopes::IS_LAMBDA;
 use super::{Builder, Step};
+use crate::helpers;
 use crate::ir::{Access, End, Op, Ref, Regions, Ty};
 
 /// The `ensure` clause that is being built for a jump.
@@ -42,19 +43,28 @@ impl Builder<'_> {
         self.arrive(Jump { scope, is_break: false, value })
     }
 
-    /// Returns from `scope` if it is a method or a lambda, and otherwise lets the interpreter unwind.
-    pub(super) fn leave_block(&mut self, src: Reg, scope: usize) -> Step {
+    pub(super) fn return_from_block(&mut self, src: Reg) -> Step {
+        self.leave_block(src, self.scope_at(u16::MAX).0, helpers::return_from_block as _)
+    }
+
+    /// Returns from `scope` if it is a method or a lambda. From any other block, `start` makes the jump.
+    fn leave_block(&mut self, src: Reg, scope: usize, start: *const ()) -> Step {
         let (jump, entry) = (Jump { scope, is_break: false, value: self.get(src) }, self.scopes[scope].entry);
-        let interpret = |this: &mut Self, _| this.end_with_exit(ExitKind::Planned);
+        let leave_unit = |this: &mut Self, proc| {
+            let never = this.call_runtime(start, &[proc, jump.value], &[]);
+            this.end(End::Return(never))
+        };
         match entry.closure {
-            Some(proc) => self.either(IS_LAMBDA, &[proc], |this, _| this.start_jump(jump), interpret),
+            Some(proc) => self.either(IS_LAMBDA, &[proc], |this, _| this.start_jump(jump), leave_unit),
             None if entry.code.bytecode.kind == CodeKind::Method => self.start_jump(jump),
-            None => interpret(self, jump.value),
+            None => self.end_with_exit(ExitKind::Planned),
         }
     }
 
     pub(super) fn break_from_block(&mut self, src: Reg) -> Step {
-        let Some(parent) = self.scope().entry.parent else { return self.leave_block(src, self.scopes.len() - 1) };
+        let Some(parent) = self.scope().entry.parent else {
+            return self.leave_block(src, self.scopes.len() - 1, helpers::break_from_block as _);
+        };
         let (code, pc) = (self.scopes[parent].entry.code, self.scopes[parent].pc);
         let is_waiting = matches!(code.bytecode.ops[pc as usize], bytecode::Op::Call { site, .. }
             if matches!(code.bytecode.call_sites[site as usize].block, BlockArgument::Literal(child)

@@ -7,7 +7,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use balas_bytecode::{HandlerKind, Pc, Reg};
+use balas_bytecode::{Pc, Reg};
 use balas_gc::{Kind, SizeClass};
 
 use super::{HOOKS, RESUME};

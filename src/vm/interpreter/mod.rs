@@ -63,13 +63,15 @@ fn bind_and_run(
         let required = usize::from(parameters.required);
         match values {
             _ if parameters.packs => {
-                let packed = if values.len() > 1 { Some(RArray::from_slice(values).value()) } else { values.first().copied() };
+                let packed =
+                    if values.len() > 1 { Some(RArray::from_slice(values).value()) } else { values.first().copied() };
                 return run_bound(vm, code, activation, &[packed.into(), values.len().into()][..required]);
             }
             // The body copies its parameters before it runs anything that could change the Array.
-            [only] if parameters.spreads
-                && code.is_simple
-                && let Some(leading) = only.cast::<RArray>().and_then(|array| array.elements().get(..required)) =>
+            [only]
+                if parameters.spreads
+                    && code.is_simple
+                    && let Some(leading) = only.cast::<RArray>().and_then(|array| array.elements().get(..required)) =>
             {
                 return run_bound(vm, code, activation, leading);
             }

@@ -4,6 +4,7 @@ use balas_bytecode::{BlockArgument, CodeKind, Handler, HandlerKind, Pc};
 
 use crate::backtrace::{Backtrace, Location};
 use crate::code::RCode;
+use crate::env::Env;
 use crate::error::{Jump, local_jump_error};
 use crate::frame::{FrameRef, Interpreted};
 use crate::{Context, Error, Gc, Result, Value, Vm, id, ivar};
@@ -66,12 +67,18 @@ pub(super) fn start_return(vm: &mut Vm, frame: &Interpreted, value: Value) -> Er
         _ if frame.activation.is_lambda() => Some(frame.capture()),
         _ => frame.activation.outer,
     };
+    return_through(vm, frame.code, innermost, value)
+}
+
+/// As [`start_return`], for `return` in `code`, which leaves the nearest method or lambda from `innermost` out.
+pub fn return_through(vm: &mut Vm, code: RCode, innermost: Option<Env>, value: Value) -> Error {
     let target = innermost.and_then(|env| env.outward().find(|env| env.is_lambda() || env.parent().is_none()));
     let is_running = |scope| vm.frames().any(|frame| frame.existing_env() == Some(scope));
-    let can_leave = |scope: crate::env::Env| match scope.code().bytecode.kind {
+    let can_leave = |scope: Env| match scope.code().bytecode.kind {
         CodeKind::Module => false,
-        CodeKind::Script => std::iter::successors(Some(frame.code), |code| code.parent.get())
-            .all(|code| code.bytecode.kind != CodeKind::Eval),
+        CodeKind::Script => {
+            std::iter::successors(Some(code), |code| code.parent.get()).all(|code| code.bytecode.kind != CodeKind::Eval)
+        }
         _ => true,
     };
     match target.filter(|scope| can_leave(*scope) && is_running(*scope)) {
@@ -85,9 +92,13 @@ pub(super) fn start_break(vm: &mut Vm, frame: &Interpreted, value: Value) -> Err
     if frame.activation.is_lambda() {
         return Error::jump(Jump::Return { scope: frame.capture(), value });
     }
-    let block = frame.code;
+    break_to(vm, frame.code, frame.activation.outer, value)
+}
+
+/// As [`start_break`], for a `block` that is written in `scope` and is not a lambda.
+pub fn break_to(vm: &mut Vm, block: RCode, scope: Option<Env>, value: Value) -> Error {
     let is_waiting = |scope| vm.frames().any(|frame| frame.existing_env() == Some(scope) && is_passing(frame, block));
-    match frame.activation.outer.filter(|scope| is_waiting(*scope)) {
+    match scope.filter(|scope| is_waiting(*scope)) {
         Some(scope) => Error::jump(Jump::Break { scope, block, value }),
         None => local_jump_error("break from proc-closure", id!("break"), value),
     }

@@ -42,7 +42,9 @@ impl Scales {
 
     /// `self` is the reference's.
     pub fn compare(&self, ours: &Self) -> Vec<Growth> {
-        let growth = |label: &String| Some(Growth { label: label.clone(), theirs: self.order(label)?, ours: ours.order(label)? });
+        let growth = |label: &String| {
+            Some(Growth { label: label.clone(), theirs: self.order(label)?, ours: ours.order(label)? })
+        };
         self.0.keys().filter_map(growth).collect()
     }
 }

@@ -102,7 +102,8 @@ fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: u32) -> 
             Ok([yjit, balas]) => {
                 for ((label, theirs), (_, ours)) in yjit.0.iter().zip(&balas.0) {
                     let title = format!("{} {label}", benchmark.name);
-                    let line = format!("{title:<44} {:>10} {:>10} {:>7.2}x", shown(*theirs), shown(*ours), theirs / ours);
+                    let line =
+                        format!("{title:<44} {:>10} {:>10} {:>7.2}x", shown(*theirs), shown(*ours), theirs / ours);
                     println!("{line}");
                     ratios.entry(&benchmark.group).or_default().push(theirs / ours);
                     slow.extend((theirs < ours).then_some((theirs / ours, line)));

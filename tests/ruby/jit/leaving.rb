@@ -101,3 +101,15 @@ def seen(n) = sees_frame { return n % 2 }
   end
   puts "#{name} #{results.inspect.sum(32)}", results.last(2).inspect
 end
+
+# These blocks are called from native code, or too late, so they are not inlined.
+def scanned(n) = guarded(:s) { "a b".gsub(/\w/) { return it if n.odd? } }
+def cut(n) = [guarded(:s) { "a b".gsub(/\w/) { break it if n.odd? } }]
+def orphan = proc { return it }
+def keep(&block) = block
+def returns_late(n) = orphan.call(n)
+def breaks_late(n) = keep { break it }.call(n)
+
+%i[scanned cut returns_late breaks_late].each do |name|
+  p((0...900).map { |n| send(name, n) rescue [$!.message, $!.reason, $!.exit_value == n] }.tally)
+end
