@@ -2,6 +2,10 @@
 //!
 //! Invariant: no number is given out twice, so a released one can never stand for another value.
 
+use std::cell::UnsafeCell;
+
+use balas_vm::heap;
+
 use super::failure::Status;
 use super::{attempt, check_extent, produce};
 use crate::prelude::*;
@@ -11,50 +15,81 @@ use crate::prelude::*;
 #[repr(transparent)]
 pub struct Handle(u64);
 
-#[derive(Trace)]
-struct Table {
-    /// A Ruby array, so that a minor collection does not scan the values held long ago.
-    values: Option<Values>,
-    #[untraced]
-    generations: Vec<u32>,
-    #[untraced]
-    free: Vec<u32>,
+struct Slot {
+    /// Nil while the slot is free.
+    value: Value,
+    generation: u32,
+    is_recent: bool,
 }
 
-static TABLE: Root<Table> = Root::new(Table { values: None, generations: Vec::new(), free: Vec::new() });
+struct Table {
+    slots: Vec<Slot>,
+    free: Vec<u32>,
+    /// The slots filled since the last collection, which are all that a minor one has to scan.
+    recent: Vec<u32>,
+}
+
+static TABLE: Locked<UnsafeCell<Table>> =
+    Locked::new(UnsafeCell::new(Table { slots: Vec::new(), free: Vec::new(), recent: Vec::new() }));
+
+/// The borrow must end before anything allocates an object.
+#[inline(always)]
+fn table<'a>() -> &'a mut Table {
+    // SAFETY: only the lock's holder gets here.
+    unsafe { &mut *TABLE.get() }
+}
+
+/// Makes the table a root. Call it once.
+pub(super) fn watch() {
+    heap::add_root_marker(|| {
+        let Table { slots, recent, .. } = table();
+        if heap::is_major_collection() {
+            slots.iter().for_each(|slot| slot.value.trace());
+        } else {
+            recent.iter().for_each(|index| slots[*index as usize].value.trace());
+        }
+    });
+    heap::add_pruner(|| {
+        let Table { slots, recent, .. } = table();
+        recent.drain(..).for_each(|index| slots[index as usize].is_recent = false);
+    });
+}
 
 impl Table {
-    #[inline]
-    fn slot(&self, handle: Handle) -> Option<usize> {
+    #[inline(always)]
+    fn slot(&mut self, handle: Handle) -> Option<&mut Slot> {
         let (index, generation) = (handle.0 as u32 as usize, (handle.0 >> 32) as u32);
-        (generation & 1 == 1 && self.generations.get(index) == Some(&generation)).then_some(index)
+        self.slots.get_mut(index).filter(|slot| slot.generation == generation && generation & 1 == 1)
     }
 
-    #[inline]
+    #[cold]
+    fn grow(&mut self) -> Option<u32> {
+        let index = u32::try_from(self.slots.len()).ok()?;
+        self.slots.try_reserve(1).ok()?;
+        self.slots.push(Slot { value: Value::NIL, generation: 0, is_recent: false });
+        Some(index)
+    }
+
+    #[inline(always)]
     fn insert(&mut self, value: Value) -> Option<Handle> {
-        let values = self.values.get_or_insert_default();
-        let index = match self.free.pop() {
-            Some(index) => index,
-            None => {
-                let index = u32::try_from(self.generations.len()).ok()?;
-                self.generations.push(0);
-                index
-            }
-        };
-        values.set(index as usize, value);
-        let generation = &mut self.generations[index as usize];
-        *generation += 1;
-        Some(Handle(u64::from(*generation) << 32 | u64::from(index)))
+        let index = self.free.pop().or_else(|| self.grow())?;
+        let slot = &mut self.slots[index as usize];
+        slot.value = value;
+        slot.generation += 1;
+        if !slot.is_recent {
+            slot.is_recent = true;
+            self.recent.push(index);
+        }
+        Some(Handle(u64::from(slot.generation) << 32 | u64::from(index)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove(&mut self, handle: Handle) -> Option<Value> {
-        let (index, values) = (self.slot(handle)?, self.values.as_mut()?);
-        let value = values[index];
-        values.set(index, Value::NIL);
-        self.generations[index] = self.generations[index].wrapping_add(1);
-        if self.generations[index] != 0 {
-            self.free.push(index as u32);
+        let slot = self.slot(handle)?;
+        let value = std::mem::replace(&mut slot.value, Value::NIL);
+        slot.generation = slot.generation.wrapping_add(1);
+        if slot.generation != 0 {
+            self.free.push(handle.0 as u32);
         }
         Some(value)
     }
@@ -63,20 +98,20 @@ impl Table {
 impl Handle {
     pub(super) const NONE: Self = Self(0);
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn hold(value: Value) -> Result<Self> {
-        TABLE.with(|table| table.insert(value)).ok_or_else(balas_vm::error::no_memory)
+        table().insert(value).ok_or_else(balas_vm::error::no_memory)
     }
 
     /// Its value, which a program may see.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(self) -> Result<Value> {
         self.find().filter(|value| !value.has_type(Type::Internal)).ok_or_else(|| self.invalid())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(self) -> Option<Value> {
-        TABLE.with(|table| Some(table.values.as_ref()?[table.slot(self)?]))
+        table().slot(self).map(|slot| slot.value)
     }
 
     pub(super) fn optional(self) -> Result<Option<Value>> {
@@ -84,9 +119,9 @@ impl Handle {
     }
 
     /// Releases it, if it is live.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(self) -> Option<Value> {
-        TABLE.with(|table| table.remove(self))
+        table().remove(self)
     }
 
     #[cold]
@@ -96,21 +131,32 @@ impl Handle {
 }
 
 /// Runs `body` on the values of the host's array of handles.
-#[inline]
+#[inline(always)]
 pub(super) fn with_values<R>(
     items: Items<Handle>,
     count: usize,
     body: impl FnOnce(&[Value]) -> Result<R>,
 ) -> Result<R> {
-    check_extent::<Handle>(items.is_null(), count)?;
-    let (handles, mut few) = (items.first(count), [Value::NIL; 8]);
-    let Some(values) = few.get_mut(..count) else {
-        return body(&handles.iter().map(|handle| handle.get()).collect::<Result<Values>>()?);
+    let (mut few, many) = ([Value::NIL; 6], &mut None);
+    let values: &[Value] = match few.get_mut(..count) {
+        Some(values) if count == 0 || !items.is_null() => {
+            for (value, handle) in values.iter_mut().zip(items.first(count)) {
+                *value = handle.get()?;
+            }
+            values
+        }
+        _ => many.insert(collect_values(items, count)?),
     };
-    for (value, handle) in values.iter_mut().zip(handles) {
-        *value = handle.get()?;
-    }
-    body(values)
+    let result = body(values);
+    // The list must outlive the use of its elements.
+    std::hint::black_box(many);
+    result
+}
+
+#[inline(never)]
+fn collect_values(items: Items<Handle>, count: usize) -> Result<Values> {
+    check_extent::<Handle>(items.is_null(), count)?;
+    items.first(count).iter().map(|handle| handle.get()).collect()
 }
 
 #[unsafe(no_mangle)]
@@ -120,5 +166,5 @@ pub extern "C" fn balas_hold(value: Handle, result: Out<Handle>) -> Status {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn balas_release(value: Handle) -> Status {
-    attempt(|_| value.take().map(drop).ok_or_else(|| value.invalid()))
+    attempt(#[inline(always)] |_| value.take().map(drop).ok_or_else(|| value.invalid()))
 }

@@ -51,6 +51,7 @@ fn preside(options: &Options, flags: c_uint, started: &mpsc::SyncSender<Status>)
         return 1;
     }
     guest::watch_for_forks();
+    super::handles::watch();
     // SAFETY: the thread that boots has the lock.
     let vm = unsafe { Vm::assume_locked() };
     let configured = hosted::configure(vm, options);

@@ -33,6 +33,9 @@ fn checked(text: RString, role: Id) -> Result<RString> {
 
 /// Sets a variable, or with `None` removes it.
 pub fn assign(name: &[u8], value: Option<&[u8]>) -> std::io::Result<()> {
+    if name == b"TZ" {
+        crate::time::system::forget_zone();
+    }
     let (name, value) = (CString::new(name)?, value.map(CString::new).transpose()?);
     // SAFETY: C strings, which libc copies. Only the holder of the global lock changes the environment.
     sys::check(unsafe {

@@ -30,22 +30,56 @@ thread_local!(static OWN: Cell<Option<Guest>> = const { Cell::new(None) });
 
 /// The guests, oldest first.
 static GUESTS: Root<Vec<RThread>> = Root::new(Vec::new());
+/// The guest that left last, which is the one with the lease if any has it. This spares it its thread-local variables.
+static LATEST: Locked<Cell<Option<(Guest, unlocked::Identity)>>> = Locked::new(Cell::new(None));
 static IS_CLOSED: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
 /// Runs `body` with the lock, from any native thread. `None` once Ruby is closed, unless the thread is already in it.
 #[inline(always)]
 pub fn visit<R>(body: impl FnOnce(&mut Vm) -> R) -> Option<R> {
-    if let Some(guest) = OWN.get()
-        && !unlocked::is_ruby_thread()
-        && has_room(guest.stack)
-        && guest.lease.resume()
-    {
-        // No other thread has run since the last visit, so its stack is still the current one.
-        return Some(depart(guest, attend(guest.thread, body)));
+    if let Some(lease) = Lease::resume() {
+        match LATEST.get() {
+            Some((guest, identity)) if has_room(guest.stack) => return Some(continue_visit(guest, identity, body)),
+            _ => lease.pause(),
+        }
     }
     let (mut body, mut result) = (Some(body), None);
     visit_anew(&mut |vm| result = body.take().map(|body| body(vm)));
     result
+}
+
+/// No other thread has run since the guest's last visit, so it and its stack are still the current ones.
+#[inline(always)]
+fn continue_visit<R>(guest: Guest, identity: unlocked::Identity, body: impl FnOnce(&mut Vm) -> R) -> R {
+    // SAFETY: the lease is this thread's, and so are the lock and the identity.
+    let vm = unsafe {
+        identity.set(Some(guest.thread));
+        Vm::assume_locked()
+    };
+    guest.thread.set_away(false);
+    let result = body(vm);
+    guest.thread.set_away(true);
+    if guest.lease.is_held() && !guest.thread.is_dying.get() && !IS_CLOSED.get() {
+        // SAFETY: as above.
+        unsafe { identity.set(None) };
+        guest.lease.pause();
+    } else {
+        end_interrupted_visit(vm, guest);
+    }
+    result
+}
+
+#[cold]
+fn end_interrupted_visit(vm: &mut Vm, guest: Guest) {
+    depart(guest, ((), retire_if_over(vm, guest.thread)));
+}
+
+impl Thread {
+    #[inline(always)]
+    fn set_away(&self, is_away: bool) {
+        self.is_away.set(is_away);
+        self.status.set(if is_away { Status::Waiting } else { Status::Runnable });
+    }
 }
 
 #[inline(never)]
@@ -96,17 +130,19 @@ fn attend<R>(thread: RThread, body: impl FnOnce(&mut Vm) -> R) -> (R, bool) {
     // SAFETY: `visit` holds the lock.
     let vm = unsafe { Vm::assume_locked() };
     unlocked::take_over(thread);
-    thread.status.set(Status::Runnable);
-    thread.is_away.set(false);
+    thread.set_away(false);
     let result = body(vm);
-    thread.is_away.set(true);
-    thread.status.set(Status::Waiting);
+    thread.set_away(true);
+    (result, retire_if_over(vm, thread))
+}
+
+fn retire_if_over(vm: &mut Vm, thread: RThread) -> bool {
     // After a `fork`, a guest is the main thread.
     let is_over = (thread.is_dying.get() || IS_CLOSED.get()) && thread != main();
     if is_over {
         retire(vm, thread);
     }
-    (result, is_over)
+    is_over
 }
 
 #[cold]

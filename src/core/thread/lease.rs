@@ -10,7 +10,7 @@ use std::cell::{Cell, RefCell};
 use std::ptr;
 use std::sync::Once;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, compiler_fence};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, compiler_fence};
 use std::time::Duration;
 
 use balas_vm::Locked;
@@ -24,6 +24,8 @@ const TURNS_TO_EARN: u32 = 256;
 #[derive(Default)]
 pub struct Lease {
     is_inside: AtomicBool,
+    /// The thread pointer of the thread that it belongs to.
+    owner: AtomicUsize,
 }
 
 static HOLDER: AtomicPtr<Lease> = AtomicPtr::new(ptr::null_mut());
@@ -31,6 +33,12 @@ static HAS_BARRIER: AtomicBool = AtomicBool::new(false);
 static SPARES: Locked<RefCell<Vec<&'static Lease>>> = Locked::new(RefCell::new(Vec::new()));
 /// The ticket that would continue a run of turns, whose run it is, and its length.
 static RUN: Locked<Cell<(u32, *const Lease, u32)>> = Locked::new(Cell::new((0, ptr::null(), 0)));
+
+#[inline(always)]
+fn holder() -> Option<&'static Lease> {
+    // SAFETY: a lease is never freed.
+    unsafe { HOLDER.load(SeqCst).as_ref() }
+}
 
 fn membarrier(command: libc::c_int) -> bool {
     // SAFETY: the call takes no pointer.
@@ -48,36 +56,50 @@ fn ask_for_barrier() {
 impl Lease {
     /// For the lock's holder.
     pub fn new() -> &'static Self {
-        SPARES.borrow_mut().pop().unwrap_or_else(|| Box::leak(Box::default()))
+        let lease = SPARES.borrow_mut().pop().unwrap_or_else(|| Box::leak(Box::default()));
+        lease.owner.store(balas_machine::thread_pointer(), Relaxed);
+        lease
     }
 
     /// For the lock's holder, which will not use this one again.
     pub fn discard(&'static self) {
         forfeit();
+        self.owner.store(0, Relaxed);
         SPARES.borrow_mut().push(self);
     }
 
+    #[inline(always)]
     fn address(&self) -> *mut Self {
         ptr::from_ref(self).cast_mut()
     }
 
-    /// Whether the calling thread still has the lock from its last turn. If not, it must ask for it.
-    #[inline]
-    pub fn resume(&self) -> bool {
-        self.is_inside.store(true, Relaxed);
+    /// Begins a turn, if the calling thread still has the lock from its last one.
+    #[inline(always)]
+    pub fn resume() -> Option<&'static Self> {
+        let lease = holder().filter(|lease| lease.owner.load(Relaxed) == balas_machine::thread_pointer())?;
+        if lease.is_inside.load(Relaxed) {
+            return None;
+        }
+        lease.is_inside.store(true, Relaxed);
         compiler_fence(SeqCst);
         // In this order: a waiter that has come and gone has ended the lease.
-        if !lock::is_wanted() && HOLDER.load(SeqCst) == self.address() {
-            return true;
+        if !lock::is_wanted() && HOLDER.load(SeqCst) == lease.address() {
+            return Some(lease);
         }
-        self.end();
-        false
+        lease.end();
+        None
+    }
+
+    /// Whether its thread has not let go of the lock since the last turn.
+    #[inline(always)]
+    pub fn is_held(&self) -> bool {
+        HOLDER.load(Relaxed) == self.address()
     }
 
     /// Ends a turn: keeps the lock if this thread has had it to itself for long enough, and otherwise releases it.
-    #[inline]
+    #[inline(always)]
     pub fn pause(&'static self) {
-        if HOLDER.load(Relaxed) != self.address() && !self.earn() {
+        if !self.is_held() && !self.earn() {
             return lock::release();
         }
         self.is_inside.store(false, Release);
@@ -87,7 +109,7 @@ impl Lease {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn earn(&'static self) -> bool {
         let ((expected, owner, length), ticket) = (RUN.get(), lock::serving());
         let length = if ticket == expected && ptr::eq(owner, self) { length.saturating_add(1) } else { 0 };
@@ -104,7 +126,7 @@ impl Lease {
         true
     }
 
-    #[inline]
+    #[cold]
     fn end(&self) {
         if HOLDER.load(SeqCst) == self.address()
             && HOLDER.compare_exchange(self.address(), ptr::null_mut(), SeqCst, SeqCst).is_ok()
@@ -122,8 +144,7 @@ pub(super) fn forfeit() {
 
 /// For a thread that has taken a ticket: ends the lease of a thread that is away. One that is inside will end its own.
 pub(super) fn reclaim() {
-    // SAFETY: a lease is never freed.
-    let Some(lease) = (unsafe { HOLDER.load(SeqCst).as_ref() }) else { return };
+    let Some(lease) = holder() else { return };
     if !membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) {
         // The host has since forbidden the call. No processor holds a store back for this long.
         HAS_BARRIER.store(false, SeqCst);

@@ -40,11 +40,25 @@ pub(super) fn step_down(thread: Option<RThread>) {
     lock::release();
 }
 
-/// As [`step_down`], for a guest whose visit is over.
+/// Where a native thread notes which Ruby thread it is.
+#[derive(Clone, Copy)]
+pub(super) struct Identity(*const Cell<Option<(RThread, bool)>>);
+
+impl Identity {
+    /// # Safety
+    /// It is the calling thread's, which has the lock.
+    #[inline(always)]
+    pub(super) unsafe fn set(self, thread: Option<RThread>) {
+        // SAFETY: the caller's promise.
+        unsafe { (*self.0).set(thread.map(|thread| (thread, false))) }
+    }
+}
+
+/// For a guest whose visit is over, and which may keep the lock.
 #[inline]
-pub(super) fn step_aside(lease: &'static super::lease::Lease) {
+pub(super) fn step_aside() -> Identity {
     OWN.set(None);
-    lease.pause();
+    Identity(OWN.with(std::ptr::from_ref))
 }
 
 #[inline]

@@ -6,7 +6,7 @@ mod exact;
 mod marshal;
 mod parse;
 pub mod strftime;
-mod system;
+pub mod system;
 pub mod zone;
 
 use std::time::Duration;

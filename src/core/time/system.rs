@@ -18,13 +18,20 @@ pub struct Period {
     name: *const libc::c_char,
 }
 
+/// `TZ` as it was at the last `tzset`.
+static SEEN: Locked<RefCell<Option<Option<CString>>>> = Locked::new(RefCell::new(None));
+
+/// Call it when `TZ` is assigned. It may be changed back before the next look, with an extension's `tzset` in between.
+pub fn forget_zone() {
+    SEEN.take();
+}
+
 /// `tzset` may read files, so it runs only when `TZ` has changed.
 fn follow_environment() {
-    static SEEN: Locked<RefCell<Option<CString>>> = Locked::new(RefCell::new(None));
     // SAFETY: the environment changes only under the VM's lock, and `getenv` gives null or a C string.
     let current = unsafe { c_text(libc::getenv(c"TZ".as_ptr())) };
-    if SEEN.borrow().as_deref() != current {
-        SEEN.replace(current.map(CStr::to_owned));
+    if SEEN.borrow().as_ref().map(Option::as_deref) != Some(current) {
+        SEEN.replace(Some(current.map(CStr::to_owned)));
         tzset();
     }
 }

@@ -12,6 +12,15 @@ pub fn stack_pointer() -> usize {
     pointer
 }
 
+/// A number that no other living thread has: the address of its control block.
+#[inline(always)]
+pub fn thread_pointer() -> usize {
+    let pointer;
+    // SAFETY: the ABI keeps the block's own address in its first word.
+    unsafe { asm!("mov {}, fs:0", out(reg) pointer, options(readonly, nostack, preserves_flags)) };
+    pointer
+}
+
 /// The addresses of the calling thread's stack.
 pub fn thread_stack() -> Range<usize> {
     let (mut attributes, mut low, mut size) = (MaybeUninit::uninit(), std::ptr::null_mut(), 0);
