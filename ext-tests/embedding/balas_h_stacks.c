@@ -15,8 +15,6 @@ CALLBACK(at_home) {
 CALLBACK(relay) { return balas_call(block, "call", NULL, 0, result); }
 
 static void exercise(void) {
-    high = __builtin_frame_address(0);
-    low = high - SIZE;
     eval("p [at_home, relay { at_home }, Fiber.new { at_home }.resume, relay { Fiber.new { relay { at_home } }.resume }]");
     eval("p Fiber.new { own, kept = Fiber.current, 'a' * 3; relay { GC.start; [Fiber.current == own, kept] } }.resume");
     eval("def nest(depth) = depth == 0 ? at_home : relay { nest(depth - 1) }; p nest(8)");
@@ -29,11 +27,15 @@ int main(void) {
     start(0);
     ok(balas_define_function("at_home", at_home, NULL, 0));
     ok(balas_define_function("relay", relay, NULL, 0));
+    high = __builtin_frame_address(0);
+    low = high - (1 << 20);
     exercise();
 
     ucontext_t caller, coroutine;
     getcontext(&coroutine);
-    coroutine.uc_stack = (stack_t){.ss_sp = malloc(SIZE), .ss_size = SIZE};
+    low = malloc(SIZE);
+    high = low + SIZE;
+    coroutine.uc_stack = (stack_t){.ss_sp = low, .ss_size = SIZE};
     coroutine.uc_link = &caller;
     makecontext(&coroutine, exercise, 0);
     swapcontext(&caller, &coroutine);

@@ -117,9 +117,10 @@ fn has_room((low, high): (usize, usize)) -> bool {
 #[inline(always)]
 fn depart<R>(guest: Guest, (result, has_retired): (R, bool)) -> R {
     if has_retired {
-        unlocked::step_down(None)
+        unlocked::step_down(None);
     } else {
-        unlocked::step_aside(guest.lease)
+        LATEST.set(Some((guest, unlocked::step_aside())));
+        guest.lease.pause();
     }
     result
 }
