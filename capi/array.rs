@@ -41,7 +41,7 @@ pub extern "C" fn rb_ary_new_from_args(count: c_long, rest: Ellipsis) -> RArray 
 }
 
 extern "C" fn new_from_args(count: c_long, rest: &mut VaList) -> RArray {
-    rest.with_values(count, RArray::from_slice)
+    if count < 0 { rb_ary_new_capa(count) } else { rest.with_values(count, RArray::from_slice) }
 }
 
 #[unsafe(no_mangle)]
@@ -160,7 +160,10 @@ pub extern "C" fn rb_ary_clear(array: RArray) -> RArray {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_resize(array: RArray, length: c_long) -> RArray {
-    from_c(|vm| array.modify(vm)?.resize(length.max(0) as usize, Value::NIL));
+    from_c(|vm| match length.max(0) as usize {
+        length if length > balas_vm::object::array::MAX_LEN => raise!(IndexError, "index {length} too big"),
+        length => array.modify(vm)?.resize(length, Value::NIL),
+    });
     array
 }
 
@@ -170,9 +173,17 @@ pub extern "C" fn rb_ary_freeze(array: RArray) -> Value {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_ary_each(array: RArray) -> RArray {
+pub extern "C" fn rb_ary_each(array: RArray) -> Value {
+    if crate::block::rb_block_given_p() == 0 {
+        return crate::block::rb_enumeratorize(
+            array.value(),
+            crate::call::rb_frame_this_func().value(),
+            0,
+            Items::NONE,
+        );
+    }
     from_c(|vm| array.iter().try_for_each(|item| crate::block::yielded_to(vm)?.call(vm, &[item]).map(drop)));
-    array
+    array.value()
 }
 
 #[unsafe(no_mangle)]
@@ -204,7 +215,7 @@ pub extern "C" fn rb_ary_reverse(array: RArray) -> Value {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_rotate(array: RArray, count: c_long) -> Value {
     let rotated = forward(&Array, id!("rotate!"), array, &[count.into()]);
-    (count != 0 && array.len() > 1).then_some(rotated).into()
+    (array.len() > 1 && count % array.len() as c_long != 0).then_some(rotated).into()
 }
 
 #[unsafe(no_mangle)]

@@ -29,6 +29,9 @@ struct Layout {
 
 impl Layout {
     fn new(words: usize, word_size: usize, nails: usize, flags: c_int) -> Result<Layout> {
+        if words > 1 && flags & (MSWORD_FIRST | LSWORD_FIRST) == 0 {
+            raise!(ArgumentError, "word order not specified");
+        }
         if words > 1 && !matches!(flags & (MSWORD_FIRST | LSWORD_FIRST), MSWORD_FIRST | LSWORD_FIRST) {
             raise!(ArgumentError, "unexpected word order");
         }

@@ -128,10 +128,7 @@ pub type OptionalBlockFunction = Option<BlockFunction>;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_each(receiver: Value) -> Value {
-    from_c(|vm| {
-        let block = Some(take_passed()).filter(|passed| passed.is_given()).unwrap_or_else(|| current(vm));
-        vm.call_with(receiver, id!("each"), &Args::new(&[]).with_block(block))
-    })
+    crate::call::rb_funcallv(receiver, id!("each").into(), 0, Items::NONE)
 }
 
 #[unsafe(no_mangle)]
@@ -161,7 +158,7 @@ pub extern "C" fn rb_block_given_p() -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_need_block() {
-    from_c(|vm| current(vm).required());
+    from_c(|vm| yielded_to(vm));
 }
 
 #[unsafe(no_mangle)]
@@ -312,12 +309,15 @@ pub extern "C" fn rb_method_call_with_block_kw(
     block: Value,
     has_keywords: c_int,
 ) -> Value {
+    if !crate::method::rb_obj_is_method(method).is_truthy() {
+        fail(|_| Ok(crate::data::wrong_data_type(method, "method")));
+    }
     call_callable(&classes::Method, method, argv.first(argc), block, has_keywords)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_binding_new() -> Value {
-    from_c(|vm| call_kernel(vm, id!("binding"), &[]))
+    value_from_c(|vm| Ok(crate::load::caller_binding(vm)))
 }
 
 /// A Rust closure as a block, with the value that it keeps alive.
@@ -368,7 +368,8 @@ pub extern "C" fn rb_enumeratorize_with_size_kw(
     let state = RArray::from_slice(&[receiver]);
     let sizer = size.map_or(Block::NONE, |size| {
         thunk(state.value(), move |vm, args| {
-            size.run(vm, (state.at(0), RArray::from_slice(args.values()).value(), state.at(1)))
+            let given = if args.values().is_empty() { Value::FALSE } else { RArray::from_slice(args.values()).value() };
+            size.run(vm, (state.at(0), given, state.at(1)))
         })
     });
     from_c(|vm| {

@@ -46,10 +46,10 @@ fn leave(error: Error) -> ! {
     std::process::exit(crate::embedding::finish(Err(error)))
 }
 
-/// The method `name` as the built-in `class` has it, whatever the receiver's own class has made of it.
+/// The method `name` as the core library gave it to `class`, whatever the program has made of it since.
 #[inline]
 pub(crate) fn call_builtin_with(vm: &mut Vm, class: &Builtin, name: Id, receiver: Value, args: &Args) -> Result<Value> {
-    match class.get().lookup(name) {
+    match class.get().lookup_builtin(name) {
         Some(context) => vm.invoke(context, receiver, args),
         None => vm.call_with(receiver, name, args),
     }
@@ -66,9 +66,22 @@ pub(crate) fn call_builtin(
     call_builtin_with(vm, class, name, receiver.into(), &Args::new(values))
 }
 
-/// Calls one of Kernel's functions, such as `Integer` or `require`.
+/// Calls the core library's singleton method of `class`, even if the program has replaced it.
+pub(crate) fn call_class(vm: &mut Vm, class: &Builtin, name: Id, values: &[Value]) -> Result<Value> {
+    match class.get().dispatch_class().lookup_builtin(name) {
+        Some(context) => vm.invoke(context, class.get().value(), &Args::new(values)),
+        None => vm.call(class.get(), name, values),
+    }
+}
+
+/// The whole body of an export that is a built-in singleton method under another name.
+pub(crate) fn forward_to_class(class: &Builtin, name: Id, values: &[Value]) -> Value {
+    from_c(|vm| call_class(vm, class, name, values))
+}
+
+/// Calls one of Kernel's functions, such as `Integer` or `load`.
 pub(crate) fn call_kernel(vm: &mut Vm, name: Id, values: &[Value]) -> Result<Value> {
-    vm.call(classes::Kernel.get(), name, values)
+    call_class(vm, &classes::Kernel, name, values)
 }
 
 /// The whole body of an export that is a built-in method under another name.

@@ -126,11 +126,10 @@ pub extern "C" fn rb_check_funcall_kw(
     argv: Items<Value>,
     has_keywords: c_int,
 ) -> Value {
-    match has_keywords {
-        0 => rb_check_funcall(receiver, name, argc, argv),
-        _ if crate::method::rb_obj_respond_to(receiver, name, 1) == 0 => Value::UNDEF,
-        _ => rb_funcallv_kw(receiver, name, argc, argv, has_keywords),
-    }
+    from_c(|vm| {
+        let args = arguments(vm, argv.first(argc), has_keywords)?;
+        Ok(vm.try_call_with(receiver, name.get(), &args)?.unwrap_or(Value::UNDEF))
+    })
 }
 
 #[unsafe(no_mangle)]

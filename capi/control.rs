@@ -42,7 +42,7 @@ pub(crate) fn suspend(vm: &mut Vm, error: Error) -> c_int {
         Some(Jump::Return { .. }) => TAG_RETURN,
         Some(Jump::Break { .. } | Jump::Stop { .. }) => TAG_BREAK,
         Some(Jump::Throw { .. }) => TAG_THROW,
-        Some(Jump::Kill) => TAG_FATAL,
+        Some(Jump::Kill | Jump::Fatal(_)) => TAG_FATAL,
     }
 }
 
@@ -73,7 +73,7 @@ pub extern "C" fn rb_jump_tag(state: c_int) -> ! {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_errinfo() -> Value {
-    Error::from_value(stopped()).exception().into()
+    Error::from_value(stopped()).surfaced().exception().into()
 }
 
 #[unsafe(no_mangle)]

@@ -91,9 +91,14 @@ pub extern "C" fn rb_typeddata_is_kind_of(value: Value, descriptor: &Descriptor)
 pub extern "C" fn rb_check_typeddata(value: Value, expected: &Descriptor) -> *mut c_void {
     match value.cast::<RData>().map(|data| (data, data.descriptor())) {
         Some((data, actual)) if inherits(actual, expected) => data.pointer(),
-        Some((_, Some(actual))) => {
-            fail(|_| Ok(err!(TypeError, "wrong argument type {} (expected {})", name_of(actual), name_of(expected))))
-        }
-        _ => fail(|_| Ok(wrong_type(value, &name_of(expected)))),
+        _ => fail(|_| Ok(wrong_data_type(value, &name_of(expected)))),
+    }
+}
+
+/// The TypeError for a value that is not data of the `expected` type. Typed data goes by the name of its own type.
+pub(crate) fn wrong_data_type(value: Value, expected: &str) -> Error {
+    match value.cast().and_then(RData::descriptor) {
+        Some(actual) => err!(TypeError, "wrong argument type {} (expected {expected})", name_of(actual)),
+        None => wrong_type(value, expected),
     }
 }

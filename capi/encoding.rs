@@ -204,7 +204,12 @@ pub extern "C" fn onigenc_step_back(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn onigenc_mbclen(at: Chars<u8>, end: Chars<u8>, encoding: CEncoding) -> c_int {
-    rb_enc_mbclen(at.cast(), end.cast(), encoding)
+    match precise_len(at, end, encoding) {
+        length @ 1.. => length,
+        -1 => 1,
+        // The rest of the bytes, if they are the start of a character.
+        _ => at.until(end).len() as c_int,
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -222,7 +227,7 @@ pub extern "C" fn rb_enc_mbclen(at: Chars<c_char>, end: Chars<c_char>, encoding:
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_enc_fast_mbclen(at: Chars<c_char>, end: Chars<c_char>, encoding: CEncoding) -> c_int {
-    rb_enc_mbclen(at, end, encoding)
+    onigenc_mbclen(at.cast(), end.cast(), encoding)
 }
 
 #[unsafe(no_mangle)]
@@ -379,6 +384,7 @@ pub extern "C" fn rb_enc_default_external() -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_enc_set_default_external(encoding: Value) {
+    let encoding = from_c(|_| encoding.non_nil().ok_or_else(|| err!(ArgumentError, "default external can not be nil")));
     registry::set_default_external(rb_to_encoding(encoding).get())
 }
 

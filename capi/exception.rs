@@ -6,6 +6,7 @@ use balas_core::exception::raise::{self, make_exception};
 use balas_core::exception::warning;
 use balas_vm::call::VERBOSE;
 use balas_vm::class::builtin::{Exception, SystemCallError};
+use balas_vm::error::Jump;
 
 use crate::format::{format, format_in};
 use crate::prelude::*;
@@ -37,19 +38,21 @@ pub extern "C" fn rb_make_exception(argc: c_int, argv: Items<Value>) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_exc_raise(exception: Value) -> ! {
-    fail(|vm| {
-        let exception = match exception {
-            _ if exception.is_a(Exception.get()) => exception,
-            _ if exception.is::<RString>() => raise!(TypeError, "exception class/object expected"),
-            _ => make_exception(vm, Args::new(exception.non_nil().as_slice()))?,
-        };
-        Ok(raise::start(vm, exception, 0))
-    })
+    fail(|vm| start_raising(vm, exception))
+}
+
+fn start_raising(vm: &mut Vm, exception: Value) -> Result<Error> {
+    let exception = match exception {
+        _ if exception.is_a(Exception.get()) => exception,
+        _ if exception.is::<RString>() => raise!(TypeError, "exception class/object expected"),
+        _ => make_exception(vm, Args::new(exception.non_nil().as_slice()))?,
+    };
+    Ok(raise::start(vm, exception, 0))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_exc_fatal(exception: Value) -> ! {
-    rb_exc_raise(exception)
+    fail(|vm| Ok(Error::jump(Jump::Fatal(start_raising(vm, exception)?.value()))))
 }
 
 #[unsafe(no_mangle)]
@@ -61,7 +64,10 @@ fn formatted(vm: &mut Vm, encoding: Encoding, class: Value, message: Text, rest:
     let message = format_in(vm, encoding, message, rest)?;
     match class.cast::<RClass>() {
         Some(class) if has_plain_initialize(class) => Ok(Error::new(class, message)),
-        _ => new_exception(vm, class, message).map(Error::raised),
+        _ => match new_exception(vm, class, message)? {
+            exception if exception.is_a(Exception.get()) => Ok(Error::raised(exception)),
+            _ => raise!(TypeError, "exception class/object expected"),
+        },
     }
 }
 
@@ -103,7 +109,7 @@ pub extern "C" fn rb_fatal(format: Text, rest: Ellipsis) -> ! {
 }
 
 extern "C" fn raise_fatal(message: Text, rest: &mut VaList) -> ! {
-    fail_as(&classes::Fatal, message, rest, &[])
+    rb_exc_fatal(from_c(|vm| Ok(Error::new(classes::Fatal.get(), format(vm, message, rest)?).value())))
 }
 
 #[unsafe(naked)]
@@ -123,7 +129,8 @@ pub extern "C" fn rb_loaderror_with_path(path: Value, format: Text, rest: Ellips
 }
 
 extern "C" fn raise_load_error_with_path(path: Value, message: Text, rest: &mut VaList) -> ! {
-    fail_as(&classes::LoadError, message, rest, &[(id!("@path"), path)])
+    let (class, encoding) = (classes::LoadError.get(), balas_core::encoding::locale());
+    fail(|vm| Ok(Error::new(class, format_in(vm, encoding, message, rest)?).with(id!("@path"), path)))
 }
 
 #[unsafe(naked)]
@@ -158,7 +165,7 @@ extern "C" fn raise_frozen_error(object: Value, message: Text, rest: &mut VaList
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_invalid_str(text: Text, kind: Text) -> ! {
-    fail(|vm| Ok(err!(ArgumentError, "invalid string for {}: {}", kind.lossy(), vm.inspect(text.string())?)))
+    fail(|vm| Ok(err!(ArgumentError, "invalid value for {}: {}", kind.lossy(), vm.inspect(text.string())?)))
 }
 
 #[unsafe(no_mangle)]
@@ -177,7 +184,18 @@ pub extern "C" fn rb_syserr_new(number: c_int, message: Text) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_syserr_new_str(number: c_int, message: Value) -> Value {
-    send(SystemCallError.get(), id!("new"), &[message, number.into()])
+    let exception = send(SystemCallError.get(), id!("new"), &[message, number.into()]);
+    if exception.class() != SystemCallError.get() {
+        return exception;
+    }
+    // A number without a name gets a class when C first uses it.
+    let name = balas_vm::symbol::intern(&format!("E{number:03}"));
+    let class =
+        crate::module::rb_define_class_id_under(classes::Errno.get(), name.into(), SystemCallError.get().value());
+    if class.own_constant(id!("Errno")).is_none() {
+        from_c(|vm| class.set_constant(vm, id!("Errno"), number.into()));
+    }
+    send(class, id!("new"), &[message])
 }
 
 #[unsafe(no_mangle)]
@@ -206,22 +224,22 @@ pub extern "C" fn rb_sys_fail_str(message: Value) -> ! {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_mod_sys_fail(module: RClass, message: Text) -> ! {
+pub extern "C" fn rb_mod_sys_fail(module: Value, message: Text) -> ! {
     rb_mod_syserr_fail(module, rb_errno(), message)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_mod_sys_fail_str(module: RClass, message: Value) -> ! {
+pub extern "C" fn rb_mod_sys_fail_str(module: Value, message: Value) -> ! {
     rb_mod_syserr_fail_str(module, rb_errno(), message)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_mod_syserr_fail(module: RClass, number: c_int, message: Text) -> ! {
+pub extern "C" fn rb_mod_syserr_fail(module: Value, number: c_int, message: Text) -> ! {
     rb_mod_syserr_fail_str(module, number, optional_string(message))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_mod_syserr_fail_str(module: RClass, number: c_int, message: Value) -> ! {
+pub extern "C" fn rb_mod_syserr_fail_str(module: Value, number: c_int, message: Value) -> ! {
     let exception = rb_syserr_new_str(number, message);
     crate::object::rb_extend_object(exception, module);
     rb_exc_raise(exception)
@@ -242,8 +260,8 @@ pub extern "C" fn rb_readwrite_syserr_fail(direction: WaitDirection, number: c_i
         (libc::EAGAIN, _) => id!("EAGAINWaitWritable"),
         (libc::EINPROGRESS, 0) => id!("EINPROGRESSWaitReadable"),
         (libc::EINPROGRESS, _) => id!("EINPROGRESSWaitWritable"),
-        (_, 0) => rb_mod_syserr_fail(classes::WaitReadable.get(), number, message),
-        _ => rb_mod_syserr_fail(classes::WaitWritable.get(), number, message),
+        (_, 0) => rb_mod_syserr_fail(classes::WaitReadable.get().value(), number, message),
+        _ => rb_mod_syserr_fail(classes::WaitWritable.get().value(), number, message),
     };
     let class = from_c(|vm| classes::IO.get().constant(vm, class));
     rb_exc_raise(send(class, id!("new"), &[optional_string(message)]))
@@ -256,9 +274,8 @@ pub extern "C" fn rb_make_backtrace() -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_backtrace() {
-    for line in
-        rb_make_backtrace().cast::<RArray>().iter().flat_map(|lines| lines.iter()).filter_map(Value::cast::<RString>)
-    {
+    let lines = rb_make_backtrace().cast::<RArray>().map(RArray::to_values).unwrap_or_default();
+    for line in lines.iter().rev().filter_map(|line| line.cast::<RString>()) {
         let _ = writeln!(std::io::stderr(), "\tfrom {line}");
     }
 }
@@ -283,12 +300,14 @@ extern "C" fn report_bug(message: Text, rest: &mut VaList) -> ! {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_bug_errno(message: Text, number: c_int) -> ! {
-    bug(&format!("{}: {}", message.lossy(), std::io::Error::from_raw_os_error(number)))
+    let name = balas_core::exception::errno::name_of(number).map_or_else(|| number.to_string(), str::to_owned);
+    let reason = std::io::Error::from_raw_os_error(number).to_string();
+    bug(&format!("{}: {} ({name})", message.lossy(), reason.split(" (os error").next().unwrap_or_default()))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_assert_failure(file: Text, line: c_int, function: Text, condition: Text) -> ! {
-    bug(&format!("Assertion Failed: {}:{line}:{}: {}", file.lossy(), function.lossy(), condition.lossy()))
+    bug(&format!("{}:{line}: Assertion Failed: {}:{}", file.lossy(), function.lossy(), condition.lossy()))
 }
 
 /// `rb_warning_category_t`.
@@ -309,8 +328,9 @@ fn warn(
         if !is_enabled || VERBOSE.get().is_nil() || (needs_verbose && !VERBOSE.get().is_truthy()) {
             return Ok(());
         }
-        let position = position.map_or_else(|| vm.source_position(), |(file, line)| Some((file.string(), line)));
-        let message = format(vm, message, rest)?.to_string();
+        let position = position
+            .map_or_else(|| vm.source_position(), |(file, line)| Some((RString::binary(file.optional()?), line)));
+        let message = format(vm, message, rest)?.bytes().to_vec();
         vm.warn_in(position, &message, category)
     })
 }

@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_get_path(value: Value) -> Value {
-    send(File.get(), id!("path"), &[value]).freeze()
+    forward_to_class(&File, id!("path"), &[value]).freeze()
 }
 
 #[unsafe(no_mangle)]
@@ -40,32 +40,32 @@ pub extern "C" fn rb_file_open_str(path: Value, access: Text) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_file_expand_path(path: Value, base: Value) -> Value {
-    send(File.get(), id!("expand_path"), &[path, base])
+    forward_to_class(&File, id!("expand_path"), &[path, base])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_file_absolute_path(path: Value, base: Value) -> Value {
-    send(File.get(), id!("absolute_path"), &[path, base])
+    forward_to_class(&File, id!("absolute_path"), &[path, base])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_file_s_expand_path(argc: c_int, argv: Items<Value>) -> Value {
-    send(File.get(), id!("expand_path"), argv.first(argc))
+    forward_to_class(&File, id!("expand_path"), argv.first(argc))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_file_s_absolute_path(argc: c_int, argv: Items<Value>) -> Value {
-    send(File.get(), id!("absolute_path"), argv.first(argc))
+    forward_to_class(&File, id!("absolute_path"), argv.first(argc))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_file_dirname(path: Value) -> Value {
-    send(File.get(), id!("dirname"), &[path])
+    forward_to_class(&File, id!("dirname"), &[path])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_file_directory_p(_receiver: Value, path: Value) -> Value {
-    send(File.get(), id!("directory?"), &[path])
+    forward_to_class(&File, id!("directory?"), &[path])
 }
 
 #[unsafe(no_mangle)]
@@ -75,7 +75,7 @@ pub extern "C" fn rb_file_size(file: Value) -> c_long {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_dir_getwd() -> Value {
-    send(Dir.get(), id!("pwd"), &[])
+    forward_to_class(&Dir, id!("pwd"), &[])
 }
 
 #[unsafe(no_mangle)]

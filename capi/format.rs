@@ -12,7 +12,11 @@ fn show(vm: &mut Vm, spec: Spec, value: Value) -> Result<RString> {
     }
     let text = vm.to_s(value)?;
     let is_unprintable = || text.code_range() == CodeRange::Broken || text.bytes().iter().any(u8::is_ascii_control);
-    if spec.space && is_unprintable() { vm.inspect(text) } else { Ok(text) }
+    if !(spec.space && is_unprintable()) {
+        return Ok(text);
+    }
+    let quoted = vm.inspect(text)?;
+    Ok(quoted.byte_slice(quoted.len().min(1), quoted.len().saturating_sub(2)))
 }
 
 fn append(vm: &mut Vm, out: StringMut, format: Text, arguments: &mut VaList) -> Result<()> {

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use balas_vm::class::builtin::{GC, ObjectSpace};
 use balas_vm::heap::{add_root_marker, mark_stack};
+use balas_vm::object::data::{list_reference, mark_reference};
 
 use crate::prelude::*;
 use crate::st::Table;
@@ -45,27 +46,29 @@ pub extern "C" fn rb_gc_register_mark_object(object: Value) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_mark(object: Value) {
-    object.trace()
+    mark_reference(object)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_mark_movable(object: Value) {
-    object.trace()
+    mark_reference(object)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_mark_maybe(word: Opaque) {
-    word.trace()
+    if !list_reference(word.0) {
+        word.trace()
+    }
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_mark_locations(start: Items<Opaque>, end: *const Opaque) {
-    start.first((end as isize - start.as_ptr() as isize) / 8).trace()
+    start.first((end as isize - start.as_ptr() as isize) / 8).iter().for_each(|word| rb_gc_mark_maybe(*word))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_mark_tbl(table: Option<&Table>) {
-    table.iter().flat_map(|table| table.pairs()).for_each(|(_, value)| Opaque(value).trace())
+    table.iter().flat_map(|table| table.pairs()).for_each(|(_, value)| rb_gc_mark_maybe(Opaque(value)))
 }
 
 #[unsafe(no_mangle)]
@@ -75,7 +78,7 @@ pub extern "C" fn rb_mark_tbl_no_pin(table: Option<&Table>) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_mark_set(table: Option<&Table>) {
-    table.iter().flat_map(|table| table.pairs()).for_each(|(key, _)| Opaque(key).trace())
+    table.iter().flat_map(|table| table.pairs()).for_each(|(key, _)| rb_gc_mark_maybe(Opaque(key)))
 }
 
 #[unsafe(no_mangle)]
@@ -120,42 +123,47 @@ pub extern "C" fn rb_gc() {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_start() -> Value {
-    send(GC.get(), id!("start"), &[])
+    forward_to_class(&GC, id!("start"), &[])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_enable() -> Value {
-    send(GC.get(), id!("enable"), &[])
+    forward_to_class(&GC, id!("enable"), &[])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_disable() -> Value {
-    send(GC.get(), id!("disable"), &[])
+    forward_to_class(&GC, id!("disable"), &[])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_count() -> usize {
-    send(GC.get(), id!("count"), &[]).as_fixnum().unwrap_or(0) as usize
+    forward_to_class(&GC, id!("count"), &[]).as_fixnum().unwrap_or(0) as usize
+}
+
+/// The Ruby methods would take nil for no argument.
+fn required(key_or_hash: Value) -> Value {
+    from_c(|_| key_or_hash.non_nil().ok_or_else(|| err!(TypeError, "non-hash or symbol given")))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_stat(key_or_hash: Value) -> usize {
-    send(GC.get(), id!("stat"), &[key_or_hash]).as_fixnum().unwrap_or(0) as usize
+    forward_to_class(&GC, id!("stat"), &[required(key_or_hash)]).as_fixnum().unwrap_or(0) as usize
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_latest_gc_info(key_or_hash: Value) -> Value {
-    send(GC.get(), id!("latest_gc_info"), &[key_or_hash])
+    forward_to_class(&GC, id!("latest_gc_info"), &[required(key_or_hash)])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_define_finalizer(object: Value, finalizer: Value) -> Value {
-    send(ObjectSpace.get(), id!("define_finalizer"), &[object, finalizer])
+    forward_to_class(&ObjectSpace, id!("define_finalizer"), &[object, finalizer])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_undefine_finalizer(object: Value) -> Value {
-    send(ObjectSpace.get(), id!("undefine_finalizer"), &[object])
+    forward_to_class(&ObjectSpace, id!("undefine_finalizer"), &[object])
 }
 
 #[unsafe(no_mangle)]

@@ -78,7 +78,7 @@ pub extern "C" fn rb_hash_lookup2(hash: RHash, key: Value, default: Value) -> Va
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_hash_fetch(hash: RHash, key: Value) -> Value {
-    forward(&Hash, id!("fetch"), hash, &[key])
+    crate::block::forward_with_block(&Hash, id!("fetch"), hash.value(), &[key])
 }
 
 #[unsafe(no_mangle)]
@@ -128,11 +128,11 @@ pub extern "C" fn rb_hash_foreach(hash: RHash, visit: extern "C" fn(Value, Value
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_hash_update_by(
     hash: RHash,
-    other: RHash,
+    other: Value,
     merge: Option<extern "C" fn(Value, Value, Value) -> Value>,
 ) -> RHash {
     from_c(|vm| {
-        other.each(vm, |vm, key, value| {
+        other.to::<RHash>(vm)?.each(vm, |vm, key, value| {
             let value = match (merge, hash.get(vm, key)?) {
                 (Some(merge), Some(old)) => merge.run(vm, (key, old, value))?,
                 _ => value,

@@ -144,8 +144,13 @@ pub extern "C" fn rb_fdopen(fd: c_int, access: Text) -> *mut libc::FILE {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_descriptor(io: Value) -> c_int {
-    let fileno = if io.is::<RIo>() { None } else { from_c(|vm| vm.try_call(io, id!("fileno"), &[])) };
-    fileno.map_or_else(|| open(io).fd.get(), |fileno| from_c(|vm| fileno.to(vm)))
+    if io.is::<RIo>() {
+        return open(io).fd.get();
+    }
+    from_c(|vm| match vm.try_call(io, id!("fileno"), &[])? {
+        Some(fileno) => fileno.to(vm),
+        None => raise!(TypeError, "expected IO or #fileno, {} given", io.class()),
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -299,7 +304,8 @@ pub extern "C" fn rb_io_eof(io: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_binmode(io: Value) -> Value {
-    forward(&IO, id!("binmode"), io, &[])
+    open(io).stop_converting_newlines();
+    io
 }
 
 #[unsafe(no_mangle)]

@@ -34,7 +34,7 @@ pub extern "C" fn rb_io_buffer_new(start: *mut c_void, size: usize, flags: c_int
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_buffer_map(io: Value, size: usize, offset: c_long, flags: c_int) -> Value {
-    send(IOBuffer.get(), id!("map"), &[io, size.into(), offset.into(), flags.into()])
+    forward_to_class(&IOBuffer, id!("map"), &[io, size.into(), offset.into(), flags.into()])
 }
 
 #[unsafe(no_mangle)]
@@ -49,7 +49,7 @@ pub extern "C" fn rb_io_buffer_unlock(buffer: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_buffer_try_unlock(buffer: Value) -> c_int {
-    checked(buffer).unlock().is_err().into()
+    checked(buffer).unlock().is_ok().into()
 }
 
 #[unsafe(no_mangle)]

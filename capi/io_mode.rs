@@ -23,7 +23,10 @@ pub type ModePointer = Out<c_int>;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_modestr_fmode(access: Text) -> ModeBits {
-    from_c(|_| mode_of_string(access.bytes()))
+    let encodings = access.bytes().splitn(2, |&byte| byte == b':').nth(1);
+    let has_bom =
+        encodings.and_then(|names| names.get(..7)).is_some_and(|start| start.eq_ignore_ascii_case(b"bom|utf"));
+    from_c(|_| mode_of_string(access.bytes())) | if has_bom { balas_core::io::mode::ENCODING_BY_BOM } else { 0 }
 }
 
 #[unsafe(no_mangle)]

@@ -7,9 +7,14 @@ use balas_core::load::{self, extension};
 use crate::control::protect;
 use crate::prelude::*;
 
+/// The scope of the nearest Ruby code; for an embedder, the top level.
+pub(crate) fn caller_binding(vm: &mut Vm) -> Binding {
+    if vm.caller_frame().is_some() { Binding::of_caller(vm) } else { Binding::top_level() }
+}
+
 fn evaluate(vm: &mut Vm, source: Text) -> Result<Value> {
-    let binding = if vm.caller_frame().is_some() { Binding::of_caller(vm) } else { Binding::top_level() };
-    eval_string(vm, RString::utf8(source.bytes()), binding, Some(RString::ascii("eval")), None)
+    let binding = caller_binding(vm);
+    eval_string(vm, source.string(), binding, Some(RString::ascii("eval")), None)
 }
 
 #[unsafe(no_mangle)]
@@ -56,7 +61,13 @@ pub extern "C" fn rb_load_protect(path: Value, wrap: c_int, state: Out<c_int>) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_provide(feature: Text) {
-    from_c(|vm| load::features::provide(vm, RString::utf8(feature.bytes()), None))
+    from_c(|vm| {
+        load::features::provide(
+            vm,
+            if feature.bytes().is_ascii() { RString::ascii(feature.bytes()) } else { RString::utf8(feature.bytes()) },
+            None,
+        )
+    })
 }
 
 /// The address of `symbol` in an extension that is loaded already, or null.
@@ -77,7 +88,8 @@ pub extern "C" fn rb_provided(feature: Text) -> c_int {
 /// False if the load path has no such file.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_find_file(name: Value) -> Value {
-    from_c(|vm| name.to(vm).and_then(|name| load::find_file(vm, name, &[""]))).map_or(Value::FALSE, RString::value)
+    from_c(|vm| name.to(vm).and_then(|name| load::find_file(vm, name, &[""])))
+        .map_or(Value::FALSE, |path| path.frozen_copy().value())
 }
 
 /// `const char *const *`.

@@ -38,7 +38,8 @@ fn checked(memory: *mut c_void, size: usize) -> *mut c_void {
 }
 
 fn array_size(count: usize, size: usize) -> usize {
-    count.checked_mul(size).unwrap_or_else(|| ruby_malloc_size_overflow(count, size))
+    let overflow = || fail(|_| Ok(err!(ArgumentError, "integer overflow: {count} * {size} > {}", usize::MAX)));
+    count.checked_mul(size).unwrap_or_else(overflow)
 }
 
 /// `void *` from `malloc`, or null.

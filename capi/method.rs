@@ -99,12 +99,13 @@ pub extern "C" fn rb_attr(owner: RClass, name: CId, has_reader: c_int, has_write
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_alias(owner: RClass, alias: CId, original: CId) {
+pub extern "C" fn rb_alias(owner: Value, alias: CId, original: CId) {
+    let owner = from_c(|_| owner.cast::<RClass>().ok_or_else(|| err!(TypeError, "no class to make alias")));
     from_c(|vm| methods::alias(vm, owner, alias.get(), original.get()))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_define_alias(owner: RClass, alias: Text, original: Text) {
+pub extern "C" fn rb_define_alias(owner: Value, alias: Text, original: Text) {
     rb_alias(owner, alias.id().into(), original.id().into())
 }
 
@@ -140,13 +141,13 @@ extern "C" fn allocate_builtin(class: RClass) -> Value {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_define_alloc_func(class: RClass, allocate: AllocFunction) {
-    class.set_allocator(allocate.map_or(Allocator::Inherited, Allocator::C))
+pub extern "C" fn rb_define_alloc_func(class: Value, allocate: AllocFunction) {
+    from_c(|_| crate::module::to_class(class)).set_allocator(allocate.map_or(Allocator::Inherited, Allocator::C))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_undef_alloc_func(class: RClass) {
-    class.set_allocator(Allocator::None)
+pub extern "C" fn rb_undef_alloc_func(class: Value) {
+    from_c(|_| crate::module::to_class(class)).set_allocator(Allocator::None)
 }
 
 #[unsafe(no_mangle)]

@@ -18,6 +18,20 @@ pub(crate) fn to_module(value: Value) -> Result<RClass> {
     value.cast().ok_or_else(|| err!(TypeError, "class or module required"))
 }
 
+/// A class or a module to change.
+fn to_owner(value: Value) -> Result<RClass> {
+    value.cast().ok_or_else(|| wrong_type(value, "Class"))
+}
+
+/// A module that is not a class.
+pub(crate) fn to_mixin(value: Value) -> Result<RClass> {
+    value.cast().filter(|module: &RClass| !module.is_class()).ok_or_else(|| wrong_type(value, "Module"))
+}
+
+fn to_superclass(value: Value) -> Result<RClass> {
+    expect_superclass(to_class(value)?.value())
+}
+
 fn path_of(outer: RClass, name: Id) -> String {
     if outer == Object.get() { name.symbol().to_string() } else { format!("{outer}::{}", name.symbol()) }
 }
@@ -52,7 +66,7 @@ fn define_class(vm: &mut Vm, outer: RClass, name: Id, superclass: Value) -> Resu
     if superclass == Value::FALSE {
         raise!(ArgumentError, "no super class for '{}'", path());
     }
-    let class = RClass::new_class(Some(expect_superclass(superclass)?));
+    let class = RClass::new_class(Some(to_superclass(superclass)?));
     outer.set_constant(vm, name, class.value())?;
     vm.call(superclass, id!("inherited"), &[class.value()]).map(|_| class)
 }
@@ -88,7 +102,7 @@ pub extern "C" fn rb_define_class_id(_name: CId, superclass: Value) -> RClass {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_class_new(superclass: Value) -> RClass {
-    RClass::new_class(Some(from_c(|_| expect_superclass(superclass))))
+    RClass::new_class(Some(from_c(|_| to_superclass(superclass))))
 }
 
 #[unsafe(no_mangle)]
@@ -121,19 +135,17 @@ pub extern "C" fn rb_module_new() -> RClass {
     RClass::new_module(Module.get())
 }
 
-fn mix_in(target: RClass, module: Value, prepend: bool) {
-    let checked =
-        || module.cast().filter(|module: &RClass| !module.is_class()).ok_or_else(|| wrong_type(module, "Module"));
-    from_c(|vm| target.mix_in(vm, checked()?, prepend))
+fn mix_in(target: Value, module: Value, prepend: bool) {
+    from_c(|vm| to_owner(target)?.mix_in(vm, to_mixin(module)?, prepend))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_include_module(target: RClass, module: Value) {
+pub extern "C" fn rb_include_module(target: Value, module: Value) {
     mix_in(target, module, false)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_prepend_module(target: RClass, module: Value) {
+pub extern "C" fn rb_prepend_module(target: Value, module: Value) {
     mix_in(target, module, true)
 }
 
@@ -204,7 +216,8 @@ pub extern "C" fn rb_class_path_cached(module: RClass) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_class_path(module: RClass) -> RString {
-    module.name().unwrap_or_else(|| RString::ascii(module.to_string()))
+    let kind = if module.is_class() { Class.get() } else { module.class() };
+    module.name().map_or_else(|| RString::binary(format!("#<{kind}:{:#018x}>", module.bits())), RString::dup)
 }
 
 #[unsafe(no_mangle)]
@@ -214,11 +227,13 @@ pub extern "C" fn rb_class_name(module: RClass) -> RString {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_class2name(module: RClass) -> *const c_char {
-    let name = rb_class_name(module);
+    let module = module.real();
     // The pointer stays valid for as long as the class.
-    if module.real().name().is_none() {
+    let name = module.name().or_else(|| module.ivar(id!("%c_name")).cast()).unwrap_or_else(|| {
+        let name = rb_class_path(module);
         balas_vm::ivar::store(module.value(), id!("%c_name"), name.value());
-    }
+        name
+    });
     name.as_ptr().cast()
 }
 
@@ -241,6 +256,9 @@ pub extern "C" fn rb_path2class(path: Text) -> RClass {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_path_to_class(path: RString) -> RClass {
     from_c(|vm| {
+        if !path.encoding().is_ascii_compatible() {
+            raise!(ArgumentError, "invalid class path encoding (non ASCII)");
+        }
         let (text, mut module, mut end) = (path.to_string(), Object.get(), 0);
         if text.is_empty() || text.starts_with('#') {
             raise!(ArgumentError, "can't retrieve anonymous class {text}");
@@ -264,7 +282,7 @@ fn get_constant(module: RClass, name: CId, reach: Reach) -> Value {
 }
 
 fn has_constant(module: RClass, name: CId, reach: Reach) -> c_int {
-    from_c(|vm| module.find_constant(vm, name.get(), reach, false)).is_some().into()
+    Value::from(from_c(|vm| module.find_constant(vm, name.get(), reach, false)).is_some()).bits() as c_int
 }
 
 #[unsafe(no_mangle)]
@@ -298,8 +316,11 @@ pub extern "C" fn rb_const_defined_at(module: RClass, name: CId) -> c_int {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_const_set(module: RClass, name: CId, value: Value) {
-    from_c(|vm| module.set_constant(vm, name.get(), value))
+pub extern "C" fn rb_const_set(module: Value, name: CId, value: Value) {
+    from_c(|vm| match module.cast::<RClass>() {
+        Some(module) => module.set_constant(vm, name.get(), value),
+        None => raise!(TypeError, "no class/module to define constant {}", name.get().symbol()),
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -310,7 +331,7 @@ pub extern "C" fn rb_define_const(module: RClass, name: Text, value: Value) {
     if !value.is_immediate() {
         rb_gc_register_mark_object(value);
     }
-    rb_const_set(module, name.id().into(), value);
+    rb_const_set(module.value(), name.id().into(), value);
 }
 
 #[unsafe(no_mangle)]
@@ -319,8 +340,9 @@ pub extern "C" fn rb_define_global_const(name: Text, value: Value) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_deprecate_constant(module: RClass, name: Text) {
+pub extern "C" fn rb_deprecate_constant(module: Value, name: Text) {
     from_c(|vm| {
+        let module = to_owner(module)?;
         module.check_modifiable(vm)?;
         let Some(constant) = module.own_constant(name.id()) else {
             raise!(NameError, "constant {module}::{} not defined", name.lossy())
@@ -332,7 +354,7 @@ pub extern "C" fn rb_deprecate_constant(module: RClass, name: Text) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_const_remove(module: RClass, name: CId) -> Value {
-    rb_mod_remove_const(module, name.value())
+    from_c(|vm| balas_core::module::constants::remove(vm, module, name.get().symbol()))
 }
 
 #[unsafe(no_mangle)]

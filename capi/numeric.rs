@@ -17,6 +17,7 @@ fn to_wide(vm: &mut Vm, value: Value, name: &str) -> Result<i128> {
     }
     match value.as_float() {
         Some(float) if (0.0..u64::MAX as f64).contains(&float) => return Ok(float as i128),
+        Some(_) if name.ends_with("long long") => return to_long_long(vm, value, name).map(i128::from),
         Some(_) => return value.to::<i64>(vm).map(i128::from),
         None => {}
     }
@@ -35,13 +36,20 @@ fn within(number: i128, min: impl Into<i128>, max: impl Into<i128>, name: &str) 
     raise!(RangeError, "integer {number} too {} to convert to '{name}'", if number < 0 { "small" } else { "big" })
 }
 
-/// The `long long` conversions have messages of their own for these.
-fn refuse_non_numbers(value: Value) -> Result<()> {
+/// The `long long` conversions have messages of their own.
+fn to_long_long(vm: &mut Vm, value: Value, name: &str) -> Result<c_longlong> {
     match value.value_type() {
         Type::Nil => raise!(TypeError, "no implicit conversion from nil"),
         Type::String => raise!(TypeError, "no implicit conversion from string"),
         Type::True | Type::False => raise!(TypeError, "no implicit conversion from boolean"),
-        _ => Ok(()),
+        Type::Float => value.to(vm).or_else(|_| {
+            let shown = call_kernel(vm, id!("format"), &["%-.10g".into(), value])?;
+            raise!(RangeError, "float {} out of range of {name}", shown.to::<RString>(vm)?)
+        }),
+        _ => {
+            let Integer(integer) = value.to(vm)?;
+            integer.to(vm).map_err(|_| err!(RangeError, "bignum too big to convert into '{name}'"))
+        }
     }
 }
 
@@ -97,15 +105,7 @@ pub extern "C" fn rb_fix2ushort(value: Value) -> c_ushort {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_num2ll(value: Value) -> c_longlong {
-    from_c(|vm| {
-        refuse_non_numbers(value)?;
-        match value.cast::<RBignum>() {
-            Some(big) => {
-                big.get().try_into().map_err(|_| err!(RangeError, "bignum too big to convert into 'long long'"))
-            }
-            None => value.to(vm),
-        }
-    })
+    value.as_fixnum().unwrap_or_else(|| from_c(|vm| to_long_long(vm, value, "long long")))
 }
 
 #[unsafe(no_mangle)]
@@ -221,6 +221,8 @@ pub extern "C" fn rb_str_to_inum(text: Value, base: c_int, is_strict: c_int) -> 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_cstr_to_inum(text: Text, base: c_int, is_strict: c_int) -> Value {
+    // As in CRuby, no prefix of a C string chooses the base.
+    let base = if matches!(base, -1 | 0) { 10 } else { base.saturating_abs() };
     rb_str_to_inum(text.string().value(), base, is_strict)
 }
 
@@ -231,7 +233,7 @@ pub extern "C" fn rb_str2inum(text: Value, base: c_int) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_cstr2inum(text: Text, base: c_int) -> Value {
-    rb_str2inum(text.string().value(), base)
+    rb_cstr_to_inum(text, base, (base == 0).into())
 }
 
 #[unsafe(no_mangle)]
@@ -369,7 +371,8 @@ pub extern "C" fn rb_complex_raw(real: Value, imaginary: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_complex_new(real: Value, imaginary: Value) -> Value {
-    rb_complex_raw(real, imaginary)
+    let is_nested = real.is::<RComplex>() || imaginary.is::<RComplex>();
+    if is_nested { rb_Complex(real, imaginary) } else { rb_complex_raw(real, imaginary) }
 }
 
 #[unsafe(no_mangle)]
@@ -379,7 +382,7 @@ pub extern "C" fn rb_dbl_complex_new(real: f64, imaginary: f64) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_complex_new_polar(magnitude: Value, angle: Value) -> Value {
-    send(Complex.get(), id!("polar"), &[magnitude, angle])
+    forward_to_class(&Complex, id!("polar"), &[magnitude, angle])
 }
 
 #[unsafe(no_mangle)]

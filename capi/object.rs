@@ -6,7 +6,7 @@ use balas_vm::error::{frozen_error, wrong_type};
 use balas_vm::value::flags;
 
 use crate::call::arguments;
-use crate::module::{to_class, to_module};
+use crate::module::{to_class, to_mixin, to_module};
 use crate::prelude::*;
 
 /// The class name of each `T_` constant.
@@ -201,8 +201,9 @@ pub extern "C" fn rb_obj_frozen_p(object: Value) -> Value {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_check_frozen(object: Value) {
     from_c(|vm| match object.cast::<RString>() {
-        Some(string) => string.check_modifiable(vm),
-        None => object.check_frozen(vm),
+        // Being locked is not being frozen.
+        Some(string) if !string.has_flag(balas_vm::object::string::LOCKED) => string.check_modifiable(vm),
+        _ => object.check_frozen(vm),
     })
 }
 
@@ -243,12 +244,12 @@ pub extern "C" fn rb_eql(left: Value, right: Value) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_inspect(object: Value) -> RString {
-    from_c(|vm| vm.inspect(object))
+    from_c(|vm| balas_core::array::text::inspect_element(vm, object))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_any_to_s(object: Value) -> RString {
-    RString::utf8(object.default_description())
+    object.default_string()
 }
 
 #[unsafe(no_mangle)]
@@ -257,8 +258,8 @@ pub extern "C" fn rb_p(object: Value) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_extend_object(object: Value, module: RClass) {
-    from_c(|vm| object.singleton_class()?.mix_in(vm, module, false))
+pub extern "C" fn rb_extend_object(object: Value, module: Value) {
+    from_c(|vm| object.singleton_class()?.mix_in(vm, to_mixin(module)?, false))
 }
 
 #[unsafe(no_mangle)]
@@ -273,10 +274,15 @@ pub extern "C" fn rb_obj_instance_exec(argc: c_int, argv: Items<Value>, object: 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_marshal_load(source: Value) -> Value {
-    send(classes::Marshal.get(), id!("load"), &[source])
+    forward_to_class(&classes::Marshal, id!("load"), &[source])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_marshal_dump(object: Value, io: Value) -> Value {
-    send(classes::Marshal.get(), id!("dump"), &[object, io][..if io.is_nil() { 1 } else { 2 }])
+    // The depth limit comes along so that `io` cannot be taken for one.
+    forward_to_class(
+        &classes::Marshal,
+        id!("dump"),
+        &[object, io, Value::fixnum(-1)][..if io.is_nil() { 1 } else { 3 }],
+    )
 }

@@ -57,7 +57,7 @@ impl Text {
 
     /// The name that it spells.
     pub(crate) fn id(self) -> Id {
-        Symbol::new(self.bytes(), if self.bytes().is_ascii() { Encoding::US_ASCII } else { Encoding::UTF_8 }).id()
+        Symbol::new(self.bytes(), if self.bytes().is_ascii() { Encoding::US_ASCII } else { Encoding::BINARY }).id()
     }
 
     pub(crate) fn required<'a>(self) -> Result<&'a [u8]> {

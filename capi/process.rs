@@ -22,22 +22,22 @@ pub extern "C" fn rb_last_status_get() -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_detach_process(pid: pid_t) -> Value {
-    send(Process.get(), id!("detach"), &[pid.into()])
+    forward_to_class(&Process, id!("detach"), &[pid.into()])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_proc_times(_receiver: Value) -> Value {
-    send(Process.get(), id!("times"), &[])
+    forward_to_class(&Process, id!("times"), &[])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_f_kill(argc: c_int, argv: Items<Value>) -> Value {
-    send(Process.get(), id!("kill"), argv.first(argc))
+    forward_to_class(&Process, id!("kill"), argv.first(argc))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_f_exec(argc: c_int, argv: Items<Value>) -> Value {
-    send(Process.get(), id!("exec"), argv.first(argc))
+    forward_to_class(&Process, id!("exec"), argv.first(argc))
 }
 
 #[unsafe(no_mangle)]
@@ -74,7 +74,7 @@ pub extern "C" fn rb_spawn(argc: c_int, argv: Items<Value>) -> pid_t {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_signal_name(number: c_int) -> *const c_char {
-    let name = send(Signal.get(), id!("signame"), &[number.into()]).cast::<RString>();
+    let name = forward_to_class(&Signal, id!("signame"), &[number.into()]).cast::<RString>();
     name.map_or(std::ptr::null(), |name| crate::symbol::rb_id2name(crate::symbol::rb_intern_str(name)))
 }
 

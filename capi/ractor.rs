@@ -46,7 +46,7 @@ impl Trace for Stored {
 }
 
 fn current() -> Value {
-    send(Ractor.get(), id!("current"), &[])
+    forward_to_class(&Ractor, id!("current"), &[])
 }
 
 #[unsafe(no_mangle)]
@@ -92,7 +92,7 @@ pub extern "C" fn rb_ractor_local_storage_ptr_set(key: &StorageKey, pointer: *mu
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ractor_make_shareable(object: Value) -> Value {
-    send(Ractor.get(), id!("make_shareable"), &[object])
+    forward_to_class(&Ractor, id!("make_shareable"), &[object])
 }
 
 #[unsafe(no_mangle)]
@@ -102,7 +102,7 @@ pub extern "C" fn rb_ractor_make_shareable_copy(object: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ractor_shareable_p_continue(object: Value) -> bool {
-    send(Ractor.get(), id!("shareable?"), &[object]).is_truthy()
+    forward_to_class(&Ractor, id!("shareable?"), &[object]).is_truthy()
 }
 
 #[unsafe(no_mangle)]

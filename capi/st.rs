@@ -137,14 +137,19 @@ impl SharedTable {
         self.with(|table| table.seek(entry.serial, guess).filter(|&at| table.entries[at].serial == entry.serial))
     }
 
-    /// Visits the entries, and obeys each answer. Returns 1 if one that the visitor asked to check has vanished.
+    /// Visits the entries, and obeys each answer. Returns 1 if the visitor asked to check an entry, and a compaction
+    /// has swept that away.
     fn each(self, mut visit: impl FnMut(&mut Entry) -> c_int) -> c_int {
         let (mut serial, mut guess) = (0, 0);
         while let Some((at, mut entry)) = self.with(|table| table.seek(serial, guess).map(|at| (at, table.entries[at])))
         {
             match (visit(&mut entry), self.position(entry, at)) {
                 (STOP, _) => break,
-                (CHECK, None) => return 1,
+                (CHECK, None)
+                    if self.with(|table| table.entries.get(at).is_none_or(|now| now.serial != entry.serial)) =>
+                {
+                    return 1;
+                }
                 (DELETE, Some(at)) => drop(self.with(|table| table.remove(at))),
                 (REPLACE, Some(at)) => self.with(|table| table.entries[at] = entry),
                 _ => {}

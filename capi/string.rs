@@ -91,7 +91,8 @@ pub extern "C" fn rb_utf8_str_new_static(bytes: Chars<c_char>, length: c_long) -
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_new_with_class(model: Value, bytes: Chars<c_char>, length: c_long) -> RString {
-    rb_str_new(bytes, length).with_class(model.class())
+    let encoding = model.cast().map_or(Encoding::BINARY, RString::encoding);
+    from_c(|_| new(bytes, length, encoding)).with_class(model.class())
 }
 
 #[unsafe(no_mangle)]
@@ -109,8 +110,12 @@ pub extern "C" fn rb_str_tmp_new(length: c_long) -> RString {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_dup(string: RString) -> RString {
-    let class = string.header().and_then(|header| header.class.get());
-    string.dup().with_class(class.map_or(StringClass.get(), RClass::real))
+    string.dup().with_class(class_of(string))
+}
+
+/// The class that a copy gets: String for a hidden one.
+pub(crate) fn class_of(string: RString) -> RClass {
+    string.header().and_then(|header| header.class.get()).map_or(StringClass.get(), RClass::real)
 }
 
 #[unsafe(no_mangle)]
@@ -143,8 +148,13 @@ pub extern "C" fn rb_str_tmp_frozen_acquire(string: RString) -> RString {
 pub extern "C" fn rb_str_tmp_frozen_release(_original: RString, _copy: RString) {}
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_str_to_interned_str(string: RString) -> RString {
-    RString::interned(string.bytes(), string.encoding())
+pub extern "C" fn rb_str_to_interned_str(string: Value) -> RString {
+    let string = from_c(|_| string.cast::<RString>().ok_or_else(|| balas_vm::error::wrong_type(string, "String")));
+    if class_of(string) != StringClass.get() {
+        string.frozen_copy()
+    } else {
+        RString::interned(string.bytes(), string.encoding())
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -272,7 +282,10 @@ pub extern "C" fn rb_str_buf_cat(string: RString, bytes: Chars<c_char>, length: 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_cat_cstr(string: RString, text: Text) -> RString {
-    from_c(|vm| string.modify(vm)?.append(text.required()?));
+    from_c(|vm| match text.required()? {
+        [] => Ok(()),
+        bytes => string.modify(vm)?.append(bytes),
+    });
     string
 }
 
@@ -412,7 +425,8 @@ pub extern "C" fn rb_str_length(string: RString) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_hash(string: RString) -> crate::st::StData {
-    balas_vm::object::hash::hash_bytes(string.bytes()) as usize
+    let encoding = if string.is_empty() || string.is_ascii_only() { 0 } else { string.encoding().index() };
+    balas_vm::object::hash::hash_bytes(string.bytes()) as usize ^ usize::from(encoding)
 }
 
 #[unsafe(no_mangle)]

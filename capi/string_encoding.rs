@@ -1,8 +1,7 @@
 //! The encoding of an object, and Strings made in one or converted to one.
 
 use balas_core::encoding as registry;
-use balas_core::encoding::converter::options_from_flags;
-use balas_encoding::transcode;
+use balas_core::encoding::transcode::{self, ConversionOptions};
 use balas_vm::object::string::{CODE_RANGE_SHIFT, ENCODING, ENCODING_SHIFT, incompatible_encodings};
 
 use crate::encoding::{at_index, index_of};
@@ -73,8 +72,7 @@ pub extern "C" fn rb_enc_set_index(value: Value, index: c_int) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_enc_copy(to: Value, from: Value) {
-    let encoding = from_c(|_| encoding_of(from).ok_or_else(|| err!(ArgumentError, "unknown encoding")));
-    rb_enc_associate(to, Some(encoding).into());
+    rb_enc_associate_index(to, rb_enc_get_index(from));
 }
 
 #[unsafe(no_mangle)]
@@ -155,19 +153,25 @@ pub extern "C" fn rb_enc_str_buf_cat(
 }
 
 /// The string in `to`, or itself if it cannot be converted.
-fn convert(string: RString, from: Encoding, to: Encoding, flags: c_int) -> RString {
+fn convert(vm: &mut Vm, string: RString, from: Encoding, to: Encoding, how: &ConversionOptions) -> RString {
     if from == to {
         return string;
     }
     if to == Encoding::BINARY || (to.is_ascii_compatible() && string.is_ascii_only()) {
-        return if string.encoding() == to { string } else { RString::new(string.bytes(), to) };
+        return if string.encoding() == to {
+            string
+        } else {
+            RString::new(string.bytes(), to).with_class(string::class_of(string))
+        };
     }
-    let converted = transcode::convert(string.bytes(), from, to, &options_from_flags(flags));
-    converted.and_then(Result::ok).map_or(string, |bytes| RString::new(&bytes, to))
+    transcode::convert(vm, RString::new(string.bytes(), from), from, to, how).unwrap_or(string)
 }
 
+const REPLACE_INVALID: c_int = 0x02;
+const REPLACE_UNDEFINED: c_int = 0x20;
+
 pub(crate) fn convert_lossily(string: RString, to: Encoding) -> RString {
-    convert(string, string.encoding(), to, 0x22)
+    rb_str_conv_enc_opts(string, None.into(), Some(to).into(), REPLACE_INVALID | REPLACE_UNDEFINED, Value::NIL)
 }
 
 #[unsafe(no_mangle)]
@@ -181,9 +185,10 @@ pub extern "C" fn rb_str_conv_enc_opts(
     from: OptionalEncoding,
     to: OptionalEncoding,
     flags: c_int,
-    _options: Value,
+    prepared: Value,
 ) -> RString {
-    to.get().map_or(string, |to| convert(string, from.get().unwrap_or(string.encoding()), to, flags))
+    let (from, Some(to)) = (from.get().unwrap_or(string.encoding()), to.get()) else { return string };
+    from_c(|vm| crate::transcode::options(vm, flags, prepared).map(|how| convert(vm, string, from, to, &how)))
 }
 
 #[unsafe(no_mangle)]
@@ -202,11 +207,12 @@ pub extern "C" fn rb_str_export_locale(string: RString) -> RString {
 }
 
 /// Text from outside the process, converted to the default internal encoding if there is one.
-fn external(bytes: &[u8], encoding: Encoding) -> RString {
-    if encoding == Encoding::BINARY || (encoding == Encoding::US_ASCII && !bytes.is_ascii()) {
-        return RString::binary(bytes);
+fn external(string: RString) -> RString {
+    match string.encoding() {
+        Encoding::US_ASCII if !string.is_ascii_only() => RString::binary(string.bytes()),
+        Encoding::BINARY => string,
+        _ => rb_str_export_to_enc(string, registry::default_internal().into()),
     }
-    convert(RString::new(bytes, encoding), encoding, registry::default_internal().unwrap_or(encoding), 0)
 }
 
 #[unsafe(no_mangle)]
@@ -215,17 +221,17 @@ pub extern "C" fn rb_external_str_new_with_enc(
     length: c_long,
     encoding: OptionalEncoding,
 ) -> RString {
-    external(bytes.first(length), encoding.or_binary())
+    external(rb_enc_str_new(bytes, length, encoding))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_external_str_new(bytes: Chars<c_char>, length: c_long) -> RString {
-    external(bytes.first(length), registry::default_external())
+    rb_external_str_new_with_enc(bytes, length, Some(registry::default_external()).into())
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_external_str_new_cstr(text: Text) -> RString {
-    external(text.bytes(), registry::default_external())
+    external(from_text(text, registry::default_external()))
 }
 
 #[unsafe(no_mangle)]
@@ -240,12 +246,12 @@ pub extern "C" fn rb_filesystem_str_new_cstr(text: Text) -> RString {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_locale_str_new(bytes: Chars<c_char>, length: c_long) -> RString {
-    external(bytes.first(length), registry::locale())
+    rb_external_str_new_with_enc(bytes, length, Some(registry::locale()).into())
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_locale_str_new_cstr(text: Text) -> RString {
-    external(text.bytes(), registry::locale())
+    external(from_text(text, registry::locale()))
 }
 
 /// Scans on from a code range that `range` holds for the bytes before, and returns how many bytes were whole characters.

@@ -19,7 +19,7 @@ pub extern "C" fn rb_struct_define(name: Text, rest: Ellipsis) -> Value {
 
 extern "C" fn define_struct(name: Text, members: &mut VaList) -> Value {
     let name = name.optional().map(|name| RString::utf8(name).value());
-    let class = send(Struct.get(), id!("new"), &Values::joined(&[name.as_slice(), &member_names(members)]));
+    let class = forward_to_class(&Struct, id!("new"), &Values::joined(&[name.as_slice(), &member_names(members)]));
     crate::gc::rb_gc_register_mark_object(class);
     class
 }
@@ -36,9 +36,9 @@ extern "C" fn define_struct_under(outer: RClass, name: Text, members: &mut VaLis
         // This raises unless the constant is a Struct class already.
         return crate::module::rb_define_class_under(outer, name, Struct.get().value()).value();
     }
-    let class = send(Struct.get(), id!("new"), &members);
+    let class = forward_to_class(&Struct, id!("new"), &members);
     crate::gc::rb_gc_register_mark_object(class);
-    crate::module::rb_const_set(outer, name.id().into(), class);
+    crate::module::rb_const_set(outer.value(), name.id().into(), class);
     class
 }
 
@@ -172,7 +172,7 @@ extern "C" fn define_bare_under(
     };
     from_c(|vm| balas_core::structure::set_layout(vm, class, &member_names(members), Value::NIL));
     if allocate.is_some() {
-        crate::method::rb_define_alloc_func(class, allocate);
+        crate::method::rb_define_alloc_func(class.value(), allocate);
     }
     class
 }

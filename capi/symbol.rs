@@ -15,17 +15,17 @@ fn intern(bytes: &[u8], encoding: Encoding) -> CId {
 }
 
 fn checked(value: Value) -> Symbol {
-    from_c(|_| value.cast().ok_or_else(|| wrong_type(value, "symbol")))
+    from_c(|_| value.cast().ok_or_else(|| wrong_type(value, "Symbol")))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_intern(name: Text) -> CId {
-    intern(name.bytes(), Encoding::US_ASCII)
+    name.id().into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_intern2(name: Chars<c_char>, length: c_long) -> CId {
-    intern(name.first(length), Encoding::US_ASCII)
+    intern(name.first(length), Encoding::BINARY)
 }
 
 #[unsafe(no_mangle)]
@@ -97,6 +97,10 @@ fn existing(variable: Variable) -> Option<Symbol> {
             None => raise!(TypeError, "{} is not a symbol nor a string", vm.inspect(name)?),
         });
         variable.set(string.value());
+        if string.code_range() == CodeRange::Broken {
+            // This raises.
+            rb_str_intern(string);
+        }
         Symbol::find(string.bytes(), string.encoding())
     })
 }
@@ -123,13 +127,24 @@ pub extern "C" fn rb_check_symbol_cstr(name: Chars<c_char>, length: c_long, enco
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_sym_all_symbols() -> Value {
-    send(classes::Symbol.get(), id!("all_symbols"), &[])
+    forward_to_class(&classes::Symbol, id!("all_symbols"), &[])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_id_attrset(id: CId) -> CId {
     let name = id.get().name();
-    if rb_is_attrset_id(id) != 0 { id } else { intern(&[name.bytes(), b"="].concat(), name.encoding()) }
+    match name.bytes() {
+        _ if rb_is_attrset_id(id) != 0 => id,
+        operator if operator != b"[]" && is_operator(name) => {
+            fail(|_| Ok(err!(NameError, "cannot make operator ID :{name} attrset").with(id!("%name"), id.get())))
+        }
+        stem => intern(&[stem, b"="].concat(), name.encoding()),
+    }
+}
+
+fn is_operator(name: RString) -> bool {
+    name.bytes().first().is_some_and(|first| first.is_ascii_punctuation() && !b"_@$".contains(first))
+        && is_plain(name.bytes(), name.encoding()) != 0
 }
 
 #[unsafe(no_mangle)]
@@ -154,16 +169,16 @@ pub extern "C" fn rb_is_class_id(id: CId) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_is_global_id(id: CId) -> c_int {
-    matches!(id.get().bytes(), [b'$', _, ..]).into()
+    (id.get().bytes().starts_with(b"$") && balas_core::symbol::is_plain(id.get().symbol())).into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_is_attrset_id(id: CId) -> c_int {
     let name = id.get().name();
-    name.bytes()
-        .strip_suffix(b"=")
-        .is_some_and(|stem| stem == b"[]" || is_identifier(name.byte_slice(0, stem.len())))
-        .into()
+    let is_settable = |stem: &[u8]| {
+        stem == b"[]" || (is_plain(stem, name.encoding()) != 0 && !is_operator(name.byte_slice(0, stem.len())))
+    };
+    name.bytes().strip_suffix(b"=").is_some_and(is_settable).into()
 }
 
 #[unsafe(no_mangle)]

@@ -48,7 +48,7 @@ pub extern "C" fn rb_thread_check_ints() {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_thread_interrupted(target: Value) -> c_int {
-    target.cast().is_some_and(thread::is_due).into()
+    from_c(|vm| target.to(vm).map(thread::is_due)).into()
 }
 
 fn sleep(until: Until) {
@@ -184,8 +184,11 @@ pub extern "C" fn rb_fiber_alive_p(target: Value) -> Value {
     forward(&Fiber, id!("alive?"), target, &[])
 }
 
-fn call_fiber(receiver: Value, name: Id, values: &[Value], has_keywords: c_int) -> Value {
-    from_c(|vm| arguments(vm, values, has_keywords).and_then(|args| vm.call_with(receiver, name, &args)))
+fn call_fiber(target: Value, name: Id, values: &[Value], has_keywords: c_int) -> Value {
+    from_c(|vm| {
+        let (target, args) = (target.to::<fiber::RFiber>(vm)?, arguments(vm, values, has_keywords)?);
+        call_builtin_with(vm, &Fiber, name, target.value(), &args)
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -88,12 +88,22 @@ pub extern "C" fn rb_random_bytes(generator: Value, count: c_long) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_random_real(generator: Value) -> f64 {
-    from_c(|vm| Source::new(vm, Some(generator))?.fraction(vm, true))
+    from_c(|vm| match Source::new(vm, Some(generator))? {
+        Source::Object(object) => match vm.call_public(object, id!("rand"), &Args::new(&[]))?.to(vm)? {
+            fraction @ ..0.0 => raise!(RangeError, "random number too small {fraction}"),
+            fraction @ 1.0.. => raise!(RangeError, "random number too big {fraction}"),
+            fraction => Ok(fraction),
+        },
+        source => source.fraction(vm, true),
+    })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_random_ulong_limited(generator: Value, max: c_ulong) -> c_ulong {
-    from_c(|vm| Source::new(vm, Some(generator))?.up_to(vm, max))
+    from_c(|vm| match Source::new(vm, Some(generator))? {
+        source @ Source::Object(_) => Ok(source.below(vm, (max as usize).saturating_add(1))? as c_ulong),
+        source => source.up_to(vm, max),
+    })
 }
 
 #[unsafe(no_mangle)]

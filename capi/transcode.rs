@@ -14,7 +14,7 @@ const PARTIAL_INPUT: c_int = 0x2_0000;
 const AFTER_OUTPUT: c_int = 0x4_0000;
 
 /// The options of `flags`, with the replacement and fallback of a Hash that `rb_econv_prepare_options` made.
-fn options(vm: &mut Vm, flags: c_int, prepared: Value) -> Result<ConversionOptions> {
+pub(crate) fn options(vm: &mut Vm, flags: c_int, prepared: Value) -> Result<ConversionOptions> {
     Ok(ConversionOptions { options: options_from_flags(flags), ..ConversionOptions::parse(vm, prepared.cast())? })
 }
 

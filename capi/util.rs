@@ -91,7 +91,8 @@ pub extern "C" fn ruby_strtod(text: Text, end: Out<*mut c_char>) -> f64 {
 }
 
 fn compare_caseless(left: impl Iterator<Item = u8>, right: impl Iterator<Item = u8>) -> c_int {
-    left.map(|byte| byte.to_ascii_lowercase()).cmp(right.map(|byte| byte.to_ascii_lowercase())) as c_int
+    let lower = |byte: u8| byte.to_ascii_lowercase() as c_char;
+    left.map(lower).cmp(right.map(lower)) as c_int
 }
 
 #[unsafe(no_mangle)]

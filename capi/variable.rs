@@ -118,7 +118,7 @@ pub extern "C" fn rb_cvar_set(module: RClass, name: CId, value: Value) {
 
 fn class_variable_name(module: RClass, name: Text) -> CId {
     if crate::symbol::rb_is_class_id(name.id().into()) == 0 {
-        fail(|_| Ok(err!(NameError, "'{}' is not a class variable name", name.lossy()).about(module, name.id())));
+        fail(|_| Ok(err!(NameError, "wrong class variable name {}", name.lossy()).about(module, name.id())));
     }
     name.id().into()
 }

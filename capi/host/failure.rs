@@ -67,7 +67,7 @@ impl Status {
     #[cold]
     pub(super) fn of(vm: &mut Vm, error: Error) -> Self {
         let handle = Handle::hold(error.value()).unwrap_or_default();
-        let Some(exception) = error.exception() else {
+        let Some(exception) = error.surfaced().exception() else {
             let (class, message) = match error.as_jump() {
                 Some(Jump::Kill) => ("ThreadError", "the thread was killed"),
                 _ => ("LocalJumpError", "break, return or throw is leaving a callback"),

@@ -224,18 +224,22 @@ impl Vm {
 
     /// Calls the method if the receiver has it, as implicit conversions do.
     pub fn try_call(&mut self, receiver: Value, name: Id, values: &[Value]) -> Result<Option<Value>> {
+        self.try_call_with(receiver, name, &Args::new(values))
+    }
+
+    pub fn try_call_with(&mut self, receiver: Value, name: Id, args: &Args) -> Result<Option<Value>> {
         let (class, question) = (receiver.dispatch_class(), [name.value(), Value::TRUE]);
         if self.call_override(receiver, id!("respond_to?"), &question)?.is_some_and(|answer| !answer.is_truthy()) {
             return Ok(None);
         }
         if let Some(context) = class.lookup(name) {
-            return self.invoke(context, receiver, &Args::new(values)).map(Some);
+            return self.invoke(context, receiver, args).map(Some);
         }
         let claimed = self.call_override(receiver, id!("respond_to_missing?"), &question)?.map(Value::is_truthy);
         if claimed == Some(false) || class.lookup(id!("method_missing")).is_none_or(|found| found.method().is_builtin) {
             return Ok(None);
         }
-        match self.call_missing(receiver, name, &Args::new(values), Miss::Function) {
+        match self.call_missing(receiver, name, args, Miss::Function) {
             Err(error) if claimed.is_none() && error.is_a(classes::NoMethodError.get()) => Ok(None),
             result => result.map(Some),
         }
@@ -308,19 +312,27 @@ impl Vm {
     }
 
     /// `category` is a Symbol or nil.
-    pub fn warn_in(&mut self, position: Option<(RString, i32)>, message: &str, category: Value) -> Result<()> {
+    pub fn warn_in(
+        &mut self,
+        position: Option<(RString, i32)>,
+        message: impl AsRef<[u8]>,
+        category: Value,
+    ) -> Result<()> {
         if VERBOSE.get().is_nil() {
             return Ok(());
         }
-        let place = position.map(|(path, line)| [path.bytes(), format!(":{line}: ").as_bytes()].concat());
-        let text = RString::utf8([&place.unwrap_or_default(), &b"warning: "[..], message.as_bytes(), b"\n"].concat());
+        let place = position.map(|(path, line)| match line {
+            0 => [path.bytes(), b": "].concat(),
+            _ => [path.bytes(), format!(":{line}: ").as_bytes()].concat(),
+        });
+        let text = RString::utf8([&place.unwrap_or_default(), &b"warning: "[..], message.as_ref(), b"\n"].concat());
         self.primitive(id!("emit_warning"), &[text.value(), category]).map(drop)
     }
 }
 
 /// `converted` if `to_s` returned a String, and otherwise the default description of `original`.
 pub fn string_or_description(converted: Value, original: Value) -> RString {
-    converted.cast().unwrap_or_else(|| RString::utf8(original.default_description()))
+    converted.cast().unwrap_or_else(|| original.default_string())
 }
 
 /// `self` at the top level.

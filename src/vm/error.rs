@@ -39,6 +39,8 @@ pub enum Jump {
     },
     /// Ends a thread or fiber.
     Kill,
+    /// Ends one with this exception, as C's `rb_fatal` does.
+    Fatal(Value),
 }
 
 /// A `break` or `return` as compiled code describes it, which has no environment to name.
@@ -130,6 +132,11 @@ impl Error {
         self.0.cast::<Gc<Jump>>().map(|jump| *jump).or_else(|| self.0.cast::<Gc<BlockJump>>()?.resolved())
     }
 
+    /// What it is where a thread, a fiber or the program ends: a fatal jump becomes its exception.
+    pub fn surfaced(self) -> Self {
+        if let Some(Jump::Fatal(exception)) = self.as_jump() { Self(exception) } else { self }
+    }
+
     pub fn exception(self) -> Option<Value> {
         (!self.0.has_type(crate::Type::Internal)).then_some(self.0)
     }
@@ -215,7 +222,7 @@ pub fn no_memory() -> Error {
 pub fn frozen_error(vm: &mut Vm, object: Value) -> Error {
     match vm.guard_recursion(id!("%frozen"), object, Value::NIL, |vm| Ok(vm.inspect(object)?.to_string())) {
         Ok(shown) => {
-            let (class, shown) = (object.dispatch_class(), shown.unwrap_or_else(|| " ...".into()));
+            let (class, shown) = (object.class(), shown.unwrap_or_else(|| " ...".into()));
             let origin = object.ivar(id!("%created_at")).cast::<RString>().map(|at| format!(", created at {at}"));
             err!(FrozenError, "can't modify frozen {class}: {shown}{}", origin.unwrap_or_default())
                 .with(id!("%receiver"), object)

@@ -1011,7 +1011,7 @@ VALUE rb_enc_interned_str_cstr(const char *text, rb_encoding *encoding);
 VALUE rb_enc_uint_chr(unsigned int code, rb_encoding *encoding);
 VALUE rb_enc_str_buf_cat(VALUE string, const char *bytes, long length, rb_encoding *encoding);
 VALUE rb_str_conv_enc(VALUE string, rb_encoding *from, rb_encoding *to);
-VALUE rb_str_conv_enc_opts(VALUE string, rb_encoding *from, rb_encoding *to, int flags, VALUE _options);
+VALUE rb_str_conv_enc_opts(VALUE string, rb_encoding *from, rb_encoding *to, int flags, VALUE prepared);
 VALUE rb_str_export_to_enc(VALUE string, rb_encoding *encoding);
 VALUE rb_str_export(VALUE string);
 VALUE rb_str_export_locale(VALUE string);

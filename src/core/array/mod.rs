@@ -7,7 +7,7 @@ mod random;
 mod search;
 mod sets;
 pub mod sort;
-mod text;
+pub mod text;
 
 use balas_vm::object::array::MAX_LEN;
 use balas_vm::prelude::*;

@@ -43,12 +43,14 @@ impl ConversionOptions {
         }
         let get = |name| Keywords(keywords).get(name).and_then(Value::non_nil);
         let replaces = |name, problem| match get(name) {
-            Some(action) if action != sym!("replace") => Err(err!(ArgumentError, "unknown value for {problem}")),
+            Some(action) if action != sym!("replace") => {
+                Err(err!(ArgumentError, "unknown value for {problem} character option"))
+            }
             action => Ok(action.is_some()),
         };
         let options = &mut parsed.options;
-        options.replace_invalid = replaces(id!("invalid"), "invalid byte sequence")?;
-        if replaces(id!("undef"), "undefined character")? || get(id!("replace")).is_some() && !options.replace_invalid {
+        options.replace_invalid = replaces(id!("invalid"), "invalid")?;
+        if replaces(id!("undef"), "undefined")? || get(id!("replace")).is_some() && !options.replace_invalid {
             options.undefined = OnUndefined::Replace;
         }
         if let Some(xml) = get(id!("xml")) {

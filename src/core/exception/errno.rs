@@ -51,9 +51,14 @@ fn define_classes(_: &mut Vm) -> Result<()> {
     Ok(())
 }
 
+/// The name of an error number, such as `EBADF`. It needs no VM.
+pub fn name_of(number: i32) -> Option<&'static str> {
+    ERRORS.iter().find(|(_, known)| *known == number).map(|(name, _)| *name)
+}
+
 fn description(number: i32) -> RString {
     // SAFETY: any number has a text, which lasts until this thread's next call.
-    RString::ascii(unsafe { CStr::from_ptr(libc::strerror(number)) }.to_bytes())
+    RString::new(unsafe { CStr::from_ptr(libc::strerror(number)) }.to_bytes(), crate::encoding::locale())
 }
 
 #[method(SystemCallError, private)]

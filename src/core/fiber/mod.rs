@@ -165,7 +165,7 @@ pub fn run_body(vm: &mut Vm, body: RProc, args: &Args) -> Result<Value> {
         [home, balas_vm::env::Env::new(home.code(), None, home.context(), Value::NIL, Block::NONE)]
     });
     CURRENT.own_specials.set(specials);
-    let result = body.call_with(vm, args);
+    let result = body.call_with(vm, args).map_err(Error::surfaced);
     CURRENT.own_specials.set(None);
     std::hint::black_box(specials);
     result

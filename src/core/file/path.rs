@@ -31,7 +31,12 @@ impl FromValue for FilePath {
         let mut string: RString = converted.unwrap_or(value).to(vm)?;
         let encoding = string.encoding();
         if !encoding.is_ascii_compatible() {
-            raise!(EncodingCompatibilityError, "incompatible character encoding: {}", encoding.name());
+            raise!(
+                EncodingCompatibilityError,
+                "path name must be ASCII-compatible ({}): {}",
+                encoding.name(),
+                vm.inspect(string)?
+            );
         }
         let is_raw = encoding == Encoding::BINARY || encoding == Encoding::US_ASCII;
         if crate::encoding::default_internal().is_some() && !is_raw && !string.is_ascii_only() {

@@ -57,7 +57,6 @@ pub fn check_radix(radix: i32) -> Result<u32> {
 pub fn parse_strictly(vm: &mut Vm, string: RString, radix: i32) -> Result<Int> {
     match parse(ascii_compatible_bytes(string)?, radix, true)? {
         Some(integer) => Ok(integer),
-        None if string.bytes().contains(&0) => raise!(ArgumentError, "string contains null byte"),
         None => raise!(ArgumentError, "invalid value for Integer(): {}", vm.inspect(string)?),
     }
 }

@@ -97,7 +97,7 @@ fn is_terminal(io: RIo) -> Result<bool> {
 #[method(IO)]
 fn inspect(io: RIo) -> RString {
     if !io.is_initialized() {
-        return RString::utf8(io.default_description());
+        return io.default_string();
     }
     let (start, stream) = (format!("#<{}:", io.class()), io.state());
     match (path(io), stream.is_closed()) {

@@ -126,7 +126,7 @@ fn admit_record_separator(vm: &mut Vm, name: Id, value: Value) -> Result<Value> 
 fn standard_stream(name: &str, fd: i32, bits: i32) -> RIo {
     let io = RIo::over(classes::IO.get(), fd, bits | mode::EXTERNAL);
     io.state().note_if_terminal();
-    io.state().path.set(RString::ascii(format!("<{name}>")).freeze());
+    io.state().path.set(RString::binary(format!("<{name}>")).freeze());
     classes::Object.get().insert_constant(intern(name), io);
     io
 }

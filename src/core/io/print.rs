@@ -106,11 +106,8 @@ pub fn print(vm: &mut Vm, target: Value, values: &[Value]) -> Result<()> {
 
 #[method(IO)]
 pub fn printf(vm: &mut Vm, target: Value, values: &[Value]) -> Result<()> {
-    if !values.is_empty() {
-        let text = vm.call(classes::Kernel.get(), id!("sprintf"), values)?;
-        write_to(vm, target, text)?;
-    }
-    Ok(())
+    let text = vm.call(classes::Kernel.get(), id!("sprintf"), values)?;
+    write_to(vm, target, text).map(drop)
 }
 
 #[method(IO)]
@@ -150,6 +147,7 @@ fn kernel_print(vm: &mut Vm, _: Value, values: &[Value]) -> Result<()> {
 #[method(Kernel, "printf", module_function)]
 pub fn kernel_printf(vm: &mut Vm, _: Value, values: &[Value]) -> Result<()> {
     match values {
+        [] => Ok(()),
         [target, rest @ ..] if !target.is::<RString>() => printf(vm, *target, rest),
         _ => printf(vm, stdout(), values),
     }

@@ -176,9 +176,15 @@ impl Stream {
     }
 
     pub fn make_binary(&self) {
+        self.stop_converting_newlines();
+        self.set_encodings(Encodings { strings: Some(Encoding::BINARY), ..Encodings::default() });
+    }
+
+    /// Binary mode, with the encodings left as they are.
+    pub fn stop_converting_newlines(&self) {
         self.set_mode(mode::BINARY, true);
         self.set_mode(mode::TEXT, false);
-        self.set_encodings(Encodings { strings: Some(Encoding::BINARY), ..Encodings::default() });
+        self.set_encodings(Encodings { newline: None, ..self.encodings() });
     }
 }
 

@@ -68,7 +68,7 @@ pub fn status_of(error: Error) -> i32 {
 pub fn run_handlers(vm: &mut Vm) -> Option<Error> {
     let mut failure = None;
     while let Some(handler) = HANDLERS.with(Vec::pop) {
-        if let Err(error) = handler.call(vm, &[]) {
+        if let Err(error) = handler.call(vm, &[]).map_err(Error::surfaced) {
             report_uncaught(vm, error);
             error.exception().into_iter().for_each(|exception| vm.set_errinfo(exception));
             failure = Some(error);
@@ -79,7 +79,7 @@ pub fn run_handlers(vm: &mut Vm) -> Option<Error> {
 
 /// Does everything that follows the main script, and returns what [`status_of`] does.
 pub fn finish(vm: &mut Vm, outcome: Result<()>) -> i32 {
-    let error = outcome.err();
+    let error = outcome.err().map(Error::surfaced);
     vm.set_errinfo(error.and_then(Error::exception).unwrap_or_default());
     let trap = balas_vm::native::find_primitive(id!("run_exit_trap"));
     let trap_error = trap.and_then(|_| vm.primitive(id!("run_exit_trap"), &[]).err());

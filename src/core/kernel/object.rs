@@ -128,7 +128,7 @@ fn instance_variables_to_inspect(_: Value) {}
 pub fn inspect(vm: &mut Vm, object: Value) -> Result<RString> {
     let (names, description) = (shown_variables(vm, object)?, object.default_description());
     if names.is_empty() {
-        return Ok(RString::utf8(description));
+        return Ok(object.default_string());
     }
     let text = RString::utf8(description.strip_suffix('>').unwrap_or(&description)).builder();
     let finished = guard_inspect(vm, object, |vm| {

@@ -121,6 +121,11 @@ pub fn remove_const(vm: &mut Vm, module: RClass, name: Value) -> Result<Value> {
     if !is_constant_name(symbol.name()) {
         return Err(err!(NameError, "'{symbol}' is not allowed as a constant variable name").about(module, name));
     }
+    remove(vm, module, symbol)
+}
+
+/// Removes a constant of any name, and returns its value.
+pub fn remove(vm: &mut Vm, module: RClass, symbol: Symbol) -> Result<Value> {
     module.check_frozen(vm)?;
     let Some(removed) = module.delete_constant(symbol.id()) else { return Err(not_defined(module, symbol)) };
     module.use_constant(vm, symbol.id(), Some((module, removed)))?;

@@ -33,6 +33,8 @@ fn push_children(object: Value, list: &mut Values) {
         list.extend_from_slice(&[range.first(), range.last()]);
     } else if let Some(members) = object.cast::<RStruct>() {
         members.iter().for_each(|member| list.push(member));
+    } else if let Some(data) = object.cast::<RData>() {
+        list.extend_from_slice(&data.references());
     }
 }
 

@@ -10,7 +10,7 @@ use super::constant::Cref;
 use crate::c::CMethod;
 use crate::code::{IvarCache, MethodCode, RCode};
 use crate::native::NativeMethod;
-use crate::{Field, Gc, Id, Locked, RProc, Result, Trace, Value, Vm, classes, id, symbol};
+use crate::{Field, Gc, Id, Locked, RArray, RProc, Result, Root, Trace, Value, Vm, classes, id, symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Trace)]
 pub enum Visibility {
@@ -75,6 +75,12 @@ impl Method {
     /// Whether it is a program's own method that can never use its block.
     pub fn ignores_block(self) -> bool {
         matches!(self.body, Body::Bytecode(code, _) if !code.uses_block && !code.source.is_builtin)
+    }
+
+    fn is_core_definition_of(self, owner: RClass, name: Id) -> bool {
+        self.is_builtin
+            && (self.owner, self.name) == (owner, name)
+            && !matches!(self.body, Body::Undefined | Body::Inherited)
     }
 
     pub fn create(owner: RClass, name: Id, body: Body, visibility: Visibility, is_builtin: bool) -> Self {
@@ -213,6 +219,20 @@ pub(super) fn forget_recent() {
     RECENT.iter().for_each(|recent| recent.set((None, (Id(0), 0), None)));
 }
 
+/// The core methods that a program has replaced or removed, which the C API still reaches.
+static DISPLACED: Root<Option<RArray>> = Root::new(None);
+
+fn keep_if_builtin(method: Option<Method>) {
+    let Some(method) = method.filter(|method| method.is_builtin && method.owner == method.original_owner) else {
+        return;
+    };
+    let kept = DISPLACED.get_or_init(RArray::new);
+    // A program may restore a method and replace it again, any number of times.
+    if !kept.iter().filter_map(Value::cast::<Method>).any(|old| old.is_core_definition_of(method.owner, method.name)) {
+        kept.builder().push(method.value()).unwrap_or_else(|_| crate::heap::out_of_memory());
+    }
+}
+
 /// Says that some class's answer for `name` may have changed.
 pub fn changed(name: Id) {
     let entry = symbol::entry(name);
@@ -289,6 +309,23 @@ impl RClass {
         self.lookup(name).is_some_and(|context| context.method().is_builtin)
     }
 
+    /// The core library's method of this name, even if the program has since overridden, replaced or removed it.
+    #[inline]
+    pub fn lookup_builtin(self, name: Id) -> Option<Context> {
+        self.lookup(name).filter(|context| context.method().is_builtin).or_else(|| self.search_builtin(name))
+    }
+
+    #[cold]
+    fn search_builtin(self, name: Id) -> Option<Context> {
+        self.chain().find_map(|host| {
+            let method = host.segment().into_iter().find_map(|module| {
+                let displaced = DISPLACED.get().into_iter().flat_map(RArray::iter).filter_map(Value::cast::<Method>);
+                displaced.chain(module.own_method(name)).find(|method| method.is_core_definition_of(module, name))
+            })?;
+            Some(Context::of(Found { method, host, is_prepended: false }))
+        })
+    }
+
     /// Whether any cache can hold an answer that this module's table took part in.
     pub(super) fn has_been_searched(self) -> bool {
         self.tables().is_inherited.get() || !self.tables().method_cache.borrow().is_empty()
@@ -306,7 +343,8 @@ impl RClass {
 
     /// Adds or replaces an entry, with no checks and no hooks.
     pub fn insert_method(self, method: Method) {
-        self.tables().methods.borrow_mut().insert(method.name, method);
+        let old = self.tables().methods.borrow_mut().insert(method.name, method);
+        keep_if_builtin(old.filter(|_| !method.is_builtin));
         if !method.is_builtin
             && self.dispatch_class().real() == classes::Refinement.get()
             && !symbol::entry(method.name).is_refined.replace(true)
@@ -322,6 +360,7 @@ impl RClass {
     /// Removes an entry, with no checks and no hooks.
     pub fn delete_method(self, name: Id) -> Option<Method> {
         let removed = self.tables().methods.borrow_mut().swap_remove(&name);
+        keep_if_builtin(removed);
         changed(name);
         removed
     }

@@ -395,6 +395,12 @@ impl Value {
     pub fn default_description(self) -> String {
         format!("#<{}:{:#018x}>", self.class(), self.bits())
     }
+
+    /// That as a String, which is binary unless the name of the class needs an encoding.
+    pub fn default_string(self) -> RString {
+        let text = self.default_description();
+        if text.is_ascii() { RString::binary(text) } else { RString::utf8(text) }
+    }
 }
 
 /// The name as messages show it. It runs no Ruby code.

@@ -185,12 +185,13 @@ impl Memory {
     }
 
     pub fn lock(&self) -> Result<()> {
-        self.check_unlocked().map(|()| self.flags.update(|flags| flags | LOCKED))
+        let was_locked = self.flags.replace(self.flags.get() | LOCKED) & LOCKED != 0;
+        if was_locked { Err(failure(id!("LockedError"), "Buffer already locked!")) } else { Ok(()) }
     }
 
     pub fn unlock(&self) -> Result<()> {
         let was_locked = self.flags.replace(self.flags.get() & !LOCKED) & LOCKED != 0;
-        if was_locked { Ok(()) } else { Err(failure(id!("LockedError"), "Buffer is unlocked!")) }
+        if was_locked { Ok(()) } else { Err(failure(id!("LockedError"), "Buffer not locked!")) }
     }
 
     fn check_unlocked(&self) -> Result<()> {
@@ -356,7 +357,7 @@ fn to_s(buffer: RBuffer) -> String {
 
 #[method(IO::Buffer)]
 fn locked(vm: &mut Vm, buffer: RBuffer, block: Block) -> Result<Value> {
-    buffer.lock().map_err(|_| failure(id!("LockedError"), "Buffer already locked!"))?;
+    buffer.lock()?;
     let outcome = block.call(vm, &[buffer.value()]);
     buffer.flags.update(|flags| flags & !LOCKED);
     outcome

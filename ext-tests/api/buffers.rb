@@ -1,0 +1,4 @@
+require_relative "fixtures/check"
+
+Warning[:experimental] = false
+Checks.run "buffers"

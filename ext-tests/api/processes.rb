@@ -1,0 +1,5 @@
+require_relative "fixtures/check"
+
+LOG = File.join(ENV.fetch("SCRATCH"), "log")
+
+Checks.run "processes"

@@ -1,0 +1,5 @@
+require_relative "fixtures/check"
+
+class Custom < String; end
+
+Checks.run "string_encodings"
