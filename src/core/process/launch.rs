@@ -195,21 +195,12 @@ impl Plan<'_> {
             127
         }
         let (mut shared, mut stack): (Shared, _) = ((self, None), Vec::<u128>::with_capacity(CHILD_STACK / 16));
-        let (mut all, mut before) = (libc::sigset_t::zeroed(), libc::sigset_t::zeroed());
+        let top = stack.spare_capacity_mut().as_mut_ptr_range().end.cast();
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         // SAFETY: the child has a stack of its own, and no handler can run in it before it has reset them.
-        let pid = unsafe {
-            libc::sigfillset(&mut all);
-            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
-            let top = stack.spare_capacity_mut().as_mut_ptr_range().end.cast();
-            let pid = sys::check(libc::clone(
-                child,
-                top,
-                libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD,
-                (&raw mut shared).cast(),
-            ));
-            libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
-            pid
-        };
+        let pid = super::with_signals_blocked(|| {
+            sys::check(unsafe { libc::clone(child, top, flags, (&raw mut shared).cast()) })
+        });
         Ok((pid?, shared.1))
     }
 }

@@ -90,17 +90,33 @@ pub static FORK_GUARD: std::sync::RwLock<()> = std::sync::RwLock::new(());
 #[method(Process, "_fork", singleton)]
 pub fn fork_process(vm: &mut Vm, _: Value) -> Result<i32> {
     crate::io::write::flush_standard_streams(vm)?;
-    let guard = FORK_GUARD.write();
-    // SAFETY: this thread holds the global lock, so the VM's state is whole, and the child forgets the other threads.
-    let forked = sys::check(unsafe { libc::fork() });
-    drop(guard);
-    let pid = forked.or_raise_about(vm, "fork(2)")?;
-    if pid == 0 {
-        crate::signal::forget_pending();
-        crate::io::wait::forget_waiters();
-        crate::thread::after_fork(vm);
+    // A signal sent to the new child must wait until it has forgotten those of its parent.
+    let forked = with_signals_blocked(|| {
+        let guard = FORK_GUARD.write();
+        // SAFETY: this thread holds the global lock, so the VM's state is whole, and the child forgets the other threads.
+        let forked = sys::check(unsafe { libc::fork() });
+        drop(guard);
+        if let Ok(0) = forked {
+            crate::signal::forget_pending();
+            crate::io::wait::forget_waiters();
+            crate::thread::after_fork(vm);
+        }
+        forked
+    });
+    forked.or_raise_about(vm, "fork(2)")
+}
+
+fn with_signals_blocked<R>(body: impl FnOnce() -> R) -> R {
+    let (mut all, mut before) = (std::mem::MaybeUninit::uninit(), std::mem::MaybeUninit::uninit());
+    // SAFETY: the first call fills `all`, and the second `before`.
+    unsafe {
+        libc::sigfillset(all.as_mut_ptr());
+        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
     }
-    Ok(pid)
+    let result = body();
+    // SAFETY: filled above.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut()) };
+    result
 }
 
 /// Forks through `Process._fork`, which libraries override to learn of it.
