@@ -9,7 +9,13 @@ use balas_vm::prelude::*;
 use crate::boot::run_builtin;
 
 pub fn load_prism(vm: &mut Vm) -> Result<()> {
-    run_builtin(vm, "prism", include_bytes!("prism/prism.rb"))
+    run_builtin(vm, "prism", include_bytes!("prism/prism.rb"))?;
+    run_builtin(vm, "prism", include_bytes!("prism/pack.rb"))
+}
+
+#[primitive]
+fn load_prism_dump(vm: &mut Vm) -> Result<()> {
+    run_builtin(vm, "prism", include_bytes!("prism/dump.rb"))
 }
 
 pub fn load_debugger(vm: &mut Vm) -> Result<()> {

@@ -10,6 +10,9 @@ class Ripper
   SCANNER_EVENT_TABLE = translation::SCANNER_EVENT_TABLE.except(:ignored_sp)
   translation.constants.grep(/\AEXPR_/).each { |name| const_set(name, translation.const_get(name)) }
 
+  CONTINUATIONS = %w[. &. && || and or].freeze
+  private_constant :CONTINUATIONS
+
   # Walks Prism's tree, and hands each event to a Ripper.
   class Relay < translation
     def receive(ripper, scanned)
@@ -33,6 +36,33 @@ class Ripper
     def walk(result)
       instance_variable_set(:"@result", result)
       result.value.accept(self)
+    end
+
+    private
+
+    # The rest corrects the translation where it differs from CRuby's grammar.
+
+    def command?(node)
+      super || ((Prism::YieldNode === node || Prism::SuperNode === node) && node.lparen_loc.nil? && !node.arguments.nil?)
+    end
+
+    def void_stmt?(left, right, allow_newline) = between(left, right).match?(allow_newline ? /[;\n]/ : /;/)
+    def trailing_comma?(left, right) = between(left, right).include?(",")
+    def between(left, right) = source.byteslice(left.end_offset...right.start_offset).b.gsub(/#.*/n, "")
+
+    # Prism drops the indentation before an interpolation that starts a line, which Ripper leaves as empty text.
+    def visit_heredoc_node(parts, base, &)
+      super(parts.flat_map { |part| Prism::StringNode === part ? part : [*indentation_before(part, parts), part] }, base, &)
+    end
+
+    def indentation_before(part, parts)
+      place = part.location
+      width = place.start_column
+      return if width == 0 || !source.byteslice(place.start_offset - width, width).b.match?(/\A[ \t]+\z/n)
+      return if parts.any? { |other| other.location.end_offset == place.start_offset }
+
+      spaces = place.copy(start_offset: place.start_offset - width, length: width)
+      Prism::StringNode.new(@result.source, 0, spaces, 0, nil, spaces, nil, spaces.slice)
     end
   end
   private_constant :Relay
@@ -145,7 +175,7 @@ class Ripper
     scanned = {}
     position = starts[0]
     @state = EXPR_BEG
-    tokens.each do |token|
+    tokens.each_with_index do |token, index|
       line, column = token[0]
       handler, text = token[1], token[2]
       start = (starts[line - @first_line] || source.bytesize) + column
@@ -153,18 +183,53 @@ class Ripper
       next if text.empty? && handler != :on_heredoc_end
 
       handler = :on_tstring_content if handler == :on_ignored_sp && !respond_to?(handler, true)
-      @state = token[3].to_int
+      previous_state = @state
+      # These two leave the lexer as it was.
+      @state = token[3].to_int unless handler == :on_comment || handler == :on_heredoc_end
       if handler == :on_words_sep
-        text.each_line.with_index do |part, index|
-          dispatch_at(line + index, index == 0 ? column : 0, handler, @token = part)
+        text.each_line.with_index do |part, row|
+          dispatch_at(line + row, row == 0 ? column : 0, handler, @token = part)
         end
       else
         scanned[[line, column, handler]] = [text.dup, dispatch_at(line, column, handler, @token = text)]
       end
+      @state = state_after_reduction(tokens, index) || @state
+      @state = state_after_line(previous_state, line, tokens[index + 1]) if handler == :on_comment || handler == :on_nl
       position = [position, start + text.bytesize].max
     end
     scan_spaces(source, position, source.bytesize, starts) unless @end_seen
     scanned
+  end
+
+  # The state that CRuby's parser sets as soon as it has the token at `index`, if there is one.
+  def state_after_reduction(tokens, index)
+    event, text, state = tokens[index].drop(1)
+    before = ->(steps) { tokens[index - steps].drop(1) if index >= steps }
+    is_symbol = before[1]&.first(2) == [:on_symbeg, ":"]
+    return EXPR_FNAME | EXPR_FITEM if event != :on_gvar && before[is_symbol ? 2 : 1] == [:on_kw, "alias", EXPR_FNAME | EXPR_FITEM]
+    return EXPR_END if is_symbol || event == :on_regexp_end || event == :on_heredoc_beg
+    return EXPR_BEG if event == :on_embexpr_beg || event == :on_heredoc_end
+    return EXPR_BEG if event == :on_rparen && tokens[index + 1]&.[](2) != "=" && ends_parameters?(tokens, index)
+
+    is_name = before[1]&.last == EXPR_FNAME || (before[1]&.first == :on_period && before[3]&.first(2) == [:on_kw, "def"])
+    return unless is_name && text != "self" && tokens[index + 1]&.[](1) != :on_period
+
+    (event == :on_op ? EXPR_ENDFN : state.to_int) | (before[1].first == :on_period ? EXPR_LABEL : 0)
+  end
+
+  def ends_parameters?(tokens, index)
+    depth = 0
+    start = index.downto(0).find { |at| (depth += { on_rparen: 1, on_lparen: -1 }.fetch(tokens[at][1], 0)) == 0 }
+    start && [2, 4].any? { |steps| start >= steps && tokens[start - steps][1] == :on_kw && tokens[start - steps][2] == "def" }
+  end
+
+  # CRuby looks past the comment lines that follow a statement, for a leading dot, before it ends the statement.
+  def state_after_line(state, line, following)
+    ignores_newline = state & (EXPR_BEG | EXPR_CLASS | EXPR_FNAME | EXPR_DOT) != 0 || state == EXPR_ARG | EXPR_LABELED
+    return @state if ignores_newline
+    return EXPR_BEG unless following && following[0][0] == line + 1
+
+    following[1] == :on_comment || CONTINUATIONS.include?(following[2]) ? state : EXPR_BEG
   end
 
   def scan_spaces(source, from, to, starts)

@@ -8,6 +8,9 @@ use ruby_prism::*;
 
 use super::Builder;
 
+const STATIC_LITERAL: u16 = 1 << 1;
+const FROZEN_STRING: u16 = 1 << 4;
+
 trait Convert {
     fn convert(self, vm: &mut Vm, builder: &Builder) -> Result<Value>;
 }
@@ -62,7 +65,10 @@ macro_rules! nodes {
             // SAFETY: every node starts with this header, and the tree is live.
             let base = unsafe { &*base };
             let location = super::packed(base.location.start, base.location.length);
-            let mut values = Values::from_slice(&[builder.source, base.node_id.into(), location, base.flags.into()]);
+            // In the standard library's release, a frozen `__FILE__` is a static literal like any other String.
+            let is_frozen_file = class == "SourceFileNode" && base.flags & FROZEN_STRING != 0;
+            let flags = base.flags | if is_frozen_file { STATIC_LITERAL } else { 0 };
+            let mut values = Values::from_slice(&[builder.source, base.node_id.into(), location, flags.into()]);
             fields(vm, builder, node, &mut values)?;
             builder.instance(vm, if class == "ErrorRecoveryNode" { "MissingNode" } else { class }, &values)
         }

@@ -23,6 +23,12 @@ module Prism
     def parse_success?(source, **options) = run(source, options, false, false)[5].empty?
     def parse_failure?(source, **options) = !parse_success?(source, **options)
 
+    def dump(source, **options)
+      Primitive.load_prism_dump unless defined?(Balas::PrismWriter)
+      dumped = Balas::PrismWriter.new.result(parse(source, **options, freeze: false))
+      options[:freeze] ? dumped.freeze : dumped
+    end
+
     def profile(source, **options)
       run(source, options, false, false)
       nil
@@ -39,6 +45,7 @@ module Prism
     end
 
     def parse_file(path, **options) = parse(read(path), **options, filepath: path)
+    def dump_file(path, **options) = dump(read(path), **options, filepath: path)
     def lex_file(path, **options) = lex(read(path), **options, filepath: path)
     def parse_lex_file(path, **options) = parse_lex(read(path), **options, filepath: path)
     def parse_file_comments(path, **options) = parse_comments(read(path), **options, filepath: path)
@@ -58,7 +65,8 @@ module Prism
 
     def run(source, options, wants_tree, wants_tokens)
       plain = options.to_h { |name, value| [name, plain_option(name, value)] }
-      plain[:version] = "4.1" if plain[:version].nil? || plain[:version] == "latest"
+      # The parser's Ruby 4.1 has nodes that the standard library has no classes for.
+      plain[:version] = "4.0" if plain[:version].nil? || plain[:version].match?(/\A(?:latest\z|4\.1(?:\.|\z))/)
       Primitive.prism_parse(self, expect(source, String), plain, wants_tree, wants_tokens)
     end
 
