@@ -138,7 +138,7 @@ pub extern "C" fn rb_gc_disable() -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_count() -> usize {
-    forward_to_class(&GC, id!("count"), &[]).as_fixnum().unwrap_or(0) as usize
+    balas_gc::collection_count() as usize
 }
 
 /// The Ruby methods would take nil for no argument.
@@ -148,12 +148,25 @@ fn required(key_or_hash: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_stat(key_or_hash: Value) -> usize {
-    forward_to_class(&GC, id!("stat"), &[required(key_or_hash)]).as_fixnum().unwrap_or(0) as usize
+    let wanted = required(key_or_hash);
+    value_from_c(|vm| balas_core::gc::statistics::stat(vm, Value::NIL, Some(wanted))).as_fixnum().unwrap_or(0)
+        as usize
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_latest_gc_info(key_or_hash: Value) -> Value {
-    forward_to_class(&GC, id!("latest_gc_info"), &[required(key_or_hash)])
+    // Profilers ask from a signal handler and during a collection, where no Ruby code can run. They ask once beforehand,
+    // which interns these.
+    let [state, none, marking, sweeping] = [sym!("state"), sym!("none"), sym!("marking"), sym!("sweeping")];
+    let [major_by, oldgen, immediate_sweep] = [sym!("major_by"), sym!("oldgen"), sym!("immediate_sweep")];
+    match balas_gc::running() {
+        None if key_or_hash == state => none,
+        None => forward_to_class(&GC, id!("latest_gc_info"), &[required(key_or_hash)]),
+        Some(_) if key_or_hash == state => [marking, sweeping][usize::from(balas_gc::is_sweeping())],
+        Some(balas_gc::Collection::Major) if key_or_hash == major_by => oldgen,
+        Some(_) if key_or_hash == immediate_sweep => Value::TRUE,
+        Some(_) => Value::NIL,
+    }
 }
 
 #[unsafe(no_mangle)]

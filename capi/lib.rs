@@ -39,6 +39,7 @@ mod onig;
 mod pointers;
 mod printf;
 mod process;
+mod profile;
 mod ractor;
 mod range;
 mod regexp;

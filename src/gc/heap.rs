@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use crate::large::LargeSpace;
 use crate::page::{self, Bitmap, Kind, MAX_CELL, PAGE_SIZE, Page, SizeClass};
 use crate::policy::Policy;
+use crate::watch::{self, Event, Watch};
 
 /// In a smaller heap, huge pages would only cost memory.
 const HUGE_PAGES_FROM: usize = 16 << 20;
@@ -75,6 +76,8 @@ pub(crate) struct Heap {
     pub buffers_marked: usize,
     pub client: Option<Client>,
     pub running: Option<Collection>,
+    is_sweeping: bool,
+    pub watch: Watch,
     disabled: bool,
     policy: Policy,
     stress_period: usize,
@@ -95,6 +98,8 @@ static mut HEAP: Heap = Heap {
     buffers_marked: 0,
     client: None,
     running: None,
+    is_sweeping: false,
+    watch: Watch::NONE,
     disabled: false,
     policy: Policy::new(),
     stress_period: 0,
@@ -176,6 +181,9 @@ fn allocate_large(kind: Kind, size: usize) -> Option<NonNull<u8>> {
 #[cold]
 #[inline(never)]
 fn refill(kind: Kind, class: SizeClass) -> bool {
+    if kind == Kind::Object {
+        watch::report_allocation();
+    }
     collect_if_due();
     heap().take_run(kind, class) || {
         collect(Collection::Major);
@@ -198,22 +206,28 @@ pub fn collect_if_due() {
         heap.stress_countdown -= 1;
         if heap.stress_countdown == 0 {
             heap.stress_countdown = heap.stress_period;
-            let count = heap.statistics.minor_count + heap.statistics.major_count;
-            return collect(if count % 64 == 63 { Collection::Major } else { Collection::Minor });
+            return collect(if collection_count() % 64 == 63 { Collection::Major } else { Collection::Minor });
         }
     }
     heap.policy.due(heap.statistics.old_bytes).into_iter().for_each(collect);
 }
 
 pub fn collect(collection: Collection) {
-    let (Some(client), None) = (heap().client, heap().running) else { return };
+    let (Some(client), None, false) = (heap().client, heap().running, heap().watch.is_notifying()) else { return };
+    watch::report_allocation();
     let started = Instant::now();
     let old_before = heap().statistics.old_bytes;
     heap().begin(collection);
+    watch::notify(Event::Started);
     (client.mark_roots)();
     crate::mark::drain();
     (client.prune)();
     crate::verify::check_if_due(client);
+    watch::notify(Event::Marked);
+    heap().is_sweeping = true;
+    if heap().watch.wants_frees() {
+        report_dead();
+    }
     for page in std::mem::take(&mut heap().young_pages) {
         let dead = page.header().needs_finalizer.without(&page.header().marked);
         dead.for_each(|index| (client.finalize)(page.cell(index)));
@@ -221,6 +235,16 @@ pub fn collect(collection: Collection) {
     }
     heap().finish(collection, old_before);
     heap().statistics.time += started.elapsed();
+    watch::notify(Event::Swept);
+    (heap().running, heap().is_sweeping) = (None, false);
+}
+
+#[cold]
+fn report_dead() {
+    for page in heap().young_pages.clone().into_iter().filter(|page| page.header().kind == Kind::Object) {
+        let dead = page.header().allocated.without(&page.header().marked);
+        dead.for_each(|index| watch::notify(Event::Freed(page.cell(index))));
+    }
 }
 
 impl Heap {
@@ -232,8 +256,11 @@ impl Heap {
                 let count = header.cell_count as usize;
                 let start = header.allocated.find(from, count, false);
                 if start < count {
-                    let end =
-                        if self.stress_period == 0 { header.allocated.find(start, count, true) } else { start + 1 };
+                    let is_one_by_one = self.stress_period != 0 || self.watch.wants_allocations();
+                    let end = if is_one_by_one { start + 1 } else { header.allocated.find(start, count, true) };
+                    if kind == Kind::Object {
+                        self.watch.note_allocation(page.cell(start));
+                    }
                     header.allocated.fill(start, end, true);
                     self.spaces[space].current = Some((page, end));
                     self.policy.allocated((end - start) * class.size());
@@ -262,7 +289,7 @@ impl Heap {
     }
 
     /// Gives back the unused end of every run, so that each allocated cell is initialized.
-    fn retire_runs(&mut self) {
+    pub(crate) fn retire_runs(&mut self) {
         for (index, space) in self.spaces.iter_mut().enumerate() {
             let Some((page, end)) = &mut space.current else { continue };
             // SAFETY: the heap's lock guards the runs.
@@ -333,7 +360,6 @@ impl Heap {
             statistics.minor_count += 1;
             self.policy.after_minor(statistics.old_bytes.saturating_sub(old_before));
         }
-        self.running = None;
     }
 }
 
@@ -341,6 +367,11 @@ impl Heap {
 #[inline]
 pub fn running() -> Option<Collection> {
     heap().running
+}
+
+/// Whether the collection in progress has finished marking.
+pub fn is_sweeping() -> bool {
+    heap().is_sweeping
 }
 
 /// Turns automatic collection off or on, and says whether it was off.
@@ -354,6 +385,10 @@ pub fn set_stress(period: usize) -> usize {
     heap.retire_runs();
     heap.stress_countdown = period;
     std::mem::replace(&mut heap.stress_period, period)
+}
+
+pub fn collection_count() -> u64 {
+    heap().statistics.minor_count + heap().statistics.major_count
 }
 
 pub fn statistics() -> Statistics {

@@ -16,11 +16,13 @@ mod mark;
 mod page;
 mod policy;
 mod verify;
+mod watch;
 
 pub use heap::*;
 pub use mark::*;
 pub use page::{Kind, MAX_CELL, SizeClass};
 pub use verify::{set_verify_period, verify};
+pub use watch::*;
 
 /// The object is old and has not been written since it was traced: a store into it needs the barrier.
 pub const CLEAN: u64 = 1 << 5;

@@ -2,7 +2,7 @@
 
 use crate::heap::heap;
 use crate::page::{self, Kind, Page};
-use crate::{CLEAN, UNPROTECTED};
+use crate::{CLEAN, UNPROTECTED, watch};
 
 const PREFETCH_DISTANCE: usize = 16;
 /// As much as three cache lines always cover.
@@ -17,7 +17,9 @@ pub unsafe fn mark(object: usize) {
     // SAFETY: objects lie in chunks.
     let page = unsafe { Page::containing(object) };
     debug_assert!(page.header().allocated.get(page.index_of(object)), "a freed object is still referred to");
-    if page.header().marked.insert(page.index_of(object)) {
+    if watch::is_listing() {
+        watch::list(object);
+    } else if page.header().marked.insert(page.index_of(object)) {
         heap().gray.push(object);
     }
 }
@@ -49,13 +51,15 @@ pub fn mark_buffer(address: usize) {
 /// # Safety
 /// The range is readable.
 pub unsafe fn mark_conservatively(start: *const usize, end: *const usize) {
-    let mut pending = Vec::new();
+    let (mut pending, is_listing) = (Vec::new(), watch::is_listing());
     let mut range = start as usize..end as usize;
     loop {
         for at in range.step_by(size_of::<usize>()) {
             // SAFETY: the caller's range, or a live buffer. Volatile, because the compiler may think it uninitialized.
             let word = unsafe { (at as *const usize).read_volatile() };
-            if page::is_in_chunk(word) {
+            if is_listing {
+                object_around(word).into_iter().for_each(watch::list);
+            } else if page::is_in_chunk(word) {
                 if let Some((page, index)) = Page::find(word)
                     && page.header().marked.insert(index)
                 {

@@ -13,7 +13,7 @@ use balas_bytecode::{CodeKind, Op};
 use balas_machine::code_memory::CodeMemory;
 use balas_vm::class::constant::Cref;
 use balas_vm::code::{EntryPoint, RCode};
-use balas_vm::compiled::{self, Exit, ExitKind, Hooks, UnitFacts};
+use balas_vm::compiled::{self, Cause, Exit, ExitKind, Hooks, UnitFacts};
 use balas_vm::frame::Interpreted;
 use balas_vm::global::{self, Global};
 use balas_vm::heap::{self, Map, new_map};
@@ -142,6 +142,7 @@ pub fn install() {
         compile_loop,
         mark_address,
         name_changed,
+        discard_all,
         speculation_failed,
         scope_captured,
     });
@@ -235,7 +236,9 @@ impl Units {
         let is_stressed = reporting::options().stress;
         let machine = if is_stressed { &x86_64::CRAMPED_MACHINE } else { &x86_64::MACHINE };
         let allocation = allocation::allocate(&graph, &flow, machine);
-        let destination = Destination { exit_stub: *exit_stub, replaces_frame: loop_index.is_some(), is_stressed };
+        let is_sampled = balas_vm::sampling::is_exact();
+        let destination =
+            Destination { exit_stub: *exit_stub, replaces_frame: loop_index.is_some(), is_stressed, is_sampled };
         let x86_64::Output { code, exits, words, patches } = x86_64::emit(&graph, &allocation, destination)?;
         let room = code.load(memory)?;
         // SAFETY: just loaded, and readable.
@@ -245,12 +248,14 @@ impl Units {
 
         let mut constants: Vec<_> = graph.constant_values().chain(graph.tested_classes().map(RClass::value)).collect();
         constants.extend(graph.states.iter().flat_map(|state| &state.scopes).map(|scope| scope.code.value()));
+        let sampled_as = is_sampled.then_some(request.context);
+        constants.extend(sampled_as.map(Context::value));
         constants.sort_unstable_by_key(|value| value.bits());
         constants.dedup();
         constants.shrink_to_fit();
         let facts = Rc::new(UnitFacts { address: room.start, words });
         let register = |(number, exit)| {
-            compiled::register_exit(number, Exit { unit: facts.clone(), ..exit });
+            compiled::register_exit(number, Exit { unit: facts.clone(), sampled_as, ..exit });
             number
         };
         let (exits, is_retired) =
@@ -303,16 +308,24 @@ impl Units {
 fn name_changed(name: Id) {
     heap::without_collection(|| {
         let units = &mut *UNITS.borrow_mut();
-        if name == id!("%tracing") {
-            let all: Vec<_> = units.by_address.values().copied().collect();
-            return units.retire(all, "tracing");
-        }
         let Some(known) = units.dependents.get_mut(&name) else { return };
         let broken: Vec<_> =
             known.extract_if(|assumption, _| !assumption.holds()).flat_map(|(_, units)| units).collect();
         if !broken.is_empty() {
             units.retire(broken, &format!("{} changed", name.symbol()));
         }
+    });
+}
+
+fn discard_all(cause: Cause) {
+    heap::without_collection(|| {
+        let units = &mut *UNITS.borrow_mut();
+        let all: Vec<_> = units.by_address.values().copied().filter(|unit| !unit.is_retired.get()).collect();
+        // Sampling starts and stops seldom, so it does not count towards giving up on a body.
+        for unit in all.iter().filter(|_| cause == Cause::Sampling) {
+            Notes::of(unit.code).compilations.update(|count| count.saturating_sub(1));
+        }
+        units.retire(all, &format!("{cause:?}").to_lowercase());
     });
 }
 

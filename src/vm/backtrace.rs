@@ -26,12 +26,32 @@ impl Backtrace {
         Self::of_frames(unsafe { CURRENT.frames() }, skip, limit)
     }
 
-    pub fn of_frames<'a>(frames: impl Iterator<Item = FrameRef<'a>>, mut skip: usize, limit: usize) -> Gc<Self> {
+    /// The running stack with a location for every frame that [`is_shown`], each `<internal:` one at its own line.
+    pub fn unabridged(skip: usize) -> Gc<Self> {
+        // SAFETY: the running stack.
+        Self::gather(unsafe { CURRENT.frames() }, skip, usize::MAX, |_| false)
+    }
+
+    /// A method of a library's `<internal:` file, such as RubyGems' `require`, passes for a built-in one.
+    pub fn of_frames<'a>(frames: impl Iterator<Item = FrameRef<'a>>, skip: usize, limit: usize) -> Gc<Self> {
+        Self::gather(frames, skip, limit, |code| code.source.path.bytes().starts_with(b"<internal:"))
+    }
+
+    fn gather<'a>(
+        frames: impl Iterator<Item = FrameRef<'a>>,
+        mut skip: usize,
+        limit: usize,
+        is_internal: impl Fn(RCode) -> bool,
+    ) -> Gc<Self> {
         let (mut locations, mut placed) = (Vec::<Location>::with_capacity(limit.min(16)), 0);
         for frame in frames {
             let (code, pc) = (frame.code(), frame.pc());
             let is_builtin = code.is_none_or(|code| code.source.is_builtin);
-            if !is_builtin {
+            let is_internal = !is_builtin && code.is_some_and(&is_internal) && frame.method().is_some();
+            if is_internal {
+                // It stands for the built-in methods that it has called, unless there is no room for it.
+                locations.truncate(if locations.len() < limit { placed } else { limit });
+            } else if !is_builtin {
                 locations[placed..].iter_mut().for_each(|location| (location.code, location.pc) = (code, pc));
                 placed = locations.len();
             } else if !is_shown(frame) {
@@ -41,6 +61,7 @@ impl Backtrace {
                 skip -= 1;
             } else if locations.len() < limit {
                 let code = code.filter(|_| !is_builtin);
+                let is_builtin = is_builtin || is_internal;
                 locations.push(Location { code, pc, context: frame.context(), is_builtin });
                 placed += usize::from(!is_builtin);
             } else if placed == locations.len() {

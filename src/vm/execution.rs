@@ -36,6 +36,7 @@ impl Vm {
     fn answer_poll(&mut self) -> Result<()> {
         self.check_stack(0)?;
         POLL_LIMIT.store(CURRENT.stack_limit.get(), Ordering::SeqCst);
+        crate::sampling::adjust();
         crate::object::data::run_deferred_frees();
         match crate::native::find_primitive(id!("handle_interrupts")) {
             Some(_) => self.primitive(id!("handle_interrupts"), &[]).map(drop),

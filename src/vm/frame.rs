@@ -4,6 +4,7 @@
 //! `rbp` points to (the saved `rbp` and a return address), so compiled code joins the chain at no cost.
 
 use std::cell::Cell;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use balas_bytecode::{CallSite, Op, Pc};
 
@@ -21,6 +22,15 @@ pub const NATIVE: usize = 2;
 pub struct Frame {
     pub caller: *const Frame,
     pub kind: usize,
+}
+
+/// Makes a frame the innermost. A signal handler may read the chain at any time, so the frame is written before this
+/// store, and the one that it replaces is intact until after it.
+#[inline(always)]
+pub(crate) fn publish(frame: *const Frame) {
+    compiler_fence(Ordering::SeqCst);
+    CURRENT.frame.set(frame);
+    compiler_fence(Ordering::SeqCst);
 }
 
 /// A call of a method written in Rust or C.
@@ -118,7 +128,7 @@ impl Interpreted<'_> {
 
     #[inline(always)]
     pub(crate) fn leave(&self) {
-        CURRENT.frame.set(self.link.caller);
+        publish(self.link.caller);
         self.env.get().iter().for_each(|env| env.set_flag(flags::UNPROTECTED, false));
     }
 }
@@ -135,7 +145,7 @@ impl<'a> FrameRef<'a> {
     /// # Safety
     /// `frame` is null, or on a stack that outlives `'a`.
     #[inline(always)]
-    unsafe fn at(frame: *const Frame) -> Option<Self> {
+    pub(crate) unsafe fn at(frame: *const Frame) -> Option<Self> {
         // SAFETY: the caller's promise; `kind` tells what the link is the start of.
         unsafe {
             Some(match frame.as_ref()?.kind {
@@ -351,9 +361,9 @@ impl Vm {
         self.check_stack(0)?;
         let frame =
             Native { link: Frame { caller: CURRENT.frame.get(), kind: NATIVE }, context, receiver, args: *args };
-        CURRENT.frame.set((&raw const frame).cast());
+        publish((&raw const frame).cast());
         let result = body(self);
-        CURRENT.frame.set(frame.link.caller);
+        publish(frame.link.caller);
         result
     }
 }

@@ -512,6 +512,21 @@ pub unsafe fn mark_stack(start: usize, end: usize) {
     }
 }
 
+fn listed(trace: impl FnOnce()) -> Vec<Value> {
+    // SAFETY: what marking reaches is live.
+    gc::list_marked(trace).into_iter().map(|address| unsafe { Value::from_bits(address as u64) }).collect()
+}
+
+/// The cells that an object refers to, internal ones included. The list does not keep them alive.
+pub fn references(object: Value) -> Vec<Value> {
+    if object.is_immediate() { Vec::new() } else { listed(|| trace_object(object.bits() as usize)) }
+}
+
+/// Likewise for the roots.
+pub fn roots() -> Vec<Value> {
+    listed(mark_roots)
+}
+
 fn trace_object(address: usize) {
     // SAFETY: the collector passes live objects.
     let object = unsafe { Value::from_bits(address as u64) };
@@ -548,6 +563,7 @@ fn prune() {
         string::prune_interned();
     }
     ivar::prune();
+    crate::sampling::end_if_idle();
     class::prune();
 }
 

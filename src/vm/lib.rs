@@ -24,6 +24,7 @@ pub mod ivar;
 pub mod native;
 pub mod object;
 mod primitives;
+pub mod sampling;
 pub mod shape;
 pub mod symbol;
 pub mod trace;

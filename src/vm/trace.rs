@@ -27,6 +27,16 @@ pub mod event {
     pub const FIBER_SWITCH: u32 = 0x1000;
     pub const SCRIPT_COMPILED: u32 = 0x2000;
     pub const RESCUE: u32 = 0x4000;
+    /// Those that only C can listen to.
+    pub const INTERNAL: u32 = 0xffff_0000;
+    pub const SWITCH: u32 = 0x4_0000;
+    pub const NEW_OBJECT: u32 = 0x10_0000;
+    pub const FREE_OBJECT: u32 = 0x20_0000;
+    pub const GC_START: u32 = 0x40_0000;
+    pub const GC_END_MARK: u32 = 0x80_0000;
+    pub const GC_END_SWEEP: u32 = 0x100_0000;
+    pub const GC_ENTER: u32 = 0x200_0000;
+    pub const GC_EXIT: u32 = 0x400_0000;
 }
 
 static WANTED: Locked<Cell<u32>> = Locked::new(Cell::new(0));
@@ -39,22 +49,38 @@ pub fn is_active() -> bool {
     WANTED.get() != 0
 }
 
-/// Sets the events that anything listens to.
+/// Sets the events that anything listens to, of those that need the interpreter.
 pub fn want(events: u32) {
     if WANTED.replace(events) == 0 && events != 0 {
-        crate::compiled::name_changed(id!("%tracing"));
+        crate::compiled::discard_all(crate::compiled::Cause::Tracing);
+    }
+}
+
+/// Reports the newest object, while the innermost frame is still where it made it.
+#[inline(always)]
+pub fn report_allocation() {
+    if WANTED.get() & event::NEW_OBJECT != 0 {
+        balas_gc::report_allocation();
     }
 }
 
 /// Reports an event of the innermost frame. `value` is what is returned, raised or compiled.
 #[inline]
 pub fn fire(vm: &mut Vm, event: u32, value: Value) -> Result<()> {
-    if WANTED.get() & event == 0 { Ok(()) } else { deliver(vm, event, value) }
+    if WANTED.get() & (event | event::NEW_OBJECT) == 0 { Ok(()) } else { deliver(vm, event, value) }
 }
 
 #[cold]
 #[inline(never)]
 fn deliver(vm: &mut Vm, event: u32, value: Value) -> Result<()> {
+    if event == event::C_CALL {
+        vm.without_own_frame(|_| report_allocation())
+    } else {
+        report_allocation()
+    }
+    if WANTED.get() & event == 0 {
+        return Ok(());
+    }
     vm.primitive(id!("run_trace_points"), &[event.into(), value]).map(drop)
 }
 
@@ -103,6 +129,7 @@ impl Interpreted<'_> {
     #[inline(never)]
     pub(crate) fn start_traced(&self, vm: &mut Vm) -> Result<Value> {
         let entry = self.boundary_events().0;
+        vm.without_own_frame(|_| report_allocation());
         fire(vm, entry & !event::B_CALL, Value::NIL)?;
         fire(vm, entry & event::B_CALL, Value::NIL)?;
         self.set_pc(0);

@@ -97,7 +97,7 @@ fn append_lines(vm: &mut Vm, text: RString, messages: &[Value]) -> Result<()> {
 
 /// `path:line: warning: ` for the caller that is `level` frames out, not counting the runtime's own files.
 fn prefix(level: usize) -> Vec<u8> {
-    let callers = Backtrace::capture(1, usize::MAX);
+    let callers = Backtrace::unabridged(1);
     let places = callers.0.iter().filter_map(|location| Some((location.path()?, location.line())));
     match places.filter(|(path, _)| !path.bytes().starts_with(b"<internal:")).nth(level) {
         Some((path, line)) => [path.bytes(), format!(":{line}: warning: ").as_bytes()].concat(),

@@ -118,11 +118,12 @@ pub fn adopt(root: RFiber, thread: RThread) {
 
 /// The state of a fiber's stack, for reading its frames; `None` if it has none.
 pub fn execution<'a>(fiber: RFiber) -> Option<&'a Execution> {
-    if fiber == current() {
-        Some(&CURRENT)
-    } else {
-        (fiber.saved.top.get() != 0).then(|| &fiber.payload().saved.execution)
-    }
+    if fiber == current() { Some(&CURRENT) } else { saved_execution(fiber) }
+}
+
+/// Likewise, but `None` unless the stack is suspended.
+pub fn saved_execution<'a>(fiber: RFiber) -> Option<&'a Execution> {
+    (fiber.saved.top.get() != 0).then(|| &fiber.payload().saved.execution)
 }
 
 /// Runs `body` with the running stack suspended. `body` must not touch VM state, and other stacks may run meanwhile.
@@ -134,8 +135,8 @@ pub fn suspended<R>(fiber: RFiber, body: impl FnOnce() -> R) -> R {
         fiber.saved.top.set(top as usize);
         body()
     });
-    fiber.saved.top.set(0);
     fiber.saved.execution.install();
+    fiber.saved.top.set(0);
     result
 }
 

@@ -7,7 +7,7 @@ mod profiler;
 pub mod statistics;
 mod weak_key_map;
 mod weak_map;
-mod weak_table;
+pub(crate) mod weak_table;
 
 use std::cell::Cell;
 

@@ -32,6 +32,9 @@ fn settle() {
 fn watch_collections(_: &mut Vm) -> Result<()> {
     classes::GC.get().define_module("Profiler");
     balas_vm::heap::add_root_marker(|| {
+        if balas_gc::is_listing() {
+            return;
+        }
         settle();
         WAS_MAJOR.set(balas_vm::heap::is_major_collection());
         RECORDS

@@ -5,8 +5,7 @@ use balas_vm::symbol::intern;
 
 #[method(GC, singleton)]
 pub fn count(_: Value) -> u64 {
-    let statistics = balas_gc::statistics();
-    statistics.minor_count + statistics.major_count
+    balas_gc::collection_count()
 }
 
 #[method(GC, singleton)]

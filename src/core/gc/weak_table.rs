@@ -6,7 +6,7 @@ use balas_vm::heap::{Map, is_major_collection, new_map};
 use balas_vm::prelude::*;
 
 /// Its owner calls [`prune`](Self::prune) in every collection.
-pub struct WeakTable<T> {
+pub(crate) struct WeakTable<T> {
     pub entries: RefCell<Map<Value, T>>,
     /// The keys added since the last collection: the only ones that a minor one can free.
     recent: RefCell<Vec<Value>>,

@@ -83,7 +83,7 @@ fn isolate_body(body: RProc) -> Result<()> {
     }
     if !HAS_RACTORS.replace(true) {
         // Compiled code reads globals directly, and all of it depends on this name.
-        balas_vm::compiled::name_changed(id!("%tracing"));
+        balas_vm::compiled::discard_all(balas_vm::compiled::Cause::Isolation);
         let modules = balas_vm::class::select(|_| true);
         modules
             .iter()

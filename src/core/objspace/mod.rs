@@ -1,13 +1,21 @@
 //! The `objspace` library. The stock binary reads CRuby's private layouts, so this stands in for it.
 
+mod allocations;
+mod graph;
+
 use std::ffi::CStr;
 
+use balas_vm::class::constant::Cref;
+use balas_vm::code::RCode;
+use balas_vm::env::Env;
 use balas_vm::ivar;
 use balas_vm::object::data::RData;
 use balas_vm::object::hash::Entry;
 use balas_vm::object::string::CHILLED;
 use balas_vm::prelude::*;
 use balas_vm::value::flags::SHARED;
+
+use self::graph::unwrapped;
 
 pub fn load(vm: &mut Vm) -> Result<()> {
     crate::boot::run_builtin(vm, "objspace", include_bytes!("objspace.rb"))
@@ -17,11 +25,17 @@ fn extent_size(address: usize) -> usize {
     balas_gc::extent(address).map_or(0, |extent| extent.len())
 }
 
+#[primitive]
+fn object_cell_size(object: Value) -> usize {
+    if object.is_immediate() { 0 } else { extent_size(unwrapped(object).bits() as usize) }
+}
+
 /// The size of an object's cell and of what it alone owns.
 #[primitive]
 fn object_size(object: Value) -> usize {
-    if object.is_immediate() {
-        return 0;
+    let object = unwrapped(object);
+    if object.is_immediate() || object.has_type(Type::Internal) {
+        return object_cell_size(object);
     }
     let cell = object.bits() as usize;
     let buffer = |address: usize| {
@@ -51,13 +65,36 @@ fn wrapped_size(data: RData) -> Option<usize> {
 /// The name of its `T_` constant, without that prefix.
 #[primitive]
 fn object_type(object: Value) -> String {
-    format!("{:?}", object.value_type()).to_uppercase()
+    match unwrapped(object).value_type() {
+        Type::Internal => "IMEMO".into(),
+        other => format!("{other:?}").to_uppercase(),
+    }
+}
+
+/// CRuby's name for the kind of a wrapped internal cell, or `memo` where it has none.
+#[primitive]
+fn internal_kind(object: Value) -> Option<String> {
+    let cell = Some(unwrapped(object)).filter(|cell| cell.has_type(Type::Internal))?;
+    let kinds = [
+        (cell.is::<Env>(), "env"),
+        (cell.is::<RCode>(), "iseq"),
+        (cell.is::<Method>(), "ment"),
+        (cell.is::<Cref>(), "cref"),
+    ];
+    Some(kinds.iter().find(|(is_it, _)| *is_it).map_or("memo", |(_, name)| name).into())
+}
+
+/// How many Symbols a collection may free, and how many it may not.
+#[primitive]
+fn symbol_counts() -> (usize, usize) {
+    let mortal = Symbol::all().filter(|symbol| symbol.existing_id().is_none()).count();
+    (mortal, Symbol::all().count() - mortal)
 }
 
 /// Nil for an immediate.
 #[primitive]
-fn object_address(object: Value) -> Option<String> {
-    (!object.is_immediate()).then(|| format!("{:#x}", object.bits()))
+fn object_address(object: Value) -> Option<u64> {
+    (!object.is_immediate()).then(|| unwrapped(object).bits())
 }
 
 #[primitive]
@@ -84,7 +121,7 @@ fn string_is_chilled(string: RString) -> bool {
 #[primitive]
 fn data_type_name(object: Value) -> Option<RString> {
     // SAFETY: a descriptor's name is a C string.
-    object
+    unwrapped(object)
         .cast::<RData>()?
         .descriptor()
         .map(|descriptor| RString::utf8(unsafe { CStr::from_ptr(descriptor.name) }.to_bytes()))

@@ -14,7 +14,7 @@ use balas_vm::prelude::*;
 use super::command::{Command, Source};
 use super::status;
 use crate::file::{FilePath, system_string};
-use crate::io::sys::{self, OrRaise, Record};
+use crate::io::sys::{self, OrRaise};
 
 const CHILD_STACK: usize = 128 << 10;
 

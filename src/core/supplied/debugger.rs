@@ -10,7 +10,7 @@ use crate::language::instruction_sequence::wrap;
 /// For each frame of the backtrace: its location, `self`, class, Binding and code.
 #[primitive]
 pub fn inspected_frames(vm: &mut Vm) -> Result<RArray> {
-    let (frames, locations) = (RArray::new(), Form::Locations.present(Backtrace::capture(0, usize::MAX)));
+    let (frames, locations) = (RArray::new(), Form::Locations.present(Backtrace::unabridged(0)));
     for (frame, location) in vm.frames().filter(|frame| is_shown(*frame)).zip(locations.iter()) {
         let own = Some(frame).filter(|frame| !frame.is_builtin());
         frames.builder().push(RArray::from_slice(&[

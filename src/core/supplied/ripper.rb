@@ -62,7 +62,7 @@ class Ripper
       return if parts.any? { |other| other.location.end_offset == place.start_offset }
 
       spaces = place.copy(start_offset: place.start_offset - width, length: width)
-      Prism::StringNode.new(@result.source, 0, spaces, 0, nil, spaces, nil, spaces.slice)
+      Prism::StringNode.new(result.source, 0, spaces, 0, nil, spaces, nil, spaces.slice)
     end
   end
   private_constant :Relay

@@ -13,7 +13,9 @@ use balas_vm::execution::Execution;
 use balas_vm::prelude::*;
 
 use super::lease::Lease;
-use super::{LIVING, RThread, Status, Thread, Unblock, current, group, lifecycle, lock, main, send, unlocked, waker};
+use super::{
+    LIVING, RThread, Status, Thread, Unblock, current, events, group, lifecycle, lock, main, send, unlocked, waker,
+};
 use crate::fiber;
 
 /// With less of its own stack left, a guest runs on a spare one.
@@ -130,10 +132,12 @@ fn depart<R>(guest: Guest, (result, has_retired): (R, bool)) -> R {
 fn attend<R>(thread: RThread, body: impl FnOnce(&mut Vm) -> R) -> (R, bool) {
     // SAFETY: `visit` holds the lock.
     let vm = unsafe { Vm::assume_locked() };
+    events::fire(events::READY, thread);
     unlocked::take_over(thread);
     thread.set_away(false);
     let result = body(vm);
     thread.set_away(true);
+    events::fire(events::SUSPENDED, thread);
     (result, retire_if_over(vm, thread))
 }
 
@@ -161,6 +165,7 @@ fn adopt(stack: (usize, usize)) -> Guest {
     thread.waker.attach();
     waker::accept_wake_signal();
     watch_for_thread_exit();
+    events::fire(events::STARTED, thread);
     let guest = Guest { thread, stack, lease: Lease::new() };
     OWN.set(Some(guest));
     guest
@@ -173,6 +178,7 @@ fn retire(vm: &mut Vm, thread: RThread) {
     lifecycle::conclude(vm, thread, closed.map(|()| Value::NIL));
     thread.waker.detach();
     GUESTS.with(|guests| guests.retain(|other| *other != thread));
+    events::fire(events::EXITED, thread);
     OWN.take().into_iter().for_each(|guest| guest.lease.discard());
 }
 

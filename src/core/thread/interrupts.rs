@@ -88,6 +88,7 @@ pub(super) fn start_dying(thread: RThread) -> Error {
 fn handle_interrupts(vm: &mut Vm) -> Result<()> {
     if lock::is_overdue() {
         super::pass(vm);
+        crate::trace_point::internal::fire(balas_vm::trace::event::SWITCH, Value::NIL);
     }
     crate::gc::finalizers::run_due(vm);
     vm.primitive(id!("run_postponed_jobs"), &[])?;

@@ -9,7 +9,7 @@ use balas_vm::trace::{self, event};
 
 use super::methods::ABORT_ON_EXCEPTION;
 use super::wait::{self, Until};
-use super::{LIVING, RThread, Status, Thread, current, group, interrupts, lock, main, mutex, send, unlocked};
+use super::{LIVING, RThread, Status, Thread, current, events, group, interrupts, lock, main, mutex, send, unlocked};
 use crate::exception::{report_uncaught, write_error};
 use crate::fiber;
 
@@ -48,6 +48,8 @@ fn launch(thread: RThread, body: RProc, args: &Args) -> Result<RThread> {
     let launch = Launch { thread, has_keywords: args.has_keywords, ticket };
     let spawned = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || launch.run());
     spawned.map_err(|error| err!(ThreadError, "can't create Thread: {error}"))?;
+    events::fire(events::STARTED, thread);
+    events::fire(events::READY, thread);
     _ = sender.send(lock::take_ticket());
     thread.status.set(Status::Runnable);
     LIVING.with(|living| living.push(thread));
@@ -63,6 +65,7 @@ impl Launch {
         let (vm, thread) = (unsafe { Vm::assume_locked() }, self.thread);
         thread.waker.attach();
         unlocked::take_over(thread);
+        super::methods::show_name(thread);
         let arguments = thread.value.take().cast::<RArray>().unwrap_or_default().to_values();
         let args = Args::new(&arguments).with_keywords(self.has_keywords);
         let result = vm
@@ -77,6 +80,8 @@ impl Launch {
         }
         conclude(vm, thread, result);
         thread.waker.detach();
+        events::fire(events::SUSPENDED, thread);
+        events::fire(events::EXITED, thread);
         unlocked::step_down(None);
     }
 }
@@ -194,6 +199,7 @@ fn value(vm: &mut Vm, thread: RThread) -> Result<Value> {
 pub fn after_fork(vm: &mut Vm) {
     let (this, threads) = (current(), super::living());
     lock::forget_waiters();
+    events::forget_readers();
     super::become_only_thread(this);
     this.scheduler.take();
     let others = || threads.iter().filter_map(|thread| thread.cast::<RThread>()).filter(|thread| *thread != this);

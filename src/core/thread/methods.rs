@@ -155,7 +155,18 @@ fn set_name(vm: &mut Vm, thread: RThread, name: Value) -> Result<Value> {
         raise!(ArgumentError, "string contains null byte");
     }
     thread.name.set(text.map(RString::frozen_copy).into());
+    show_name(thread);
     Ok(name)
+}
+
+/// Gives the native thread the name too, for `ps` and debuggers. The main thread's would be that of the process.
+pub(super) fn show_name(thread: RThread) {
+    const MAX_LEN: usize = 15;
+    let (Some(name), id @ 1..) = (thread.name.get().cast::<RString>(), thread.waker.thread_id()) else { return };
+    if thread.is_alive() && id as u32 != std::process::id() {
+        // Without /proc the thread just keeps its old name.
+        _ = std::fs::write(format!("/proc/self/task/{id}/comm"), &name.bytes()[..name.len().min(MAX_LEN)]);
+    }
 }
 
 #[method(Thread)]

@@ -3,6 +3,7 @@
 //! Invariant: a thread that does not hold the lock has suspended its current fiber, and touches nothing of its own but
 //! its [`Waker`].
 
+pub mod events;
 mod group;
 pub mod guest;
 mod interrupts;
@@ -80,6 +81,8 @@ pub struct Thread {
     aborts_on_exception: Cell<bool>,
     reports_on_exception: Cell<bool>,
     #[untraced]
+    pub slots: events::Slots,
+    #[untraced]
     waker: Arc<Waker>,
 }
 
@@ -143,6 +146,7 @@ impl Thread {
             priority: Cell::default(),
             aborts_on_exception: Cell::default(),
             reports_on_exception: Cell::new(methods::REPORT_ON_EXCEPTION.get()),
+            slots: events::Slots::default(),
             waker: Arc::default(),
         };
         let thread = Data::new(class, thread);

@@ -11,13 +11,16 @@ fn is_known_shareable(object: Value) -> bool {
     object.is_immediate() || object.has_flag(SHAREABLE) || object.is::<RClass>() || object.has_type(Type::Internal)
 }
 
+fn is_declared_shareable(data: RData) -> bool {
+    data.descriptor().is_some_and(|descriptor| descriptor.flags & Descriptor::FROZEN_SHAREABLE != 0)
+}
+
 /// Whether freezing it is enough: it has no state that only one thread at a time may use.
 fn can_be_shared(object: Value) -> bool {
-    let is_declared = |descriptor: &Descriptor| descriptor.flags & Descriptor::FROZEN_SHAREABLE != 0;
     let values =
         [&classes::Time, &classes::Encoding, &classes::Set, &classes::Proc, &classes::Method, &classes::UnboundMethod];
     match object.cast::<RData>() {
-        Some(data) => data.descriptor().is_some_and(is_declared) || values.iter().any(|class| object.is_a(class.get())),
+        Some(data) => is_declared_shareable(data) || values.iter().any(|class| object.is_a(class.get())),
         None => !object.has_type(Type::File),
     }
 }
@@ -33,8 +36,9 @@ fn push_children(object: Value, list: &mut Values) {
         list.extend_from_slice(&[range.first(), range.last()]);
     } else if let Some(members) = object.cast::<RStruct>() {
         members.iter().for_each(|member| list.push(member));
-    } else if let Some(data) = object.cast::<RData>() {
-        list.extend_from_slice(&data.references());
+    } else if object.cast().is_some_and(is_declared_shareable) || object.is_a(classes::Set.get()) {
+        // Only its marking function knows what it holds. Each of those stays alive through the object meanwhile.
+        list.extend_from_slice(&balas_vm::heap::references(object));
     }
 }
 
@@ -43,7 +47,8 @@ fn certify(root: Value, mut accept: impl FnMut(Value) -> Result<bool>) -> Result
     let (seen, mut pending) = (RHash::hidden_identity(), Values::from_slice(&[root]));
     while let Some(object) = pending.pop() {
         if !is_known_shareable(object) && seen.get_immediate(object).is_none() {
-            if !accept(object)? {
+            let is_hidden = object.header().is_some_and(|header| header.class.get().is_none());
+            if !is_hidden && !accept(object)? {
                 return Ok(false);
             }
             seen.insert_immediate(object, object)?;

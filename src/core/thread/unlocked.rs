@@ -3,9 +3,10 @@
 use std::cell::Cell;
 
 use balas_vm::error::errno_error;
+use balas_vm::execution::{CURRENT, Execution};
 use balas_vm::prelude::*;
 
-use super::{RThread, RUNNING, Status, Unblock, check_interrupts, current, interrupts, lock};
+use super::{RThread, RUNNING, Status, Unblock, check_interrupts, current, events, interrupts, lock};
 use crate::fiber;
 
 thread_local! {
@@ -23,11 +24,22 @@ pub fn has_lock() -> bool {
     OWN.get().is_some_and(|(_, is_unlocked)| !is_unlocked)
 }
 
+/// The stack of a thread, or of the calling one, if it cannot go on before the caller does. Safe in a signal handler.
+pub fn stack_to_sample<'a>(thread: Option<RThread>) -> Option<&'a Execution> {
+    let (own, is_unlocked) = OWN.get()?;
+    let thread = thread.unwrap_or(own);
+    if thread != own && is_unlocked {
+        return None;
+    }
+    fiber::saved_execution(thread.fiber.get()).or((thread == own && !is_unlocked).then_some(&CURRENT))
+}
+
 /// For a thread that has just got the lock.
 #[inline]
 pub(super) fn take_over(thread: RThread) {
     OWN.set(Some((thread, false)));
     RUNNING.set(Some(thread));
+    events::fire(events::RESUMED, thread);
     if interrupts::has_work(thread) {
         balas_vm::execution::request_interrupt();
     }
@@ -37,6 +49,7 @@ pub(super) fn take_over(thread: RThread) {
 #[inline]
 pub(super) fn step_down(thread: Option<RThread>) {
     OWN.set(thread.map(|thread| (thread, true)));
+    thread.into_iter().for_each(|thread| events::fire(events::SUSPENDED, thread));
     lock::release();
 }
 
@@ -63,9 +76,11 @@ pub(super) fn step_aside() -> Identity {
 
 #[inline]
 pub(super) fn unlocked<R>(thread: RThread, body: impl FnOnce() -> R) -> R {
+    balas_vm::trace::report_allocation();
     fiber::suspended(thread.fiber.get(), || {
         step_down(Some(thread));
         let result = body();
+        events::fire(events::READY, thread);
         lock::acquire();
         take_over(thread);
         result
@@ -134,6 +149,7 @@ pub fn with_lock<R>(body: impl FnOnce(&mut Vm) -> R) -> Option<R> {
     if !is_unlocked {
         return Some(run());
     }
+    events::fire(events::READY, thread);
     lock::acquire();
     take_over(thread);
     let status = thread.status.replace(Status::Runnable);

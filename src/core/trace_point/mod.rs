@@ -1,7 +1,8 @@
 //! TracePoint: who listens to which events of [`balas_vm::trace`].
 
 mod function;
-mod occurrence;
+pub mod internal;
+pub mod occurrence;
 
 use std::cell::Cell;
 
@@ -10,7 +11,8 @@ use balas_vm::code::RCode;
 use balas_vm::prelude::*;
 use balas_vm::trace::{self, event};
 
-use self::occurrence::Occurrence;
+pub use self::internal::Observer;
+pub use self::occurrence::Occurrence;
 
 const NAMES: [(&str, u32); 17] = [
     ("line", event::LINE),
@@ -33,9 +35,16 @@ const NAMES: [(&str, u32); 17] = [
 ];
 
 #[derive(Trace)]
+enum Handler {
+    Block(RProc),
+    /// For the internal events, and no others.
+    Observer(Box<dyn Observer>),
+}
+
+#[derive(Trace)]
 pub struct Listener {
     events: u32,
-    handler: RProc,
+    handler: Handler,
     is_enabled: Cell<bool>,
     thread: Field<Option<Value>>,
     /// Only this body and those inside it are watched.
@@ -63,26 +72,38 @@ pub fn class() -> RClass {
 
 /// A disabled TracePoint that calls `handler` with itself.
 pub fn create(class: RClass, events: u32, handler: RProc) -> TracePoint {
+    with_handler(class, events, Handler::Block(handler))
+}
+
+/// A disabled TracePoint for internal events.
+pub fn observer(events: u32, observer: impl Observer + 'static) -> TracePoint {
+    with_handler(class(), events, Handler::Observer(Box::new(observer)))
+}
+
+fn with_handler(class: RClass, events: u32, handler: Handler) -> TracePoint {
     let (is_enabled, thread, target, line) = Default::default();
     Data::new(class, Listener { events, handler, is_enabled, thread, target, line })
 }
 
 /// Turns it on or off, for one thread or for all.
 pub fn set_enabled(point: TracePoint, is_enabled: bool, thread: Option<Value>) {
+    trace::report_allocation();
     point.thread.set(thread);
     if !is_enabled {
         point.target.set(None);
         point.line.set(None);
     }
     if point.is_enabled.replace(is_enabled) != is_enabled {
-        trace::want(ENABLED.with(|all| {
+        let events = ENABLED.with(|all| {
             if is_enabled {
                 all.push(point)
             } else {
                 all.retain(|other| *other != point)
             }
             all.iter().fold(0, |events, point| events | point.events)
-        }));
+        });
+        trace::want(events & (!event::INTERNAL | event::NEW_OBJECT));
+        internal::refresh();
     }
 }
 
@@ -107,15 +128,15 @@ fn run_trace_points(vm: &mut Vm, event: i32, value: Value) -> Result<()> {
     let code = vm.frame().and_then(|frame| frame.code());
     for point in listeners.iter().filter_map(|point| point.cast::<TracePoint>()) {
         let is_inside = |target| code.is_some_and(|code| code.is_within(target));
-        if point.is_enabled.get()
+        if let Handler::Block(handler) = point.handler
+            && point.is_enabled.get()
             && point.events & event as u32 != 0
             && point.thread.get().is_none_or(|only| only == thread)
             && point.target.get().is_none_or(is_inside)
             && point.line.get().is_none_or(|line| event as u32 != event::LINE || line == occurrence.line)
         {
             let errinfo = vm.errinfo();
-            let run =
-                |vm: &mut Vm| occurrence::during(thread, Some(occurrence), || point.handler.call(vm, &[point.value()]));
+            let run = |vm: &mut Vm| occurrence::during(thread, Some(occurrence), || handler.call(vm, &[point.value()]));
             // CRuby reports these outside the method's frame, which power_assert counts on.
             if event as u32 & (event::C_CALL | event::C_RETURN) != 0 { vm.without_own_frame(run) } else { run(vm) }?;
             vm.set_errinfo(errinfo);

@@ -1,11 +1,12 @@
 //! The event that a thread is handling, and the methods of TracePoint that describe it.
 
+use balas_vm::backtrace::is_shown;
 use balas_vm::code::RCode;
 use balas_vm::frame::FrameRef;
 use balas_vm::prelude::*;
 use balas_vm::trace::event;
 
-use super::{NAMES, TracePoint, current_thread};
+use super::{NAMES, TracePoint, current_thread, internal};
 use crate::binding::Binding;
 
 const NATIVE: u32 = event::C_CALL | event::C_RETURN;
@@ -13,13 +14,14 @@ const RETURNS: u32 = event::RETURN | event::B_RETURN | event::C_RETURN;
 const CALLS: u32 = event::CALL | event::B_CALL | event::C_CALL;
 
 #[derive(Clone, Copy, Trace)]
-pub(super) struct Occurrence {
-    event: u32,
-    value: Value,
+pub struct Occurrence {
+    pub event: u32,
+    /// What is returned, raised, compiled, allocated or freed.
+    pub value: Value,
     receiver: Value,
     context: Option<Context>,
     code: Option<RCode>,
-    path: Option<RString>,
+    pub path: Option<RString>,
     pub line: i32,
     /// How many frames the stack has, up to and including the event's own.
     depth: usize,
@@ -29,7 +31,7 @@ pub(super) struct Occurrence {
 static HANDLING: Root<Vec<(Value, Option<Occurrence>)>> = Root::new(Vec::new());
 
 pub(super) fn current(thread: Value) -> Option<Occurrence> {
-    HANDLING.with(|all| all.iter().rfind(|(other, _)| *other == thread)?.1)
+    internal::IN_PROGRESS.get().or_else(|| HANDLING.with(|all| all.iter().rfind(|(other, _)| *other == thread)?.1))
 }
 
 pub(super) fn during<R>(thread: Value, occurrence: Option<Occurrence>, body: impl FnOnce() -> R) -> R {
@@ -41,7 +43,7 @@ pub(super) fn during<R>(thread: Value, occurrence: Option<Occurrence>, body: imp
 
 impl Occurrence {
     /// `None` for the calls of TracePoint's own methods.
-    pub fn here(vm: &mut Vm, event: u32, value: Value) -> Option<Self> {
+    pub(super) fn here(vm: &mut Vm, event: u32, value: Value) -> Option<Self> {
         let frame = if event & NATIVE != 0 { vm.frame() } else { vm.caller_frame() };
         let receiver = frame.map_or(Value::NIL, FrameRef::receiver);
         if event & NATIVE != 0 && receiver.is::<TracePoint>() {
@@ -60,7 +62,24 @@ impl Occurrence {
         })
     }
 
-    fn method(self) -> Option<Method> {
+    /// A collection may begin where the frames cannot be read, so its events have none.
+    pub(super) fn internal(event: u32, value: Value) -> Self {
+        let mut occurrence =
+            Self { event, value, receiver: Value::NIL, context: None, code: None, path: None, line: 0, depth: 0 };
+        if balas_gc::running().is_none() {
+            // SAFETY: only the lock's holder allocates.
+            let vm = unsafe { Vm::assume_locked() };
+            if let Some(frame) = vm.frames().find(|frame| is_shown(*frame)) {
+                (occurrence.receiver, occurrence.context) = (frame.receiver(), Some(frame.context()));
+            }
+            if let Some((path, line)) = vm.source_position() {
+                (occurrence.path, occurrence.line) = (Some(path), line);
+            }
+        }
+        occurrence
+    }
+
+    pub fn method(self) -> Option<Method> {
         Some(self.context?.found?.method)
     }
 
@@ -78,42 +97,48 @@ fn one_of(events: u32) -> Result<Occurrence> {
     }
 }
 
-fn any() -> Result<Occurrence> {
+/// The event that the current thread is handling.
+pub fn any() -> Result<Occurrence> {
     one_of(u32::MAX)
 }
 
+/// The object of an internal event.
+pub fn object() -> Result<Value> {
+    Ok(one_of(event::NEW_OBJECT | event::FREE_OBJECT)?.value)
+}
+
 #[method(TracePoint, "event")]
-fn event_name(_: Value) -> Result<Id> {
+pub fn event_name(_: Value) -> Result<Id> {
     Ok(balas_vm::symbol::intern(any()?.name()))
 }
 
 #[method(TracePoint)]
-fn lineno(_: Value) -> Result<i32> {
+pub fn lineno(_: Value) -> Result<i32> {
     Ok(any()?.line)
 }
 
 #[method(TracePoint)]
-fn path(_: Value) -> Result<Option<RString>> {
+pub fn path(_: Value) -> Result<Option<RString>> {
     Ok(any()?.path)
 }
 
 #[method(TracePoint, "self")]
-fn receiver(_: Value) -> Result<Value> {
+pub fn receiver(_: Value) -> Result<Value> {
     Ok(any()?.receiver)
 }
 
 #[method(TracePoint)]
-fn method_id(_: Value) -> Result<Option<Id>> {
+pub fn method_id(_: Value) -> Result<Option<Id>> {
     Ok(any()?.method().map(|method| method.original_name))
 }
 
 #[method(TracePoint)]
-fn callee_id(_: Value) -> Result<Option<Id>> {
+pub fn callee_id(_: Value) -> Result<Option<Id>> {
     Ok(any()?.method().map(|method| method.name))
 }
 
 #[method(TracePoint)]
-fn defined_class(_: Value) -> Result<Option<RClass>> {
+pub fn defined_class(_: Value) -> Result<Option<RClass>> {
     Ok(any()?.method().map(|method| method.original_owner))
 }
 
@@ -123,18 +148,18 @@ fn event_frame<'a>(vm: &Vm, occurrence: Occurrence) -> Option<FrameRef<'a>> {
 }
 
 #[method(TracePoint)]
-fn binding(vm: &mut Vm, _: Value) -> Result<Option<Binding>> {
+pub fn binding(vm: &mut Vm, _: Value) -> Result<Option<Binding>> {
     let occurrence = any()?;
     Ok(event_frame(vm, occurrence).filter(|_| occurrence.event & NATIVE == 0).and_then(Binding::of_frame))
 }
 
 #[method(TracePoint)]
-fn return_value(_: Value) -> Result<Value> {
+pub fn return_value(_: Value) -> Result<Value> {
     Ok(one_of(RETURNS)?.value)
 }
 
 #[method(TracePoint)]
-fn raised_exception(_: Value) -> Result<Value> {
+pub fn raised_exception(_: Value) -> Result<Value> {
     Ok(one_of(event::RAISE | event::RESCUE)?.value)
 }
 
@@ -144,17 +169,17 @@ fn compiled_script(vm: &mut Vm, index: i64) -> Result<Value> {
 }
 
 #[method(TracePoint)]
-fn eval_script(vm: &mut Vm, _: Value) -> Result<Value> {
+pub fn eval_script(vm: &mut Vm, _: Value) -> Result<Value> {
     compiled_script(vm, 0)
 }
 
 #[method(TracePoint)]
-fn instruction_sequence(vm: &mut Vm, _: Value) -> Result<Value> {
+pub fn instruction_sequence(vm: &mut Vm, _: Value) -> Result<Value> {
     compiled_script(vm, 1)
 }
 
 #[method(TracePoint)]
-fn parameters(vm: &mut Vm, _: Value) -> Result<Value> {
+pub fn parameters(vm: &mut Vm, _: Value) -> Result<Value> {
     let occurrence = one_of(CALLS | RETURNS)?;
     let callable = match (event_frame(vm, occurrence), occurrence.method()) {
         (Some(FrameRef::Interpreted(frame)), _) if frame.activation.closure.is_some() => {

@@ -71,6 +71,9 @@ impl Emitter<'_> {
         if self.destination.is_stressed {
             self.jump_at_random(exit);
         }
+        if self.destination.is_sampled {
+            self.publish_frame(RBP);
+        }
         self.out.load(result, Operand::Register(RAX));
     }
 
@@ -88,7 +91,7 @@ impl Emitter<'_> {
         asm!(self.out; call QWORD [Rq(CODE_REGISTER) + entry]);
     }
 
-    fn publish_frame(&mut self, frame: u8) {
+    pub(super) fn publish_frame(&mut self, frame: u8) {
         asm!(self.out; mov QWORD [rip + 0], Rq(frame));
         self.out.refer_to(CURRENT.frame.as_ptr() as usize);
     }

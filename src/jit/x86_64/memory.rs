@@ -110,7 +110,7 @@ impl Emitter<'_> {
 
     pub(super) fn reserve_element(&mut self, array: Operand, exit: DynamicLabel) {
         let (grow, done) = self.defer(move |this, _| {
-            this.out.call_keeping(helpers::reserve_element as *const () as usize, &[array], &[], this.occupied());
+            this.call_leaf(helpers::reserve_element as *const () as usize, &[array], &[], this.occupied());
             asm!(this.out; test eax, eax; jz =>exit);
         });
         let array = self.out.in_register(array, RAX);

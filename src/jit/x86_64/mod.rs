@@ -9,6 +9,7 @@ mod calls;
 mod memory;
 mod numbers;
 mod questions;
+mod sampled;
 mod stress;
 
 use std::cell::Cell;
@@ -58,6 +59,8 @@ pub struct Destination {
     pub exit_stub: usize,
     pub replaces_frame: bool,
     pub is_stressed: bool,
+    /// A profiler may read its frames at any instruction.
+    pub is_sampled: bool,
 }
 
 type Deferred<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -267,6 +270,7 @@ impl<'a> Emitter<'a> {
                 objects: objects.collect(),
                 replaced_frame,
                 hits: Cell::new(0),
+                sampled_as: None,
             };
             self.exits.push((compiled::reserve_exit_number(), recorded, self.out.label()));
             self.last_exit = described;
@@ -325,8 +329,10 @@ impl<'a> Emitter<'a> {
                 self.spill(*held, register as u8);
             }
         }
+        let mut published = None;
         for (node, placement) in block.nodes.iter().zip(placements) {
             self.begin(placement);
+            self.publish_position(*node, &mut published);
             // A unit that calls nothing can neither overflow the stack nor run for long, unless it loops.
             if makes_calls || !is_entry || graph[*node].op != Op::Poll {
                 self.node(*node);
@@ -349,6 +355,7 @@ impl<'a> Emitter<'a> {
             }
             End::Return(value) => {
                 self.out.load(RAX, self.operand(value));
+                self.withdraw_frame();
                 asm!(self.out; leave; ret);
             }
             End::Exit(exit) => {
@@ -398,7 +405,7 @@ impl<'a> Emitter<'a> {
             }
             (Op::Leaf(leaf), _) => {
                 let (words, floats) = if ty == Ty::F64 { (&[][..], &operands[..]) } else { (&operands[..], &[][..]) };
-                self.out.call_keeping(leaf.function, words, floats, self.placement.survivors);
+                self.call_leaf(leaf.function, words, floats, self.placement.survivors);
                 self.out.load(result, Operand::Register(if ty == Ty::F64 { FLOAT_SCRATCH } else { RAX }));
             }
             (Op::Call(callee), _) => self.call(node, callee, result, &operands),

@@ -4,20 +4,20 @@
 //! a call, compiled code stores that exit's number in its frame, and keeps nothing in registers. So the runtime can
 //! walk a compiled frame as a row of Ruby frames, or turn it into interpreted ones.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use balas_bytecode::{Pc, Reg};
 use balas_gc::{Kind, SizeClass};
 
+use super::table::exit_numbered;
 use super::{HOOKS, RESUME};
 use crate::code::RCode;
 use crate::env::Env;
 use crate::error::{Jump, PENDING};
-use crate::execution::CURRENT;
-use crate::frame::{Activation, Frame, Interpreted};
+use crate::frame::{Activation, Frame, Interpreted, publish};
 use crate::interpreter::{unwind::handlers_at, with_frame};
-use crate::{Block, Cast, Context, Error, Locked, Outcome, RArray, RProc, Result, Value, Vm};
+use crate::{Block, Cast, Context, Error, Outcome, RArray, RProc, Result, Value, Vm};
 
 /// Offsets from a compiled frame: the number of the exit of its call in progress, with [`WAS_CAPTURED`] ...
 pub const EXIT_SLOT: i32 = -8;
@@ -113,40 +113,8 @@ pub struct Exit {
     /// For a loop that took over from an interpreted frame, the address of that frame.
     pub replaced_frame: Option<Place>,
     pub hits: Cell<u32>,
-}
-
-/// The exits by number, and the numbers that are free.
-type ExitTable = (Vec<Option<Box<Exit>>>, Vec<u32>);
-
-static EXITS: Locked<RefCell<ExitTable>> = Locked::new(RefCell::new((Vec::new(), Vec::new())));
-
-pub fn reserve_exit_number() -> u32 {
-    let (exits, free) = &mut *EXITS.borrow_mut();
-    free.pop().unwrap_or_else(|| {
-        exits.push(None);
-        exits.len() as u32 - 1
-    })
-}
-
-/// The JIT keeps the values in it alive.
-pub fn register_exit(number: u32, exit: Exit) {
-    EXITS.borrow_mut().0[number as usize] = Some(Box::new(exit));
-}
-
-/// # Safety
-/// No frame of the exit's unit is on any stack, and there will be no more.
-pub unsafe fn remove_exit(number: u32) {
-    let (exits, free) = &mut *EXITS.borrow_mut();
-    exits[number as usize] = None;
-    free.push(number);
-}
-
-/// The exit lives as long as the frame that names it.
-#[inline(always)]
-fn exit_numbered<'a>(number: u32) -> &'a Exit {
-    let exit: *const Exit = EXITS.borrow().0[number as usize].as_deref().expect("a running unit's exit");
-    // SAFETY: it is boxed, and is removed only when no frame needs it.
-    unsafe { &*exit }
+    /// In code that a profiler may sample between its calls, the context that the unit was compiled for.
+    pub sampled_as: Option<Context>,
 }
 
 /// The registers at the moment of an exit, by their numbers.
@@ -235,6 +203,16 @@ impl<'a> CompiledScope<'a> {
 
     pub(crate) fn context(self) -> Context {
         self.read_as(self.state().context)
+    }
+
+    /// The context, as far as a signal handler can tell. The innermost frame may be past its exit, and its slots reused.
+    pub(crate) fn sampled_context(self, is_innermost: bool) -> Option<Context> {
+        match (self.state().context, self.state().parent) {
+            (Place::Constant(_), _) => Some(self.context()),
+            (Place::Slot(_), _) if !is_innermost || self.exit.sampled_as.is_none() => Some(self.context()),
+            (_, Some(parent)) => self.at(parent).sampled_context(is_innermost),
+            (_, None) => self.exit.sampled_as.filter(|_| self.index == 0),
+        }
     }
 
     pub(crate) fn receiver(self) -> Value {
@@ -425,10 +403,14 @@ fn leave_through(vm: &mut Vm, number: u32, exit: &Exit, frame: &Frame, saved: &S
         match Error::from_value(PENDING.get()).as_jump() {
             Some(Jump::Return { scope, value }) if ends_here(scope) == Some(0) => {
                 PENDING.set(Value::NIL);
+                publish(frame.caller);
                 return Ok(value).into();
             }
             Some(Jump::Break { scope, .. } | Jump::Return { scope, .. }) if ends_here(scope).is_some() => {}
-            _ => return Outcome::FAILED,
+            _ => {
+                publish(frame.caller);
+                return Outcome::FAILED;
+            }
         }
     }
     let returned = is_after_call.then(|| Outcome(saved.words[0]).result());
@@ -444,11 +426,11 @@ fn leave_through(vm: &mut Vm, number: u32, exit: &Exit, frame: &Frame, saved: &S
     }
     let words = exit.objects.iter().flat_map(|object| &object.words);
     words.filter(|place| matches!(place, Place::Block { .. })).for_each(|block| _ = root.read(*block));
-    CURRENT.frame.set(frame.caller);
+    publish(frame.caller);
     let Some(place) = exit.replaced_frame else { return root.interpret(vm, returned).into() };
     // SAFETY: that frame is waiting for this compiled loop.
     let replaced = unsafe { &*(root.word(place) as *const Interpreted) };
-    CURRENT.frame.set(std::ptr::from_ref(replaced).cast());
+    publish(std::ptr::from_ref(replaced).cast());
     root.restore(replaced);
     root.finish_call(vm, replaced, returned).map_or(RESUME, Outcome::from)
 }

@@ -4,12 +4,14 @@
 //! [`PARAMETERS`], which the callee reads before it does anything else.
 
 mod exit;
+mod table;
 mod x86_64;
 
 use std::cell::Cell;
 
 use balas_bytecode::CodeKind;
 pub use exit::*;
+pub use table::*;
 pub use x86_64::{PARAMETER_REGISTERS, interpreter_entry};
 
 use crate::code::RCode;
@@ -33,6 +35,8 @@ pub struct Hooks {
     pub mark_address: fn(usize),
     /// A watched name's methods or constants may have changed.
     pub name_changed: fn(Id),
+    /// No code that is compiled so far may run any more.
+    pub discard_all: fn(Cause),
     /// An exit was taken because a speculation failed.
     pub speculation_failed: fn(&Exit),
     /// A scope that compiled code kept in registers was captured; its unit must be retired.
@@ -86,6 +90,18 @@ pub(crate) fn mark_address(word: usize) {
 /// Says that something known by this name has changed, which compiled code may rely on.
 pub fn name_changed(name: Id) {
     HOOKS.get().iter().for_each(|hooks| (hooks.name_changed)(name));
+}
+
+/// Why all code is discarded.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Cause {
+    Tracing,
+    Isolation,
+    Sampling,
+}
+
+pub fn discard_all(cause: Cause) {
+    HOOKS.get().iter().for_each(|hooks| (hooks.discard_all)(cause));
 }
 
 #[cold]

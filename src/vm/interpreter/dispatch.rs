@@ -22,6 +22,9 @@ impl Interpreted<'_> {
         // SAFETY: the compiler numbers the sites that it makes.
         let cache = |site: u32| unsafe { code.payload().call_caches.get_unchecked(site as usize) };
         loop {
+            if TRACED {
+                trace::report_allocation();
+            }
             self.position.set(next);
             if TRACED {
                 self.report_line(vm)?;

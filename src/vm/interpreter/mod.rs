@@ -15,7 +15,7 @@ use balas_bytecode::Reg;
 pub use crate::bind::{Arguments, Given};
 use crate::code::RCode;
 use crate::execution::CURRENT;
-use crate::frame::{Activation, Frame, INTERPRETED, Interpreted};
+use crate::frame::{Activation, Frame, INTERPRETED, Interpreted, publish};
 use crate::{RArray, Result, Value, Vm, compiled};
 
 /// A frame with no more registers than this needs no variable-sized stack allocation.
@@ -125,7 +125,7 @@ fn interpret_in(
 ) -> Result<Value> {
     let mut small = [MaybeUninit::<Value>::uninit(); SMALL_FRAME];
     let frame = Interpreted::new(code, activation, parameters, registers.unwrap_or(small.as_mut_ptr().cast()));
-    CURRENT.frame.set((&raw const frame).cast());
+    publish((&raw const frame).cast());
     let result = frame.start(vm);
     frame.leave();
     result
@@ -164,7 +164,7 @@ pub(crate) fn with_frame(
 ) -> Result<Value> {
     with_registers(vm, code.bytecode.register_count.into(), |vm, registers| {
         let frame = Interpreted::new(code, activation, &[], registers);
-        CURRENT.frame.set((&raw const frame).cast());
+        publish((&raw const frame).cast());
         let result = body(vm, &frame);
         frame.leave();
         result

@@ -9,3 +9,6 @@ Ractor.new(port, sent) { |out, copy| out << copy.each(&:upcase!) }
 p port.receive, sent
 
 p Ractor.shareable?(sent), Ractor.shareable?(Ractor.make_shareable(sent)), sent[0].frozen?
+
+# Only an object's marking function knows what a Set holds.
+p Ractor.shareable?(Set[[]].freeze), Ractor.make_shareable(Set[[+"a"]]).first.then { [it.frozen?, it[0].frozen?] }
