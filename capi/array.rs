@@ -174,16 +174,10 @@ pub extern "C" fn rb_ary_freeze(array: RArray) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_each(array: RArray) -> Value {
-    if crate::block::rb_block_given_p() == 0 {
-        return crate::block::rb_enumeratorize(
-            array.value(),
-            crate::call::rb_frame_this_func().value(),
-            0,
-            Items::NONE,
-        );
-    }
-    from_c(|vm| array.iter().try_for_each(|item| crate::block::yielded_to(vm)?.call(vm, &[item]).map(drop)));
-    array.value()
+    crate::block::enumerator_unless_block(array.value()).unwrap_or_else(|| {
+        from_c(|vm| array.iter().try_for_each(|item| crate::block::yielded_to(vm)?.call(vm, &[item]).map(drop)));
+        array.value()
+    })
 }
 
 #[unsafe(no_mangle)]

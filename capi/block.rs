@@ -31,6 +31,12 @@ pub(crate) fn forward_with_block(class: &Builtin, name: Id, receiver: Value, val
     from_c(|vm| call_builtin_with(vm, class, name, receiver, &Args::new(values).with_block(current(vm))))
 }
 
+/// What `RETURN_ENUMERATOR` returns from the running C method, if that has no block.
+pub(crate) fn enumerator_unless_block(receiver: Value) -> Option<Value> {
+    let name = || crate::call::rb_frame_this_func().value();
+    (rb_block_given_p() == 0).then(|| rb_enumeratorize(receiver, name(), 0, Items::NONE))
+}
+
 /// The scope of every C block, by which its frames are told from those of C methods.
 fn c_block_scope() -> Cref {
     static SCOPE: Root<Option<Cref>> = Root::new(None);

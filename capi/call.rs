@@ -60,7 +60,12 @@ pub extern "C" fn rb_funcall_with_block_kw(
 ) -> Value {
     from_c(|vm| {
         let args = arguments(vm, argv.first(argc), has_keywords)?.with_block(Block::convert(vm, block)?);
-        vm.call_public(receiver, name.get(), &args)
+        match receiver.dispatch_class().lookup(name.get()) {
+            Some(found) if found.method().visibility == Visibility::Protected && vm.may_call_protected(found) => {
+                vm.invoke(found, receiver, &args)
+            }
+            _ => vm.call_public(receiver, name.get(), &args),
+        }
     })
 }
 

@@ -28,7 +28,7 @@ pub extern "C" fn rb_ident_hash_new() -> RHash {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_hash_dup(hash: RHash) -> RHash {
     let copy = hash.dup();
-    copy.set_class(Some(hash.class()));
+    copy.set_class((!hash.is_hidden()).then(|| hash.class()));
     copy.set_default(hash.default_slot(), hash.has_flag(DEFAULT_IS_PROC));
     copy
 }
@@ -94,12 +94,14 @@ pub extern "C" fn rb_hash_bulk_insert(count: c_long, pairs: Items<Value>, hash: 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_hash_delete(hash: RHash, key: Value) -> Value {
-    value_from_c(|vm| hash.remove(vm, key))
+    // CRuby does not check, and extensions take their options out of whatever Hash they are given.
+    value_from_c(|vm| hash.remove_even_if_frozen(vm, key))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_hash_delete_if(hash: RHash) -> Value {
-    crate::block::forward_with_block(&Hash, id!("delete_if"), hash.value(), &[])
+    crate::block::enumerator_unless_block(hash.value())
+        .unwrap_or_else(|| crate::block::forward_with_block(&Hash, id!("delete_if"), hash.value(), &[]))
 }
 
 #[unsafe(no_mangle)]

@@ -1,6 +1,7 @@
 //! Defining methods, and asking about them.
 
 use balas_core::language::methods;
+use balas_core::module::visibility::defining_scope;
 use balas_vm::c::CMethod;
 use balas_vm::class::builtin::{Kernel, Module};
 use balas_vm::error::arity_error;
@@ -85,7 +86,9 @@ pub extern "C" fn rb_define_attr(owner: RClass, name: Text, has_reader: c_int, h
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_attr(owner: RClass, name: CId, has_reader: c_int, has_writer: c_int, _obey_scope: c_int) {
+pub extern "C" fn rb_attr(owner: RClass, name: CId, has_reader: c_int, has_writer: c_int, obeys_scope: c_int) {
+    let scope = from_c(|vm| Ok(defining_scope(vm, owner))).filter(|_| obeys_scope != 0);
+    let visibility = scope.map_or(Visibility::Public, |scope| scope.visibility.get());
     let text = name.get().name();
     let variable = Symbol::new(&[b"@", text.bytes()].concat(), text.encoding()).id();
     let writer = crate::symbol::rb_id_attrset(name).get();
@@ -93,7 +96,7 @@ pub extern "C" fn rb_attr(owner: RClass, name: CId, has_reader: c_int, has_write
         [(has_reader, name.get(), Body::IvarReader(variable)), (has_writer, writer, Body::IvarWriter(variable))]
     {
         if is_wanted != 0 {
-            from_c(|vm| owner.add_method(vm, Method::create(owner, name, body, Visibility::Public, false)));
+            from_c(|vm| owner.add_method(vm, Method::create(owner, name, body, visibility, false)));
         }
     }
 }

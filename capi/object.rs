@@ -87,8 +87,7 @@ pub extern "C" fn rb_check_convert_type(value: Value, wanted: c_int, target: Tex
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_obj_class(object: Value) -> Value {
-    let is_hidden = object.header().is_some_and(|header| header.class.get().is_none());
-    if is_hidden { Value::FALSE } else { object.class().value() }
+    if object.is_hidden() { Value::FALSE } else { object.class().value() }
 }
 
 #[unsafe(no_mangle)]
@@ -209,7 +208,9 @@ pub extern "C" fn rb_check_frozen(object: Value) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_check_copyable(copy: Value, _original: Value) {
-    rb_check_frozen(copy)
+    if !copy.is_immediate() {
+        rb_check_frozen(copy)
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -115,7 +115,7 @@ pub extern "C" fn rb_str_dup(string: RString) -> RString {
 
 /// The class that a copy gets: String for a hidden one.
 pub(crate) fn class_of(string: RString) -> RClass {
-    string.header().and_then(|header| header.class.get()).map_or(StringClass.get(), RClass::real)
+    if string.is_hidden() { StringClass.get() } else { string.class() }
 }
 
 #[unsafe(no_mangle)]

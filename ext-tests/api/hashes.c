@@ -22,8 +22,12 @@ GROUP_WITH_BLOCK(hashes, proc { |key, value| value == 1 }) {
     TRY(rb_hash_foreach(hash, show_first, Qnil));
     TRY(rb_hash_foreach(hash, add_key, hash));
     CHECK(rb_hash_aset(frozen, key, key));
-    CHECK(rb_hash_clear(frozen));
+    CHECK(rb_hash_delete(frozen, SYM(a)), rb_hash_clear(frozen));
     CHECK(rb_hash_delete_if(frozen));
+}
+
+GROUP(without_a_block) {
+    CHECK(rb_hash_delete_if(EVAL({a: 1})), rb_hash_fetch(EVAL({a: 1}), STR("key")));
 }
 
 static int drop_one(VALUE element, VALUE seen) { return rb_ary_push(seen, element), element == INT(1) ? ST_DELETE : ST_CONTINUE; }

@@ -42,6 +42,7 @@ GROUP(copying_and_freezing) {
     TRY((rb_check_frozen)(special));
     TRY((rb_check_frozen)(rb_str_locktmp(text)));
     TRY(rb_check_copyable(special, text));
+    TRY(rb_check_copyable(INT(1), text));
     TRY(rb_error_frozen_object(EVAL([1])));
     TRY(rb_error_frozen("thing"));
 }

@@ -133,6 +133,12 @@ impl Vm {
         }
     }
 
+    /// Whether the running frame's `self` is kin to the owner of a protected method.
+    pub fn may_call_protected(&self, found: Context) -> bool {
+        let owner = found.method().owner;
+        self.frame().is_some_and(|frame| frame.receiver().is_a(if owner.is_singleton() { owner.real() } else { owner }))
+    }
+
     /// `receiver.public_send(name, ...)`.
     pub fn call_public(&mut self, receiver: Value, name: Id, args: &Args) -> Result<Value> {
         let miss = match receiver.dispatch_class().lookup(name) {

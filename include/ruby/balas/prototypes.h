@@ -563,7 +563,7 @@ VALUE rb_f_notimplement(int _argc, const VALUE *_argv, VALUE _receiver, VALUE _m
 void rb_notimplement(void) BALAS_NORETURN;
 void rb_error_arity(int given, int min, int max) BALAS_NORETURN;
 void rb_define_attr(VALUE owner, const char *name, int has_reader, int has_writer);
-void rb_attr(VALUE owner, ID name, int has_reader, int has_writer, int _obey_scope);
+void rb_attr(VALUE owner, ID name, int has_reader, int has_writer, int obeys_scope);
 void rb_alias(VALUE owner, ID alias, ID original);
 void rb_define_alias(VALUE owner, const char *alias, const char *original);
 void rb_undef_method(VALUE owner, const char *name);

@@ -68,8 +68,7 @@ pub fn to_s(vm: &mut Vm, module: RClass) -> Result<RString> {
     if let Some((target, holder)) = refinements::target(module).zip(refinements::holder(module)) {
         return Ok(RString::utf8(format!("#<refinement:{}@{}>", vm.inspect(target)?, vm.inspect(holder)?)));
     } else if let Some(attached) = module.attached() {
-        let shown =
-            if attached.is::<RClass>() { vm.inspect(attached)? } else { RString::utf8(attached.default_description()) };
+        let shown = if attached.is::<RClass>() { vm.inspect(attached)? } else { attached.default_string() };
         return Ok(RString::new(&[b"#<Class:", shown.bytes(), b">"].concat(), shown.encoding()));
     }
     Ok(module.name().map_or_else(|| RString::ascii(module.to_string()), RString::dup))

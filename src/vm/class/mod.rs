@@ -391,6 +391,11 @@ impl Value {
         }
     }
 
+    /// Whether it has no class, which keeps it from Ruby programs.
+    pub fn is_hidden(self) -> bool {
+        self.header().is_some_and(|header| header.class.get().is_none())
+    }
+
     /// `#<Foo:0x000...>`, which runs no Ruby code.
     pub fn default_description(self) -> String {
         format!("#<{}:{:#018x}>", self.class(), self.bits())

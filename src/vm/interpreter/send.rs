@@ -171,15 +171,11 @@ fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> R
     {
         vm.primitive(id!("warn_unused_block"), &[code.children[block as usize].value(), method.value()])?;
     }
-    let is_kin = |found: Context| {
-        let owner = found.method().owner;
-        vm.frame().is_some_and(|frame| frame.receiver().is_a(if owner.is_singleton() { owner.real() } else { owner }))
-    };
     Ok(match (found, visibility) {
         (None, _) if site.variable_like => Err(Miss::Variable),
         (None, _) => Err(if site.private { Miss::Function } else { Miss::Undefined }),
         (_, Visibility::Private) => Err(Miss::Private),
-        (Some(found), Visibility::Protected) if !is_kin(found) => Err(Miss::Protected),
+        (Some(found), Visibility::Protected) if !vm.may_call_protected(found) => Err(Miss::Protected),
         (Some(found), _) => Ok(found),
     })
 }

@@ -442,7 +442,9 @@ impl RHash {
     pub fn fetch_or_default(self, vm: &mut Vm, key: Value) -> Result<Value> {
         match self.get(vm, key)? {
             Some(found) => Ok(found),
-            None if !self.dispatch_class().has_builtin(id!("default")) => vm.call(self, id!("default"), &[key]),
+            None if !self.dispatch_class().has_builtin(id!("default")) && !self.is_hidden() => {
+                vm.call(self, id!("default"), &[key])
+            }
             None => self.default_for(vm, key),
         }
     }
@@ -603,6 +605,11 @@ impl RHash {
     /// Removes `key` and returns its value.
     pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
         self.check_frozen(vm)?;
+        self.remove_even_if_frozen(vm, key)
+    }
+
+    #[inline]
+    pub fn remove_even_if_frozen(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
         if self.is_empty() {
             return Ok(None);
         }

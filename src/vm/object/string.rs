@@ -308,7 +308,8 @@ impl RString {
         if self.is_frozen() {
             return self;
         }
-        let copy = self.dup().with_class(self.class());
+        let copy = self.dup();
+        copy.set_class((!self.is_hidden()).then(|| self.class()));
         copy.set_flag(flags::FROZEN, true);
         copy
     }

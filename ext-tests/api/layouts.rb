@@ -1,0 +1,3 @@
+require_relative "fixtures/check"
+
+Checks.run "layouts"
