@@ -6,7 +6,9 @@ module Sweep
   # Large enough that an operation's fixed cost hides little of a cost that grows.
   GROWTH = [2000, 32_000].freeze
   SAMPLE_SECONDS = 0.001
-  SAMPLES = 3
+  # The labels whose growth is in doubt, a line each. They are timed again on their own, and for longer.
+  DOUBTED = ENV["BENCH_DOUBTED"]&.lines(chomp: true)
+  SAMPLES = DOUBTED ? 100 : 3
   # YJIT compiles a method at its 30th call.
   WARM_UP_CALLS = 35
 
@@ -35,7 +37,7 @@ module Sweep
         break if now > deadline
       end
       count *= 2 while (best = seconds(count, values)) < SAMPLE_SECONDS / 2
-      deadline = now + SAMPLE_SECONDS * 20
+      deadline = now + SAMPLE_SECONDS * SAMPLES * 3
       SAMPLES.times do
         best = [best, seconds(count, values)].min
         break if now > deadline
@@ -57,7 +59,8 @@ module Sweep
   # `setup` is code that makes local variables from `n`. In `list`, two spaces or a line end separate operations.
   def self.run(setup, list)
     sources = list.lines(chomp: true).flat_map { |line| line.split(/ {2,}/) }.grep(Regexp.new(ARGV.fetch(0, "")))
-    sizes = ARGV.fetch(1, "small,large,growth").split(",")
+    sources.select! { |source| DOUBTED.include?(source.delete(" ")) } if DOUBTED
+    sizes = DOUBTED ? ["growth"] : ARGV.fetch(1, "small,large,growth").split(",")
     COMPARED.slice(*sizes).each do |size, n|
       each_operation(setup, sources, n) do |operation, values|
         puts "#{operation.label} #{size} #{operation.checksum(values)}"

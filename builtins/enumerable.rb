@@ -41,9 +41,21 @@ module Balas::Enumeration
     end
   end
 
-  def self.items(source)
-    items = []
+  # The elements for which `pattern ===` has the `wanted` truth, or what the block makes of them.
+  def self.grep(source, pattern, wanted)
+    result = []
     source.__send__(:each) do |packed|
+      if (defined?(yield) ? pattern === packed : Primitive.matches_quietly(pattern, packed)) ? wanted : !wanted
+        Primitive.array_push(result, defined?(yield) ? yield(packed) : packed)
+      end
+      nil
+    end
+    result
+  end
+
+  def self.items(source, *arguments)
+    items = []
+    source.__send__(:each, *arguments) do |packed|
       Primitive.array_push(items, packed)
       nil
     end
@@ -171,27 +183,9 @@ module Enumerable
     result
   end
 
-  def grep(pattern)
-    result = []
-    each do |packed|
-      if defined?(yield) ? pattern === packed : Primitive.matches_quietly(pattern, packed)
-        Primitive.array_push(result, defined?(yield) ? yield(packed) : packed)
-      end
-      nil
-    end
-    result
-  end
+  def grep(pattern, &) = Balas::Enumeration.grep(self, pattern, true, &)
 
-  def grep_v(pattern)
-    result = []
-    each do |packed|
-      unless defined?(yield) ? pattern === packed : Primitive.matches_quietly(pattern, packed)
-        Primitive.array_push(result, defined?(yield) ? yield(packed) : packed)
-      end
-      nil
-    end
-    result
-  end
+  def grep_v(pattern, &) = Balas::Enumeration.grep(self, pattern, false, &)
 
   def compact
     result = []
@@ -291,12 +285,7 @@ module Enumerable
   def reverse_each(*arguments, &)
     return Primitive.enumerable_enumerator_with(self, :reverse_each, arguments) unless defined?(yield)
 
-    items = []
-    each(*arguments) do |packed|
-      Primitive.array_push(items, packed)
-      nil
-    end
-    items.reverse_each(&)
+    Balas::Enumeration.items(self, *arguments).reverse_each(&)
     self
   end
 

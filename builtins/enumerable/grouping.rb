@@ -5,12 +5,13 @@ module Balas::Enumeration
     raise ArgumentError, "wrong number of arguments (given 0, expected 1)" if !block && Primitive.is_undefined(pattern)
   end
 
-  # An Enumerator of runs, with a cut between two elements wherever the block's truth is `cuts_on`.
-  def self.slices_between(source, cuts_on)
+  # An Enumerator of runs, with a cut wherever the block is truthy. It gets the element before, the element itself, and
+  # whether there was one before.
+  def self.slices(source)
     Enumerator.new do |out|
       run = previous = nil
       source.__send__(:each) do |packed|
-        if run && (yield(previous, packed) ? cuts_on : !cuts_on)
+        if yield previous, packed, run
           out << run
           run = nil
         end
@@ -160,19 +161,7 @@ module Enumerable
 
   def slice_before(pattern = Primitive.undefined, &test)
     Balas::Enumeration.check_slicer(pattern, test, "wrong number of arguments (given 1, expected 0)")
-    Enumerator.new do |out|
-      run = nil
-      each do |packed|
-        if (test ? test.call(packed) : pattern === packed) && run
-          out << run
-          run = nil
-        end
-        Primitive.array_push(run ||= [], packed)
-        nil
-      end
-      out << run if run
-      nil
-    end
+    Balas::Enumeration.slices(self) { |_, item, has_run| (test ? test.call(item) : pattern === item) && has_run }
   end
 
   def slice_after(pattern = Primitive.undefined, &test)
@@ -191,15 +180,15 @@ module Enumerable
     end
   end
 
-  def slice_when(&)
+  def slice_when
     raise ArgumentError, "tried to create Proc object without a block" unless defined?(yield)
 
-    Balas::Enumeration.slices_between(self, true, &)
+    Balas::Enumeration.slices(self) { |previous, item, has_run| has_run && yield(previous, item) }
   end
 
-  def chunk_while(&)
+  def chunk_while
     raise ArgumentError, "tried to create Proc object without a block" unless defined?(yield)
 
-    Balas::Enumeration.slices_between(self, false, &)
+    Balas::Enumeration.slices(self) { |previous, item, has_run| has_run && !yield(previous, item) }
   end
 end

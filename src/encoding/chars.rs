@@ -155,7 +155,15 @@ impl Encoding {
     pub fn valid_prefix_len(self, bytes: &[u8]) -> usize {
         match self.scheme() {
             Scheme::Byte => bytes.len(),
-            Scheme::Utf8 => encoding_rs::Encoding::utf8_valid_up_to(bytes),
+            Scheme::Utf8 => {
+                // In text with many errors the next is near, and the vectorized check costs most when it finds one.
+                let mut at = 0;
+                while at < 16 {
+                    let Valid(len) = utf8_len(&bytes[at..]) else { return at };
+                    at += len;
+                }
+                at + encoding_rs::Encoding::utf8_valid_up_to(&bytes[at..])
+            }
             scheme => {
                 let mut at = 0;
                 while let Valid(len) = scheme.precise_len(&bytes[at..]) {

@@ -101,7 +101,7 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(patience: usize, poll: &'a mut dyn FnMut() -> bool) -> Self {
-        Self { fuel: TANK, patience, poll }
+        Self { fuel: TANK.min(patience as isize), patience, poll }
     }
 
     #[inline(always)]

@@ -11,6 +11,9 @@ use crate::{Regex, Stop, Variant};
 /// The steps that a search may take before it is worth compiling anything more for it.
 const FIRST_PATIENCE: usize = 50_000;
 
+/// How many bytes could be scanned in the time that one stop at a required literal takes.
+const STOP_COST: usize = 8;
+
 /// A subject, and where in it to look.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
@@ -128,8 +131,11 @@ impl<'a, 'p> Searcher<'a, 'p> {
     ) -> Self {
         let (program, bytes) = (&variant.program, search.text);
         let text = Text::new(program, bytes, search.search_start);
-        let matcher = Matcher::new(program, text, scratch, Meter::new(FIRST_PATIENCE, poll));
-        Self { regex, variant, matcher, steps_allowed: FIRST_PATIENCE }
+        // A pattern that has needed its memoizing program before gets no more steps than memoizing would take.
+        let needed = variant.memoizing.get().and_then(Option::as_deref);
+        let patience = needed.map_or(FIRST_PATIENCE, |_| (program.ops.len() * (bytes.len() + 16)).min(FIRST_PATIENCE));
+        let matcher = Matcher::new(program, text, scratch, Meter::new(patience, poll));
+        Self { regex, variant, matcher, steps_allowed: patience }
     }
 
     #[inline]
@@ -209,9 +215,15 @@ impl<'a, 'p> Searcher<'a, 'p> {
             first = first.max(text.head(text.bytes.len().saturating_sub(reach)));
         }
         let Some(required) = &prefilter.required else { return self.scan(prefilter, first, last) };
+        let mut credit = 8 * STOP_COST;
         while first <= last
             && let Some((from, to)) = required.window(text.bytes, first)
         {
+            // Where the literal is frequent, stopping at it costs more than the bytes that it lets the search skip.
+            let Some(left) = (credit + from - first).checked_sub(STOP_COST) else {
+                return self.scan(prefilter, text.head(from).max(first), last);
+            };
+            credit = left;
             let found = if from == to && to <= last {
                 self.attempt(from)?.then_some(from)
             } else {

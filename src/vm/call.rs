@@ -35,6 +35,9 @@ pub static LAST_MISS: Locked<Cell<Miss>> = Locked::new(Cell::new(Miss::Undefined
 /// One [`Vm::guard_recursion`] in progress.
 pub struct Recursion {
     outer: *const Recursion,
+    depth: usize,
+    /// The innermost of the first `SHALLOW` calls, once there are more.
+    last_shallow: *const Recursion,
     key: (Id, Value, Value),
 }
 
@@ -113,7 +116,7 @@ impl Vm {
     /// The method of a refinement that the innermost frame would call instead of the class's own.
     #[inline]
     pub fn refined_method(&mut self, class: RClass, name: Id) -> Result<Option<Context>> {
-        if !self.has_refinements() {
+        if !crate::symbol::entry(name).is_refined.get() || !self.has_refinements() {
             return Ok(None);
         }
         Ok(self.primitive(id!("find_refined_method"), &[class.value(), name.into()])?.cast())
@@ -286,15 +289,26 @@ impl Vm {
         body: impl FnOnce(&mut Self) -> Result<R>,
     ) -> Result<Option<R>> {
         self.check_stack(0)?;
-        let this = Recursion { outer: CURRENT.recursion.get(), key: (kind, object, paired) };
+        const SHALLOW: usize = 16;
+        /// How many deeper calls, on any stack, have a key with each hash. Most keys need no walk through those.
+        static DEEP: Locked<[Cell<u32>; 4096]> = Locked::new([const { Cell::new(0) }; 4096]);
         // SAFETY: the list links frames of this function that are still running.
-        let mut active = std::iter::successors(unsafe { this.outer.as_ref() }, |entry| unsafe { entry.outer.as_ref() });
-        if active.any(|entry| entry.key == this.key) {
+        let at = |entry: *const Recursion| unsafe { entry.as_ref() };
+        let outer = CURRENT.recursion.get();
+        let depth = at(outer).map_or(0, |outer| outer.depth + 1);
+        let last_shallow = at(outer).filter(|_| depth > SHALLOW).map_or(outer, |outer| outer.last_shallow);
+        let this = Recursion { outer, depth, last_shallow, key: (kind, object, paired) };
+        let count =
+            (depth >= SHALLOW).then(|| &DEEP[crate::object::hash::hash_word(object.bits()) as usize % DEEP.len()]);
+        let innermost = if count.is_some_and(|count| count.get() == 0) { last_shallow } else { outer };
+        if std::iter::successors(at(innermost), |entry| at(entry.outer)).any(|entry| entry.key == this.key) {
             return Ok(None);
         }
+        count.iter().for_each(|count| count.update(|count| count + 1));
         CURRENT.recursion.set(&this);
         let result = body(self);
         CURRENT.recursion.set(this.outer);
+        count.iter().for_each(|count| count.update(|count| count - 1));
         result.map(Some)
     }
 

@@ -197,8 +197,8 @@ pub struct LoadedCode {
     pub jit_notes: OnceCell<Box<dyn Any>>,
 }
 
-/// In `direct_yields`: the block can take one argument if the number 1 follows it.
-pub const COUNTS_ONE: u32 = 1 << 31;
+/// In `direct_yields`: the block takes its arguments packed into one, and then their number.
+pub const PACKS: u32 = 1 << 31;
 
 pub type RCode = Gc<LoadedCode>;
 
@@ -320,9 +320,9 @@ impl RCode {
             entry: EntryPoint::new(crate::compiled::interpreter_entry(bytecode.kind), threshold.calls),
             loops: repeated(bytecode.loop_count as usize, || EntryPoint::new(0, threshold.iterations)),
             is_simple,
-            direct_yields: at_least_required & !(u32::from(parameters.spreads) << 1) & !COUNTS_ONE
-                | if parameters.packs { COUNTS_ONE } else { 0 },
-            direct_calls: at_least_required & at_least_required.wrapping_neg() & !COUNTS_ONE,
+            direct_yields: at_least_required & !(u32::from(parameters.spreads) << 1) & !PACKS
+                | if parameters.packs { PACKS } else { 0 },
+            direct_calls: at_least_required & at_least_required.wrapping_neg() & !PACKS,
             is_refined: Cell::new(false),
             is_ruby2_keywords: Cell::new(false),
             attachment: Field::new(Value::UNDEF),

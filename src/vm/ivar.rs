@@ -183,6 +183,10 @@ pub fn remove(object: Value, name: Id) -> Option<Value> {
     if !shape.has_slots() {
         return table(object)?.remove_immediate(name.value());
     }
+    if let Some(smaller) = shape.without_last(name) {
+        set_shape(object, smaller);
+        return Some(removed);
+    }
     let others = shape.names().into_iter().filter(|other| *other != name);
     let values: crate::Values = others.clone().map(|other| object.ivar(other)).collect();
     set_shape(object, shape.root());

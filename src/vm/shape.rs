@@ -116,6 +116,12 @@ impl ShapeId {
         SLOTS + 8 * self.get().capacity as usize
     }
 
+    /// The shape without `name`, if that is its last variable and the others stay where they are.
+    pub fn without_last(self, name: Id) -> Option<Self> {
+        let Shape { parent, name: last, count, .. } = *self.get();
+        (count > 0 && last == name && parent.is_out_of_line() == self.is_out_of_line()).then_some(parent)
+    }
+
     pub fn root(self) -> Self {
         self.lineage().last().map_or(self, |first| first.parent)
     }
@@ -147,7 +153,10 @@ impl ShapeId {
 
     #[cold]
     fn search(self, name: Id, answer: &Cell<Answer>) -> Option<Slot> {
-        let slot = self.lineage().find(|shape| shape.name == name).map(|shape| self.slot(shape.count - 1));
+        // A name that has been added to this shape is not in it.
+        let is_next = self.get().recent.is_some_and(|(added, _)| added == name);
+        let found = if is_next { None } else { self.lineage().find(|shape| shape.name == name) };
+        let slot = found.map(|shape| self.slot(shape.count - 1));
         answer.set((self, name, slot));
         slot
     }

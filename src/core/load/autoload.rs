@@ -46,6 +46,7 @@ impl Autoload {
 }
 
 /// Whether an entry counts as a defined constant. One that waits does, unless its file has had its chance.
+#[inline(always)]
 pub fn is_defined(vm: &mut Vm, constant: Constant) -> Result<bool> {
     match constant.autoload.cast::<Gc<Autoload>>().filter(|_| constant.value.is_undef()) {
         Some(autoload) => Ok(!autoload.assigned.get().is_undef() || autoload.is_due(vm)?),

@@ -21,6 +21,7 @@ fn constant_name(vm: &mut Vm, module: RClass, name: Value) -> Result<Id> {
 
 /// Follows a name, or a String such as `A::B`, and asks `last` about the final name. `step` finds the modules before
 /// it, and the walk ends early if that gives `None`.
+#[inline(always)]
 fn walk<T>(
     vm: &mut Vm,
     mut module: RClass,
@@ -63,6 +64,7 @@ fn walk<T>(
 }
 
 /// A miss goes to `const_missing`.
+#[inline(always)]
 fn value_or_missing(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<Option<Value>> {
     let found = module.find_constant(vm, name, reach, true)?;
     Ok(Some(module.use_constant(vm, name, found)?.0))
@@ -73,6 +75,7 @@ fn loaded_value(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<O
 }
 
 /// The entry, without running its autoload.
+#[inline(always)]
 fn entry(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<Option<Constant>> {
     Ok(module.find_constant(vm, name, reach, false)?.map(|(_, constant)| constant))
 }
@@ -140,7 +143,9 @@ fn not_defined(module: RClass, name: Symbol) -> Error {
 fn public_names(modules: impl Iterator<Item = RClass>) -> RArray {
     let mut names = OrderedMap::default();
     for module in modules {
-        for name in module.own_constant_names().into_iter().filter(|name| is_constant_name(name.name())) {
+        let own = module.own_constant_names();
+        names.reserve(own.len());
+        for name in own.into_iter().filter(|name| is_constant_name(name.name())) {
             names.entry(name).or_insert_with(|| module.own_constant(name).is_some_and(|found| !found.is_private));
         }
     }

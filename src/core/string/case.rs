@@ -26,7 +26,7 @@ fn parse_options(mut case: Case, options: &[Value]) -> Result<(Case, CaseOptions
 /// A new String in that case.
 pub fn mapped(string: RString, case: Case, options: CaseOptions) -> Result<RString> {
     let encoding = string.encoding();
-    if options.turkic || !string.is_ascii_only() {
+    if encoding != Encoding::BINARY && (options.turkic || !string.is_ascii_only()) {
         let bytes = check_not_dummy(encoding)?.map_case(string.bytes(), case, options);
         return Ok(RString::new(&bytes.ok_or_else(|| err!(ArgumentError, "input string invalid"))?, encoding));
     }
@@ -40,7 +40,7 @@ pub fn mapped(string: RString, case: Case, options: CaseOptions) -> Result<RStri
     if let (Case::Title, Some(first)) = (case, bytes.first_mut()) {
         first.make_ascii_uppercase();
     }
-    copy.set_code_range(CodeRange::SevenBit);
+    copy.set_code_range(string.known_code_range());
     Ok(copy)
 }
 

@@ -132,6 +132,15 @@ pub fn append_as_bytes(vm: &mut Vm, string: RString, parts: &[Value]) -> Result<
 
 /// Pads to `width` characters. `left_share` says how much of the padding goes in front.
 fn justify(string: RString, width: i64, pad: Option<RString>, left_share: fn(usize) -> usize) -> Result<RString> {
+    if pad.is_none() && string.is_ascii_only() && (string.len() as i64..1 << 20).contains(&width) {
+        let padded = RString::with_capacity(width as usize, string.encoding())?;
+        padded.builder().resize(width as usize)?;
+        let (bytes, start) = (padded.builder().bytes_mut(), left_share(width as usize - string.len()));
+        bytes.fill(b' ');
+        bytes[start..start + string.len()].copy_from_slice(string.bytes());
+        padded.set_code_range(CodeRange::SevenBit);
+        return Ok(padded);
+    }
     let encoding = pad.map_or(Ok(string.encoding()), |pad| string.check_encoding(pad))?;
     let pad = pad.unwrap_or_else(|| {
         let mut space = [0; 8];

@@ -28,11 +28,12 @@ fn push_ascii(out: &mut Vec<u8>, byte: u8, next: impl FnOnce() -> Option<u32>) -
 }
 
 pub(crate) fn push_numeric(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
+    let digit = |shift: u32| b"0123456789ABCDEF"[(code >> shift) as usize & 15];
     // Writing to a Vec cannot fail.
     let _ = match (is_unicode, code) {
-        (true, ..0x10000) => write!(out, "\\u{code:04X}"),
+        (true, ..0x10000) => out.write_all(&[b'\\', b'u', digit(12), digit(8), digit(4), digit(0)]),
         (true, _) => write!(out, "\\u{{{code:X}}}"),
-        (false, ..0x100) => write!(out, "\\x{code:02X}"),
+        (false, ..0x100) => out.write_all(&[b'\\', b'x', digit(4), digit(0)]),
         (false, _) => write!(out, "\\x{{{code:X}}}"),
     };
 }

@@ -78,9 +78,36 @@ fn deleted(vm: &mut Vm, string: RString, selectors: &[Value]) -> Result<Option<R
 
 fn squeezed(vm: &mut Vm, string: RString, selectors: &[Value]) -> Result<Option<RString>> {
     let (selector, mut previous) = (Selector::parse(vm, string, selectors)?, u64::MAX);
+    if is_bytewise(string) {
+        return squeezed_bytes(string, &selector);
+    }
     filtered(string, move |code| {
         (std::mem::replace(&mut previous, code.into()) != code.into()) | !selector.contains(code)
     })
+}
+
+/// Eight bytes with no two equal neighbours are copied at once.
+fn squeezed_bytes(string: RString, selector: &Selector) -> Result<Option<RString>> {
+    const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+    let (bytes, copy) = (string.bytes(), RString::new(string.bytes(), string.encoding()));
+    let (out, mut len, mut at) = (copy.builder().bytes_mut(), bytes.len().min(1), 1);
+    while at < bytes.len() {
+        if let (Some(word), Some(before)) = (bytes[at..].first_chunk::<8>(), bytes[at - 1..].first_chunk()) {
+            let changes = u64::from_le_bytes(*word) ^ u64::from_le_bytes(*before);
+            let distinct = (changes.wrapping_sub(LOW_BITS) & !changes & LOW_BITS << 7).trailing_zeros() as usize / 8;
+            out[len..len + 8].copy_from_slice(word);
+            if distinct == 8 {
+                (len, at) = (len + 8, at + 8);
+                continue;
+            }
+            (len, at) = (len + distinct, at + distinct);
+        }
+        out[len] = bytes[at];
+        len += usize::from(bytes[at] != bytes[at - 1] || !selector.contains(bytes[at].into()));
+        at += 1;
+    }
+    copy.builder().resize(len)?;
+    Ok((len < string.len()).then_some(copy))
 }
 
 /// What `tr` makes of each character.

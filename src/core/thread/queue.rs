@@ -108,6 +108,10 @@ fn patience(vm: &mut Vm, non_block: Option<bool>, keywords: Keywords) -> Result<
 #[method(Thread::Queue, "pop", "shift", "deq")]
 #[method(Thread::SizedQueue, "pop", "shift", "deq")]
 fn pop(vm: &mut Vm, queue: RQueue, non_block: Option<bool>, keywords: Keywords) -> Result<Option<Value>> {
+    // A poll need not read the clock.
+    if non_block.is_none() && is_empty(queue) && keywords.only(vm, [id!("timeout")])? == [Some(Value::fixnum(0))] {
+        return Ok(None);
+    }
     let patience = patience(vm, non_block, keywords)?;
     while is_empty(queue) {
         match patience {

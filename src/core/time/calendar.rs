@@ -48,6 +48,12 @@ fn days_since_epoch(year: i64, month: i32, day: i32) -> i64 {
     year * 365 + leap_days + i64::from((153 * month + 2) / 5 + day - 1) - EPOCH_DAY
 }
 
+/// Sunday is 0.
+#[inline(always)]
+pub fn weekday_of(days_since_epoch: i64) -> i32 {
+    (days_since_epoch + 4).rem_euclid(7) as i32
+}
+
 impl Civil {
     pub fn from_seconds(seconds: Int) -> Self {
         let (cycles, rest) = seconds.div_mod_floor(CYCLE_SECONDS.into());
@@ -96,13 +102,15 @@ impl Civil {
     /// Sunday is 0.
     #[inline(always)]
     pub fn weekday(self) -> i32 {
-        (self.day_in_cycle() + 4).rem_euclid(7) as i32
+        weekday_of(self.day_in_cycle())
     }
 
     /// 1 January is 1.
     #[inline(always)]
     pub fn day_of_year(self) -> i32 {
-        (self.day_in_cycle() - days_since_epoch(self.year_in_cycle(), 1, 0)) as i32
+        let (year, since_march) = (self.year_in_cycle(), (153 * (self.month - 3) + 2) / 5);
+        let is_leap = year % 4 == 0 && !matches!(year, 100 | 200 | 300);
+        self.day + if self.month <= 2 { 31 * (self.month - 1) } else { 59 + i32::from(is_leap) + since_march }
     }
 
     /// The year and week of ISO 8601, which are those of the week's Thursday.

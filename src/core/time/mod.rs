@@ -79,7 +79,7 @@ impl Moment {
     /// The seconds since 1970 that its clock shows, if plain arithmetic gives them.
     #[inline(always)]
     fn small_wall_seconds(&self) -> Option<i64> {
-        let offset = if matches!(self.zone, Zone::Utc) { Exact::ZERO } else { self.reading?.offset };
+        let offset = if matches!(self.zone, Zone::Utc) { Exact::ZERO } else { self.reading.as_ref()?.offset };
         Some(self.nanos.small()?.div_euclid(NANOS.into()) + offset.small()?)
     }
 
@@ -194,15 +194,35 @@ fields! {
     hour => |civil| civil.hour;
     min => |civil| civil.minute;
     sec => |civil| civil.second;
-    wday => |civil| civil.weekday();
     yday => |civil| civil.day_of_year();
-    is_sunday, "sunday?" => |civil| civil.weekday() == 0;
-    is_monday, "monday?" => |civil| civil.weekday() == 1;
-    is_tuesday, "tuesday?" => |civil| civil.weekday() == 2;
-    is_wednesday, "wednesday?" => |civil| civil.weekday() == 3;
-    is_thursday, "thursday?" => |civil| civil.weekday() == 4;
-    is_friday, "friday?" => |civil| civil.weekday() == 5;
-    is_saturday, "saturday?" => |civil| civil.weekday() == 6;
+}
+
+#[method(Time)]
+#[inline]
+fn wday(vm: &mut Vm, time: RTime) -> Result<i32> {
+    match time.payload().0.get().and_then(|moment| moment.small_wall_seconds()) {
+        Some(seconds) => Ok(calendar::weekday_of(seconds.div_euclid(calendar::DAY.into()))),
+        None => Ok(time.value().to::<Moment>(vm)?.civil().weekday()),
+    }
+}
+
+macro_rules! weekdays {
+    ($($name:ident $ruby:literal $number:literal;)*) => {$(
+        #[method(Time, $ruby)]
+        fn $name(vm: &mut Vm, time: RTime) -> Result<bool> {
+            Ok(wday(vm, time)? == $number)
+        }
+    )*};
+}
+
+weekdays! {
+    is_sunday "sunday?" 0;
+    is_monday "monday?" 1;
+    is_tuesday "tuesday?" 2;
+    is_wednesday "wednesday?" 3;
+    is_thursday "thursday?" 4;
+    is_friday "friday?" 5;
+    is_saturday "saturday?" 6;
 }
 
 #[method(Time, "dst?", "isdst")]

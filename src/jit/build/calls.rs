@@ -6,7 +6,7 @@ use balas_bytecode::{BlockArgument, CodeKind, Keywords, Target};
 use balas_vm::call::{LAST_MISS, Miss};
 use balas_vm::class::method::ContextData;
 use balas_vm::class::{ASSUMED_STABLE, UNSTABLE};
-use balas_vm::code::{COUNTS_ONE, CallCache, LoadedCode, RCode, operands};
+use balas_vm::code::{CallCache, LoadedCode, PACKS, RCode, operands};
 use balas_vm::compiled::MAX_PARAMETERS;
 use balas_vm::heap::GC_PAYLOAD;
 use balas_vm::object::proc::{Closure, LAMBDA};
@@ -247,7 +247,12 @@ impl Builder<'_> {
         if classes.is_empty() && call.is_plain() && call.positional.len() <= MAX_PARAMETERS {
             return self.call_on_any_class(name, site.private, call);
         }
-        self.dispatch_among(&classes, name, site.private, call)
+        self.dispatch_among(
+            &classes,
+            name,
+            if site.private { Visibility::Private } else { Visibility::Protected },
+            call,
+        )
     }
 
     /// A megamorphic call. Most objects answer a few common methods with Object's own, which are inline for any class.
@@ -314,10 +319,12 @@ impl Builder<'_> {
         };
         let seen = || symbol::entry(name).receivers.iter().filter_map(|class| class.get()).collect();
         let classes: Vec<_> = self.known_class(*receiver).map_or_else(seen, |class| vec![class]);
-        self.dispatch_among(&classes, name, false, Call { receiver: *receiver, positional, ..call })
+        self.dispatch_among(&classes, name, Visibility::Public, Call { receiver: *receiver, positional, ..call })
     }
 
-    fn dispatch_among(&mut self, classes: &[RClass], name: Id, allows_private: bool, call: Call) -> Step {
+    /// `reach` is the most hidden kind of method that the call may find.
+    fn dispatch_among(&mut self, classes: &[RClass], name: Id, reach: Visibility, call: Call) -> Step {
+        let allows_private = reach == Visibility::Private;
         let Some((class, others)) = classes.split_first() else { return self.give_up() };
         let call_for_class = |this: &mut Self, receiver| {
             let call = Call { receiver, ..call };
@@ -330,6 +337,12 @@ impl Builder<'_> {
             }
             match this.lookup(*class, name) {
                 Some(found) if allows_private || found.method().visibility == Visibility::Public => {
+                    this.call_method(*class, found, call)
+                }
+                Some(found) if reach == Visibility::Protected && found.method().visibility == reach => {
+                    let (caller, owner) = (this.get(0), this.constant(found.method().owner.real()));
+                    let is_kin = this.is_a(caller, owner).unwrap_or_else(|| this.give_up())?;
+                    this.require_answer(Test::Is(Ty::FALSY), &[is_kin], false, "protected")?;
                     this.call_method(*class, found, call)
                 }
                 None if !allows_private => this.call_method_missing(*class, name, Miss::Undefined, call),
@@ -346,7 +359,7 @@ impl Builder<'_> {
                 call_for_class(self, receiver)
             }
             test => self.either(test, &[call.receiver], call_for_class, |this, receiver| {
-                this.dispatch_among(others, name, allows_private, Call { receiver, ..call })
+                this.dispatch_among(others, name, reach, Call { receiver, ..call })
             }),
         }
     }
@@ -541,16 +554,37 @@ impl Builder<'_> {
         };
         let strict = counts(offset_of!(LoadedCode, direct_calls));
         let counts = self.either(IS_LAMBDA, &[proc], strict, counts(offset_of!(LoadedCode, direct_yields)))?;
+        let enter = |this: &mut Self, values: &[Ref]| {
+            let receiver = field(this, proc, offset_of!(Closure, receiver), Ty::ANY);
+            let context = field(this, proc, offset_of!(Closure, context), Ty::OBJECT);
+            Some(this.emit_call(Callee::Body, &[&[code, receiver, call.block, context, proc], values].concat()))
+        };
+        let masked = |this: &mut Self, bits: u32| {
+            let bits = this.word(bits as usize);
+            [this.emit(Op::Int(IntOp::And), &[counts, bits], Ty::WORD), zero]
+        };
+        // Enumerable hands pairs between blocks that pack their arguments and blocks that spread them.
+        let is_builtin = self.code().source.is_builtin;
+        let repack = |this: &mut Self, _| match *call.positional {
+            [pair] if is_builtin => {
+                let takes_two = masked(this, 1 << 2);
+                this.require_answer(Test::Words(Condition::Equal), &takes_two, false, "arity")?;
+                this.require_answer(IS_LAMBDA, &[proc], false, "arity")?;
+                let values = this.leading_elements(pair, 2)?;
+                enter(this, &values)
+            }
+            [_, _] if is_builtin => {
+                let packs = masked(this, PACKS);
+                this.require_answer(Test::Words(Condition::Equal), &packs, false, "arity")?;
+                let values = [this.new_array(call.positional), this.constant(2)];
+                enter(this, &values)
+            }
+            _ => this.give_up(),
+        };
         let count = (call.positional.len() == 1).then(|| self.constant(1));
-        let bit = self.word(1 << call.positional.len() | count.map_or(0, |_| COUNTS_ONE as usize));
-        let fits = self.emit(Op::Int(IntOp::And), &[counts, bit], Ty::WORD);
-        self.require_answer(Test::Words(Condition::Equal), &[fits, zero], false, "arity")?;
-        let receiver = field(self, proc, offset_of!(Closure, receiver), Ty::ANY);
-        let context = field(self, proc, offset_of!(Closure, context), Ty::OBJECT);
-        Some(self.emit_call(
-            Callee::Body,
-            &[&[code, receiver, call.block, context, proc], call.positional, count.as_slice()].concat(),
-        ))
+        let fits = masked(self, 1 << call.positional.len() | count.map_or(0, |_| PACKS));
+        let direct = |this: &mut Self, _| enter(this, &[call.positional, count.as_slice()].concat());
+        self.either(Test::Words(Condition::Equal), &fits, repack, direct)
     }
 
     pub(super) fn call_primitive(&mut self, site: u32, args: &[Ref]) -> Step {

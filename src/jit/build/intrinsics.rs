@@ -158,7 +158,7 @@ impl Builder<'_> {
             .is_some_and(|found| found.method().is_builtin && owners.contains(&found.method().original_owner))
     }
 
-    fn is_a(&mut self, value: Ref, module: Ref) -> Option<Step> {
+    pub(super) fn is_a(&mut self, value: Ref, module: Ref) -> Option<Step> {
         let target = self.graph.value_of(module)?.cast::<RClass>()?;
         // An object's superclasses never change, and it never loses a module.
         let known = self.known_class(value).map(|class| class.inherits_from(target));

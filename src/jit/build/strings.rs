@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use balas_bytecode::Reg;
 
-use balas_vm::object::string::{CODE_RANGE, CODE_RANGE_SHIFT, NOT_WRITABLE, StringCell};
+use balas_vm::object::string::{CODE_RANGE, CODE_RANGE_SHIFT, ENCODING, NOT_WRITABLE, StringCell};
 use balas_vm::prelude::*;
 
 use super::{Builder, Step};
@@ -16,6 +16,7 @@ const STORAGE: Access = Access::word(offset_of!(StringCell, ptr), Regions::STRIN
 pub const CONTENT: Regions =
     Regions::STRING_STORAGE.with(Regions::BYTES).with(Regions::CODE_RANGE).with(Regions::HEADER);
 const IS_SEVEN_BIT: Test = Test::Flags { mask: CODE_RANGE, bits: (CodeRange::SevenBit as u64) << CODE_RANGE_SHIFT };
+const IS_BINARY: Test = Test::Flags { mask: ENCODING, bits: 0 };
 
 impl Builder<'_> {
     pub(super) fn new_string(&mut self, literal: Ref, chilled: bool) -> Ref {
@@ -112,7 +113,8 @@ impl Builder<'_> {
             }
             (b"length" | b"size", []) => {
                 self.fallback.is_cautious = true;
-                self.require(IS_SEVEN_BIT, &[string], "multibyte").map(|string| self.byte_count(string))
+                let binary = |this: &mut Self, string| this.require(IS_BINARY, &[string], "multibyte");
+                self.either(IS_SEVEN_BIT, &[string], |_, string| Some(string), binary).map(|_| self.byte_count(string))
             }
             (b"getbyte", &[index]) => self.get_byte(string, index),
             (b"setbyte", &[index, value]) => self.set_byte(string, index, value),

@@ -255,10 +255,10 @@ fn flatten(site: &CallSite, values: &[Value]) -> Result<(Values, bool)> {
 /// What `&value` passes from the running frame.
 #[inline(always)]
 pub fn convert_block(vm: &mut Vm, value: Value) -> Result<Block> {
-    if value.is_nil() {
-        return Ok(Block::NONE);
+    if value.is_nil() || value.is::<crate::RProc>() {
+        return Ok(value.cast::<crate::RProc>().into());
     }
-    if vm.has_refinements() && !value.is::<crate::RProc>() {
+    if vm.has_refinements() {
         let proc = vm.primitive(id!("refined_block"), &[value])?;
         return Block::convert(vm, proc);
     }

@@ -55,6 +55,10 @@ impl Growth {
     }
 }
 
+pub fn higher_labels(growths: &[Growth]) -> Vec<String> {
+    growths.iter().filter(|growth| growth.is_higher()).map(|growth| growth.label.clone()).collect()
+}
+
 pub fn report(growths: &[Growth]) {
     if growths.is_empty() {
         return;

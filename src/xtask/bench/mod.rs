@@ -46,12 +46,14 @@ impl Times {
 }
 
 pub fn run(arguments: &[String]) -> Result<()> {
-    let (mut checkout, mut rounds, mut rebuild, mut filters) = (None, 3, true, Vec::new());
+    let (mut checkout, mut rounds, mut rebuild, mut filters) = (None, None, true, Vec::new());
     let mut arguments = arguments.iter();
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--ruby-bench" => checkout = Some(arguments.next().context("--ruby-bench needs a folder")?),
-            "--rounds" => rounds = arguments.next().and_then(|n| n.parse().ok()).context("--rounds needs a number")?,
+            "--rounds" => {
+                rounds = Some(arguments.next().and_then(|n| n.parse().ok()).context("--rounds needs a number")?)
+            }
             "--no-build" => rebuild = false,
             option if option.starts_with('-') => bail!("unknown option {option}"),
             filter => filters.push(filter.to_owned()),
@@ -93,11 +95,13 @@ fn from_ruby_bench(checkout: &Path, name: &str) -> Result<Benchmark> {
     Ok(Benchmark { group: "ruby-bench".to_owned(), name: name.to_owned(), script })
 }
 
-fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: u32) -> Result<()> {
+fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: Option<u32>) -> Result<()> {
     println!("{:<44} {:>10} {:>10} {:>8}", "", "YJIT", "Balas", "ratio");
     let (mut ratios, mut failures) = (BTreeMap::<&str, Vec<f64>>::new(), 0);
     let (mut growths, mut slow) = (Vec::new(), Vec::new());
     for benchmark in benchmarks {
+        // The sweep is long, and takes the best of several samples itself.
+        let rounds = rounds.unwrap_or(if benchmark.group.ends_with("sweep") { 1 } else { 3 });
         match measure(benchmark, reference, rounds) {
             Ok([yjit, balas]) => {
                 for ((label, theirs), (_, ours)) in yjit.0.iter().zip(&balas.0) {
@@ -176,6 +180,12 @@ fn measure(benchmark: &Benchmark, reference: &Reference, rounds: u32) -> Result<
         }
     }
     ensure!(!times[0].0.is_empty() && times[0].0.len() == times[1].0.len(), "the `time` lines are missing or differ");
+    // A moment in which the heap grows can pass for a higher order, so each suspect gets a second, longer look.
+    let doubted = growth::higher_labels(&times[0].1.compare(&times[1].1));
+    for (command, times) in commands.iter_mut().zip(&mut times).filter(|_| !doubted.is_empty()) {
+        let outcome = process::capture(command.env("BENCH_DOUBTED", doubted.join("\n")), &scratch, TIME_LIMIT)?;
+        times.absorb(&String::from_utf8_lossy(&outcome.stderr));
+    }
     Ok(times)
 }
 

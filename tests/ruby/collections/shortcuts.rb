@@ -53,3 +53,22 @@ p [[1, 10, 3], [10, 1, -3], [1, 1, 1], [2, 1, 1], [2, 1, 5], [-TOP, TOP, 1], [TO
 p [0.0..10.0, 0.0...5.0, (-1.0..), (..9.0), -Float::INFINITY..Float::INFINITY, 5.0..5.0].map { |range|
   [range.bsearch { it >= 5 }, range.bsearch { false }, range.bsearch { true }, range.bsearch { 2.5 <=> it }]
 }
+
+# A cycle is found wherever it closes, however deep.
+[0, 10, 15, 16, 17, 39].each do |target|
+  levels = Array.new(40) { [] }
+  levels.each_cons(2) { |outer, inner| outer << inner }
+  levels.last << levels[target]
+  p [levels[0].inspect.size, levels[0].hash == levels[0].hash]
+end
+
+object = Object.new
+12.times { object.instance_variable_set(:"@v#{it}", it) }
+p 11.downto(3).map { object.remove_instance_variable(:"@v#{it}") }
+object.instance_variable_set(:@last, 0)
+p object.instance_variables.map { object.instance_variable_get(it) }
+
+# Pairs reach blocks of every shape, through Enumerable's shared code.
+blocks = [proc { |a, b| [a, b] }, proc { |a,| a }, proc { |a| a }, proc { |a, b, c| c }, proc { |*a| a }, ->(a) { a }]
+sources = [[[1, 2], [3], [], [4, 5, 6], 7].each_entry, { a: 1 }.each_entry, %i[a b].each_with_index]
+p Array.new(150) { sources.product(blocks).map { |source, block| source.group_by(&block) rescue $!.class } }.uniq

@@ -42,3 +42,13 @@ end
 def total(source) = (sum = 0; source.each { sum += it }; sum)
 def mixed = total(Steps.new) + total(1..3)
 p Array.new(20) { |round| Steps.new.singleton_class if round == 8; mixed }.uniq
+
+# A protected method answers only its kin.
+class Guarded
+  def peek(other) = other.secret
+  def self.spy = proc { |other| other.secret }
+  protected def secret = 1
+end
+spy = Guarded.spy
+guarded = Guarded.new
+p Array.new(60) { |turn| [guarded.peek(guarded), ((turn < 50 ? guarded : 0).instance_exec(guarded, &spy) rescue $!.class)] }.uniq

@@ -19,3 +19,9 @@ p ["1234", "1234x", "x 12345x", "x" * 200 + "1234"].map { it.index(/\d{4}x/) }, 
 
 times = [Time.utc(2000, 2, 29, 23, 59, 59.5r), Time.at(-1, 1, :nsec, in: "-03:30"), Time.utc(-1, 3, 1), Time.at(1/3r, in: 3661), Time.utc(12_345)]
 times.each { p [it.to_a, it.iso8601, it.iso8601(2), it.iso8601(12), it.strftime("%Y %y %d %-d %_m %3H %z %:z %::z %:::z %_10:z")] }
+p [1900, 2000, 2023, 2024].product([1, 2, 3, 12]).map { |year, month| Time.utc(year, month, 28).then { [it.yday, it.wday, it.friday?] } }
+
+p ["", "a", "abcdefghh", "aabcdefghijklmnoo  pp" * 3, "\xff\xff\0\0\1".b * 5].map { [it.squeeze, it.squeeze("o-p"), it.dup.squeeze!] }
+p "a\xe9Z".b.then { [it.upcase, it.swapcase, it.capitalize, it.downcase(:turkic), it.size] }, ["ab".center(5), "ab".rjust(2), "ab".ljust(1), "".ljust(2)]
+p ("é" * 9 + "\xff" + "a" * 40 + "\xe3\x81").scrub("?"), "\u00e9\x01\u{10000}".dump
+p ("wörd_1 " * 300).then { [it.match?(/WÖRD_x/i), (it + "wörd_x").index(/WÖRD_x/i)] }

@@ -15,8 +15,10 @@ pub fn copy_bytes(from: &[Cell<u8>], to: &[Cell<u8>]) {
     unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len().min(to.len())) };
 }
 
-fn cells(bytes: &[u8]) -> Vec<Cell<u8>> {
-    bytes.iter().copied().map(Cell::new).collect()
+/// The cells must only be read.
+fn cells(bytes: &[u8]) -> &[Cell<u8>] {
+    // SAFETY: a cell has the layout of its contents, and nothing is written through these.
+    unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
 }
 
 fn plain(cells: &[Cell<u8>]) -> Vec<u8> {
@@ -82,7 +84,7 @@ fn set_string(
     length: Option<Value>,
     start: Option<Value>,
 ) -> Result<usize> {
-    copy_from(vm, buffer, &cells(text.bytes()), [offset, length, start])
+    copy_from(vm, buffer, cells(text.bytes()), [offset, length, start])
 }
 
 #[method(IO::Buffer)]
@@ -144,7 +146,8 @@ impl Number {
         Ok(match (self.0.to_ascii_lowercase(), self.1) {
             (b'f', 4) => f64::from(f32::from_bits(bits as u32)).into(),
             (b'f', _) => f64::from_bits(bits as u64).into(),
-            (b's', _) => dashu_int::IBig::from((bits << unused) as i128 >> unused).into(),
+            (b's', _) => ((bits << unused) as i128 >> unused).into(),
+            (_, ..=8) => (bits as u64).into(),
             _ => dashu_int::IBig::from(bits).into(),
         })
     }
