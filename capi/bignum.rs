@@ -15,6 +15,9 @@ const NATIVE_BYTE_ORDER: c_int = 0x40;
 const TWOS_COMPLEMENT: c_int = 0x80;
 const NEGATIVE: c_int = 0x200;
 
+/// The size of a digit, as the functions that count them have it.
+const DIGIT_BITS: usize = 32;
+
 fn integer(value: Value) -> IBig {
     rb_to_int(value).as_integer().unwrap_or_default()
 }
@@ -170,13 +173,42 @@ pub extern "C" fn rb_big_sign(value: Value) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_bigzero_p(value: Value) -> c_int {
-    (value == Value::fixnum(0)).into()
+    (rb_big_norm(value) == Value::fixnum(0)).into()
 }
 
-/// Integers are always normalized and never changed.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_big_norm(value: Value) -> Value {
-    value
+    value.cast::<RBignum>().and_then(|big| Value::checked_fixnum(big.get().try_into().ok()?)).unwrap_or(value)
+}
+
+/// C has no way to write the digits, so they are zero.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_big_new(_digits: usize, _is_positive: c_int) -> Value {
+    RBignum::unnormalized(IBig::ZERO).value()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_big_clone(value: Value) -> Value {
+    RBignum::unnormalized(integer(value)).value()
+}
+
+/// Replaces the magnitude by what `change` makes of it and of the number of bits in its digits.
+fn change_magnitude(value: Value, change: impl FnOnce(UBig, usize) -> UBig) {
+    let big: RBignum = from_c(|vm| value.to(vm));
+    let (sign, magnitude) = big.get().clone().into_parts();
+    let bits = magnitude.bit_len().next_multiple_of(DIGIT_BITS);
+    // SAFETY: C is between two calls, and says by this one that the number is its own.
+    unsafe { big.overwrite(IBig::from_parts(sign, change(magnitude, bits))) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_big_resize(value: Value, digits: usize) {
+    change_magnitude(value, |magnitude, bits| magnitude.split_bits(bits.min(digits.saturating_mul(DIGIT_BITS))).0)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_big_2comp(value: Value) {
+    change_magnitude(value, |magnitude, bits| ((UBig::ONE << bits) - magnitude).split_bits(bits).0)
 }
 
 #[unsafe(no_mangle)]

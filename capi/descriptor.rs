@@ -39,6 +39,34 @@ pub extern "C" fn rb_maygvl_fd_fix_cloexec(fd: c_int) {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_update_max_fd(_fd: c_int) {}
 
+/// Has `exec` close every descriptor from `lowest` on, but for the keys of `kept` that have a true value.
+/// It allocates nothing, as it may run after a fork.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_close_before_exec(lowest: c_int, _highest: c_int, kept: Value) {
+    let kept = || kept.cast::<RHash>().into_iter().flat_map(RHash::iter).filter(|(_, is_kept)| is_kept.is_truthy());
+    let mut first = i64::from(lowest.max(0));
+    while first <= c_int::MAX.into() {
+        let next_kept = kept().filter_map(|(fd, _)| fd.as_fixnum()).filter(|fd| *fd >= first).min();
+        let end = next_kept.unwrap_or(i64::MAX).min(1 << 31);
+        if first < end {
+            // SAFETY: only numbers are passed.
+            unsafe { libc::syscall(libc::SYS_close_range, first, end - 1, libc::CLOSE_RANGE_CLOEXEC) };
+        }
+        first = end + 1;
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_thread_fd_close(_fd: c_int) {
+    from_c(|vm| vm.warn("rb_thread_fd_close is deprecated (and is now a no-op)."))
+}
+
+/// Closes the stream without raising. Its memory stays with its IO.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_io_fptr_finalize(stream: crate::io::StreamPointer) -> c_int {
+    from_c(|vm| Ok(stream.map(|stream| stream.close(vm)).is_some())).into()
+}
+
 /// The runtime keeps no descriptor for itself.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_reserved_fd_p(_fd: c_int) -> c_int {
@@ -233,4 +261,35 @@ pub extern "C" fn rb_thread_fd_select(
         }
         Ok(watched.iter().map(|one| wait::ready_events(one).count_ones() as c_int).sum())
     })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_fd_copy(copy: &mut DescriptorSet, set: Items<libc::fd_set>, limit: c_int) {
+    // SAFETY: C vouches for `limit` bits.
+    let is_member =
+        |fd: c_int| unsafe { set.as_ptr().cast::<u64>().add(fd as usize / 64).read() } >> (fd % 64) & 1 != 0;
+    rb_fd_zero(copy);
+    (0..limit).for_each(|fd| copy.assign(fd, is_member(fd)));
+    copy.limit = limit.max(0);
+}
+
+/// `select` itself, which keeps the lock.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_fd_select(
+    limit: c_int,
+    readers: Option<&mut DescriptorSet>,
+    writers: Option<&mut DescriptorSet>,
+    urgent: Option<&mut DescriptorSet>,
+    timeout: Out<timeval>,
+) -> c_int {
+    let [readers, writers, urgent] = [readers, writers, urgent].map(|set| {
+        set.map_or(std::ptr::null_mut(), |set| {
+            if limit > set.limit {
+                set.assign(limit - 1, false);
+            }
+            set.words.cast()
+        })
+    });
+    // SAFETY: each set is null or has just been given `limit` bits.
+    unsafe { libc::select(limit, readers, writers, urgent, timeout.as_ptr()) }
 }

@@ -101,13 +101,18 @@ pub extern "C" fn ruby_init() {
 #[repr(transparent)]
 pub struct Node(usize);
 
+impl Node {
+    pub(crate) fn of(program: cli::Program) -> Self {
+        PROGRAM.set(Some(program));
+        Self(ptr::from_ref(&PROGRAM) as usize)
+    }
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_options(argc: c_int, argv: Arguments) -> Node {
+    argv.first(argc).iter().take(1).for_each(|name| crate::runtime::name_executable(*name));
     match from_c(|vm| Ok(cli::prepare(vm, words(argc, argv)))) {
-        Ok(program) => {
-            PROGRAM.set(Some(program));
-            Node(ptr::from_ref(&PROGRAM) as usize)
-        }
+        Ok(program) => Node::of(program),
         Err(status) => Node(Value::from(status).bits() as usize),
     }
 }
@@ -132,7 +137,7 @@ pub extern "C" fn ruby_run_node(node: Node) -> c_int {
     }
 }
 
-fn run_exit_functions(status: c_int) -> c_int {
+pub(crate) fn run_exit_functions(status: c_int) -> c_int {
     EXIT_FUNCTIONS.take().into_iter().rev().for_each(|function| function(ptr::null_mut()));
     status
 }

@@ -15,6 +15,7 @@ const INVALID_CODE_POINT: c_int = -400;
 const TOO_BIG_CODE_POINT: c_int = -401;
 
 /// `OnigEncodingType`. The functions that only Onigmo's own compiler calls are null.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct EncodingRecord {
     precise_len: extern "C" fn(Bytes, Bytes, CEncoding) -> c_int,
@@ -33,10 +34,9 @@ pub struct EncodingRecord {
     for_matching: [usize; 2],
     index: c_int,
     is_unicode: c_uint,
-    encoding: Encoding,
 }
 
-const _: () = assert!(std::mem::offset_of!(EncodingRecord, encoding) == 136);
+const _: () = assert!(size_of::<EncodingRecord>() == 136);
 
 static RECORDS: [OnceLock<EncodingRecord>; Encoding::LIMIT] = [const { OnceLock::new() }; _];
 
@@ -58,7 +58,6 @@ fn record(encoding: Encoding) -> EncodingRecord {
         for_matching: [0; 2],
         index: c_int::from(encoding.index()) | if encoding.is_dummy() { DUMMY } else { 0 },
         is_unicode: encoding.is_unicode().into(),
-        encoding,
     }
 }
 
@@ -70,7 +69,11 @@ pub struct CEncoding(&'static EncodingRecord);
 impl CEncoding {
     #[inline]
     pub(crate) fn get(self) -> Encoding {
-        self.0.encoding
+        Encoding::from_index(self.0.index as u8).unwrap_or(Encoding::BINARY)
+    }
+
+    pub(crate) fn record(self) -> EncodingRecord {
+        *self.0
     }
 
     pub(crate) fn as_ptr(self) -> *const c_void {
@@ -91,6 +94,10 @@ impl From<Encoding> for CEncoding {
 pub struct OptionalEncoding(Option<CEncoding>);
 
 impl OptionalEncoding {
+    pub(crate) fn record(self) -> Option<CEncoding> {
+        self.0
+    }
+
     #[inline]
     pub(crate) fn get(self) -> Option<Encoding> {
         self.0.map(CEncoding::get)
@@ -109,7 +116,7 @@ impl From<Option<Encoding>> for OptionalEncoding {
     }
 }
 
-extern "C" fn precise_len(at: Bytes, end: Bytes, encoding: CEncoding) -> c_int {
+pub(crate) extern "C" fn precise_len(at: Bytes, end: Bytes, encoding: CEncoding) -> c_int {
     match at.until(end) {
         [] => -2,
         bytes => match encoding.get().precise_len(bytes) {
@@ -120,21 +127,21 @@ extern "C" fn precise_len(at: Bytes, end: Bytes, encoding: CEncoding) -> c_int {
     }
 }
 
-extern "C" fn is_newline(at: Bytes, end: Bytes, encoding: CEncoding) -> c_int {
+pub(crate) extern "C" fn is_newline(at: Bytes, end: Bytes, encoding: CEncoding) -> c_int {
     (at.distance_to(end) > 0 && decode(at, end, encoding) == b'\n'.into()).into()
 }
 
 /// An invalid sequence gives its first byte.
-extern "C" fn decode(at: Bytes, end: Bytes, encoding: CEncoding) -> c_uint {
+pub(crate) extern "C" fn decode(at: Bytes, end: Bytes, encoding: CEncoding) -> c_uint {
     let bytes = at.until(end);
     bytes.first().map_or(0, |&first| encoding.get().decode(bytes).map_or(first.into(), |(code, _)| code))
 }
 
-extern "C" fn encoded_len(code: c_uint, encoding: CEncoding) -> c_int {
+pub(crate) extern "C" fn encoded_len(code: c_uint, encoding: CEncoding) -> c_int {
     encode(code, Out::NONE, encoding)
 }
 
-extern "C" fn encode(code: c_uint, out: Out<u8>, encoding: CEncoding) -> c_int {
+pub(crate) extern "C" fn encode(code: c_uint, out: Out<u8>, encoding: CEncoding) -> c_int {
     let mut bytes = [0; 8];
     match encoding.get().encode(code, &mut bytes) {
         Some(length) => out.fill(bytes[..length].iter().copied()) as c_int,
@@ -143,73 +150,26 @@ extern "C" fn encode(code: c_uint, out: Out<u8>, encoding: CEncoding) -> c_int {
     }
 }
 
-extern "C" fn fold(_flags: c_uint, cursor: Out<Bytes>, end: Bytes, out: Out<u8>, encoding: CEncoding) -> c_int {
+pub(crate) extern "C" fn fold(
+    _flags: c_uint,
+    cursor: Out<Bytes>,
+    end: Bytes,
+    out: Out<u8>,
+    encoding: CEncoding,
+) -> c_int {
     let Some(at) = cursor.get().filter(|at| at.distance_to(end) > 0) else { return 0 };
     cursor.set(at.skip(encoding.get().char_len(at.until(end))));
     let folded = encoding.get().fold(decode(at, end, encoding));
     folded.iter().fold(0, |length, &code| length + encode(code, out.item(length as usize), encoding).max(0))
 }
 
-extern "C" fn is_ctype(code: c_uint, ctype: c_uint, encoding: CEncoding) -> c_int {
+pub(crate) extern "C" fn is_ctype(code: c_uint, ctype: c_uint, encoding: CEncoding) -> c_int {
     CType::ALL.get(ctype as usize).is_some_and(|&ctype| encoding.get().is_ctype(code, ctype)).into()
 }
 
-extern "C" fn char_head(start: Bytes, at: Bytes, end: Bytes, encoding: CEncoding) -> *mut u8 {
+pub(crate) extern "C" fn char_head(start: Bytes, at: Bytes, end: Bytes, encoding: CEncoding) -> *mut u8 {
     usize::try_from(start.distance_to(at))
         .map_or(at.at(0), |offset| start.at(encoding.get().char_head(start.until(end), offset)))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn onigenc_get_left_adjust_char_head(
-    encoding: CEncoding,
-    start: Chars<u8>,
-    at: Chars<u8>,
-    end: Chars<u8>,
-) -> *mut u8 {
-    char_head(start, at, end, encoding)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn onigenc_get_right_adjust_char_head(
-    encoding: CEncoding,
-    start: Chars<u8>,
-    at: Chars<u8>,
-    end: Chars<u8>,
-) -> *mut u8 {
-    let head = start.skip(char_head(start, at, end, encoding) as usize - start.as_ptr() as usize);
-    if head.distance_to(at) > 0 { head.at(encoding.get().char_len(head.until(end))) } else { at.at(0) }
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn onigenc_get_prev_char_head(
-    encoding: CEncoding,
-    start: Chars<u8>,
-    at: Chars<u8>,
-    end: Chars<u8>,
-) -> *mut u8 {
-    onigenc_step_back(encoding, start, at, end, 1)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn onigenc_step_back(
-    encoding: CEncoding,
-    start: Chars<u8>,
-    at: Chars<u8>,
-    end: Chars<u8>,
-    count: c_int,
-) -> *mut u8 {
-    let step = |offset: usize, _| Some(encoding.get().char_head(start.until(end), offset.checked_sub(1)?));
-    (0..count).try_fold(start.until(at).len(), step).map_or(std::ptr::null_mut(), |offset| start.at(offset))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn onigenc_mbclen(at: Chars<u8>, end: Chars<u8>, encoding: CEncoding) -> c_int {
-    match precise_len(at, end, encoding) {
-        length @ 1.. => length,
-        -1 => 1,
-        // The rest of the bytes, if they are the start of a character.
-        _ => at.until(end).len() as c_int,
-    }
 }
 
 #[unsafe(no_mangle)]
@@ -227,7 +187,7 @@ pub extern "C" fn rb_enc_mbclen(at: Chars<c_char>, end: Chars<c_char>, encoding:
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_enc_fast_mbclen(at: Chars<c_char>, end: Chars<c_char>, encoding: CEncoding) -> c_int {
-    onigenc_mbclen(at.cast(), end.cast(), encoding)
+    crate::onig::characters::onigenc_mbclen(at.cast(), end.cast(), encoding)
 }
 
 #[unsafe(no_mangle)]

@@ -20,6 +20,14 @@ struct Hooks {
     get: GlobalGetter,
     #[untraced]
     set: GlobalSetter,
+    /// What `rb_gvar_val_setter` last stored. It then passes for `variable`, too.
+    value: Option<Value>,
+}
+
+impl Hooks {
+    fn data(&self) -> Out<Value> {
+        self.value.map_or(self.variable, |value| Out::opaque(value.bits() as usize))
+    }
 }
 
 fn hooks(global: Global) -> Result<Gc<Hooks>> {
@@ -29,7 +37,7 @@ fn hooks(global: Global) -> Result<Gc<Hooks>> {
 fn read(vm: &mut Vm, global: Global) -> Result<Value> {
     let hooks = hooks(global)?;
     match hooks.get {
-        Some(get) => get.run(vm, (hooks.name.into(), hooks.variable)),
+        Some(get) => get.run(vm, (hooks.name.into(), hooks.data())),
         None => Ok(hooks.variable.get().unwrap_or_default()),
     }
 }
@@ -37,7 +45,7 @@ fn read(vm: &mut Vm, global: Global) -> Result<Value> {
 fn write(vm: &mut Vm, global: Global, name: Id, value: Value) -> Result<()> {
     let hooks = hooks(global)?;
     match hooks.set {
-        Some(set) => return set.run(vm, (value, name.into(), hooks.variable)),
+        Some(set) => return set.run(vm, (value, name.into(), hooks.data())),
         None => hooks.variable.set(value),
     }
     Ok(())
@@ -54,8 +62,9 @@ fn define(name: Text, variable: Out<Value>, get: GlobalGetter, set: GlobalSetter
     }
     let name = global_name(name);
     let global = global::find_or_create(name);
-    global.stored.set(Gc::new(Hooks { name, variable, get, set }).value());
+    global.stored.set(Gc::new(Hooks { name, variable, get, set, value: None }).value());
     global.accessors.set(Some((read, is_writable.then_some(write as Setter))));
+    global::bind(name, global);
 }
 
 #[unsafe(no_mangle)]
@@ -75,10 +84,7 @@ pub extern "C" fn rb_define_hooked_variable(name: Text, variable: Out<Value>, ge
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_define_virtual_variable(name: Text, get: GlobalGetter, set: GlobalSetter) {
-    extern "C" fn always_false(_: CId, _: Out<Value>) -> Value {
-        Value::FALSE
-    }
-    define(name, Out::NONE, get.or(Some(always_false)), set, set.is_some())
+    define(name, Out::NONE, get.or(Some(rb_gvar_val_getter)), set, set.is_some())
 }
 
 /// `const VALUE *`.
@@ -181,4 +187,46 @@ pub extern "C" fn rb_str_setter(value: Value, name: CId, variable: Out<Value>) {
         fail(|_| Ok(err!(TypeError, "value of {} must be String", name.get().symbol())));
     }
     variable.set(value);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gvar_undef_getter(name: CId, _data: Out<Value>) -> Value {
+    from_c(|vm| vm.warn_verbose(&format!("global variable '{}' not initialized", name.get().symbol())));
+    Value::NIL
+}
+
+/// Makes it a plain variable.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gvar_undef_setter(value: Value, name: CId, _data: Out<Value>) {
+    let global = global::find_or_create(name.get());
+    global.accessors.set(None);
+    global.stored.set(value);
+    global::bind(name.get(), global);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gvar_undef_marker(_data: Out<Value>) {}
+
+/// For a variable whose data pointer is the value itself.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gvar_val_getter(_name: CId, data: Out<Value>) -> Value {
+    // SAFETY: choosing this getter is C's promise of that. A null pointer is false.
+    unsafe { Value::from_bits(data.as_ptr() as u64) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gvar_val_setter(value: Value, name: CId, _data: Out<Value>) {
+    let global = global::find_or_create(name.get());
+    let Ok(old) = hooks(global) else { return global.stored.set(value) };
+    global.stored.set(Gc::new(Hooks { value: Some(value), ..*old }).value());
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gvar_val_marker(data: Out<Value>) {
+    Opaque(data.as_ptr() as usize).trace()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_gvar_var_marker(variable: Out<Value>) {
+    variable.cast::<Opaque>().get().trace()
 }

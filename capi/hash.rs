@@ -190,7 +190,7 @@ fn to_set(set: Value) -> RSet {
 }
 
 /// Visits the pairs, and obeys each answer as `st_foreach` does.
-fn each_pair(hash: RHash, visit: impl Fn(&mut Vm, Value, Value) -> Result<c_int>) {
+pub(crate) fn each_pair(hash: RHash, mut visit: impl FnMut(&mut Vm, Value, Value) -> Result<c_int>) {
     from_c(|vm| {
         hash.iterating(|| {
             let mut next = 0;
@@ -205,4 +205,9 @@ fn each_pair(hash: RHash, visit: impl Fn(&mut Vm, Value, Value) -> Result<c_int>
             Ok(())
         })
     })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_hash_bulk_insert_into_st_table(count: c_long, pairs: Items<Value>, hash: RHash) {
+    rb_hash_bulk_insert(count, pairs, hash)
 }

@@ -1,10 +1,12 @@
 //! Evaluating source and loading files.
 
 use balas_core::binding::Binding;
-use balas_core::language::eval_string;
+use balas_core::file::FilePath;
+use balas_core::language::{self, eval_string};
 use balas_core::load::{self, extension};
 
 use crate::control::protect;
+use crate::embedding::Node;
 use crate::prelude::*;
 
 /// The scope of the nearest Ruby code; for an embedder, the top level.
@@ -106,4 +108,42 @@ pub extern "C" fn rb_find_file_ext(name: Out<Value>, suffixes: Suffixes) -> c_in
         name.set(path.value());
         Ok(suffixes.iter().position(|suffix| path.bytes().ends_with(suffix.as_bytes())).map_or(0, |at| at as c_int + 1))
     })
+}
+
+/// Also true while `require` is running the feature, whose path is then stored in `loading`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_feature_provided(feature: Text, loading: Out<*const c_char>) -> c_int {
+    let path = from_c(|vm| RString::utf8(feature.bytes()).to(vm).and_then(|name| load::being_loaded(vm, name)));
+    loading.set(path.map_or(std::ptr::null(), |path| path.as_ptr().cast_const().cast()));
+    if path.is_some() { 1 } else { rb_provided(feature) }
+}
+
+/// Evaluates a String at the top level, and calls anything else.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_eval_cmd_kw(command: Value, values: RArray, has_keywords: c_int) -> Value {
+    from_c(|vm| match command.cast() {
+        Some(source) => eval_string(vm, source, Binding::top_level(), None, None),
+        None => {
+            let values = values.to_values();
+            crate::call::arguments(vm, &values, has_keywords).and_then(|args| vm.call_with(command, id!("call"), &args))
+        }
+    })
+}
+
+/// Compiles a main script for `ruby_run_node`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_load_file_str(name: Value) -> Node {
+    from_c(|vm| {
+        let name = name.to::<FilePath>(vm)?.bytes().to_vec();
+        let source =
+            std::fs::read(balas_core::file::path::os_path(&name)).map_err(|error| load::unreadable(&error, &name))?;
+        let code = language::compile(vm, &source, &language::main_options(&name), None)?.code;
+        crate::gc::rb_gc_register_mark_object(code.value());
+        Ok(Node::of(balas_core::cli::Program(code)))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_load_file(name: Text) -> Node {
+    rb_load_file_str(name.string().value())
 }

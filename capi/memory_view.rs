@@ -1,12 +1,13 @@
 //! MemoryView: an extension lends a block of typed memory to another.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::ptr;
 
-use balas_vm::heap::{Map, add_root_marker, new_map};
+use balas_vm::object::data::{Descriptor, RData};
 
 use crate::memory::{Allocation, ruby_xcalloc, ruby_xfree};
 use crate::prelude::*;
+use crate::st::{self, Table};
 
 /// `rb_memory_view_item_component_t`: a run of like members in an item.
 #[derive(Clone, Copy)]
@@ -50,13 +51,37 @@ pub struct Provider {
 #[derive(Trace)]
 struct Registered(#[untraced] &'static Provider);
 
-/// How many views of each object are out. They keep it alive.
-static LENT: Locked<RefCell<Map<Value, usize>>> = Locked::new(RefCell::new(new_map()));
+/// Wraps an `st_table` of how many views of each object are out. They keep it alive.
+#[unsafe(export_name = "rb_memory_view_exported_object_registry")]
+static REGISTRY: Locked<Cell<Option<RData>>> = Locked::new(Cell::new(None));
+
+#[unsafe(export_name = "rb_memory_view_exported_object_registry_data_type")]
+static REGISTRY_TYPE: Descriptor = Descriptor::foreign(c"memory_view/exported_object_registry", mark_lent_objects);
+
+unsafe extern "C" fn mark_lent_objects(table: *mut c_void) {
+    // SAFETY: the registry's table.
+    crate::gc::rb_mark_set(unsafe { table.cast::<Table>().as_ref() })
+}
 
 #[init]
-fn mark_lent_objects(_: &mut Vm) -> Result<()> {
-    add_root_marker(|| LENT.trace());
+fn create_registry(_: &mut Vm) -> Result<()> {
+    // SAFETY: the descriptor's function takes such a table.
+    let registry = unsafe { RData::wrap(None, Box::into_raw(st::rb_st_init_numtable()).cast(), &REGISTRY_TYPE) };
+    crate::gc::rb_gc_register_mark_object(registry.value());
+    REGISTRY.set(Some(registry));
     Ok(())
+}
+
+fn count_view(object: Value, change: isize) {
+    // SAFETY: the registry's table, which is used only under the lock.
+    let Some(table) = REGISTRY.get().and_then(|registry| unsafe { registry.pointer().cast::<Table>().as_mut() }) else {
+        return;
+    };
+    let key = object.bits() as usize;
+    match table.delete(key).map_or(0, |entry| entry.value).saturating_add_signed(change) {
+        0 => {}
+        count => st::rb_st_add_direct(table, key, count),
+    }
 }
 
 fn available_provider(object: Value) -> Option<&'static Provider> {
@@ -86,7 +111,7 @@ pub extern "C" fn rb_memory_view_get(object: Value, view: &mut View, flags: c_in
     let is_lent = from_c(|vm| provider.get.run(vm, (object, ptr::from_mut(view), flags)));
     if is_lent {
         view.provider = Some(provider);
-        *LENT.borrow_mut().entry(view.object).or_default() += 1;
+        count_view(view.object, 1);
     }
     is_lent
 }
@@ -97,9 +122,7 @@ pub extern "C" fn rb_memory_view_release(view: &mut View) -> bool {
     if !from_c(|vm| provider.release.run(vm, (object, ptr::from_mut(view)))) {
         return false;
     }
-    if let hashbrown::hash_map::Entry::Occupied(count) = LENT.borrow_mut().entry(object) {
-        count.replace_entry_with(|_, count| (count > 1).then(|| count - 1));
-    }
+    count_view(object, -1);
     view.object = Value::NIL;
     // SAFETY: the components are null, or came from `rb_memory_view_parse_item_format`.
     ruby_xfree(unsafe {
@@ -275,4 +298,29 @@ pub extern "C" fn rb_memory_view_extract_item_members(
         .iter()
         .flat_map(|component| (0..component.repeat).map(move |index| member(item, component, index)));
     (!item.is_null() && !components.is_null() && count > 0).then(|| members.collect::<RArray>()).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_memory_view_prepare_item_desc(view: &mut View) {
+    if view.components.is_null() {
+        let (mut components, mut error) = (ptr::null_mut(), ptr::null());
+        let count = Out::from(&mut view.component_count);
+        if rb_memory_view_parse_item_format(view.format, Out::from(&mut components), count, Out::from(&mut error)) < 0 {
+            let (at, format) = (error.addr() - view.format.as_ptr().addr(), view.format);
+            fail(|_| Ok(err!(RuntimeError, "Unable to parse item format at {at} in \"{}\"", format.lossy())));
+        }
+        // SAFETY: they are as many as the count says, and live until the view is released.
+        view.components = unsafe { Items::from_raw(components) };
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_memory_view_get_item(view: &mut View, indices: Items<isize>) -> Value {
+    // SAFETY: C vouches that the indices are within the view.
+    let item = unsafe { Chars::from_raw(rb_memory_view_get_item_pointer(view, indices)) };
+    if view.format.optional().is_none() {
+        return item.first(1).first().copied().into();
+    }
+    rb_memory_view_prepare_item_desc(view);
+    rb_memory_view_extract_item_members(item, view.components, view.component_count)
 }

@@ -95,6 +95,12 @@ impl<T> Clone for Chars<T> {
 impl<T> Copy for Chars<T> {}
 
 impl<T> Chars<T> {
+    /// # Safety
+    /// As if C had passed it.
+    pub(crate) unsafe fn from_raw(start: *const T) -> Self {
+        Self(start)
+    }
+
     pub(crate) fn is_null(self) -> bool {
         self.0.is_null()
     }
@@ -139,6 +145,12 @@ impl<T> Chars<T> {
 pub struct Items<T>(*const T);
 
 impl<T> Items<T> {
+    /// # Safety
+    /// As if C had passed it.
+    pub(crate) unsafe fn from_raw(start: *const T) -> Self {
+        Self(start)
+    }
+
     pub(crate) const NONE: Self = Items(ptr::null());
 
     pub(crate) fn as_ptr(&self) -> *const T {
@@ -185,6 +197,13 @@ impl<T> Clone for Out<T> {
 
 impl<T> Copy for Out<T> {}
 
+/// For one export to call another, which uses the place only until it returns.
+impl<T> From<&mut T> for Out<T> {
+    fn from(place: &mut T) -> Self {
+        Out(place)
+    }
+}
+
 impl<T> Out<T> {
     /// The same memory as items of another type, which C's contract says that it is.
     pub(crate) fn cast<U>(self) -> Out<U> {
@@ -192,6 +211,11 @@ impl<T> Out<T> {
     }
 
     pub(crate) const NONE: Self = Out(ptr::null_mut());
+
+    /// A word that the C API passes as a pointer, only to hand to C.
+    pub(crate) fn opaque(word: usize) -> Self {
+        Out(word as _)
+    }
 
     pub(crate) fn as_ptr(self) -> *mut T {
         self.0

@@ -13,7 +13,7 @@ use libc::pid_t;
 
 use crate::descriptor::or_minus_one;
 use crate::prelude::*;
-use crate::util::{rb_errno, rb_errno_set};
+use crate::util::rb_errno;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_last_status_get() -> Value {
@@ -63,13 +63,61 @@ pub extern "C" fn rb_syswait(pid: pid_t) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_spawn(argc: c_int, argv: Items<Value>) -> pid_t {
+    rb_spawn_err(argc, argv, Out::NONE, 0)
+}
+
+/// On failure, `step` names what failed if that was not executing.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_spawn_err(argc: c_int, argv: Items<Value>, step: Out<c_char>, size: usize) -> pid_t {
+    let started =
+        from_c(|vm| Command::parse(vm, argv.first(argc), true).and_then(|command| launch::start(vm, &command)));
+    or_minus_one(started.map_err(|(error, is_directory)| {
+        if is_directory && size > 0 {
+            step.fill(b"chdir".iter().take(size - 1).chain(&[0]).map(|&byte| byte as c_char));
+        }
+        error
+    }))
+}
+
+/// Becomes a shell that runs `command`, or returns -1.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_proc_exec(command: Text) -> c_int {
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::process::CommandExt;
+    or_minus_one(Err(match command.bytes().trim_ascii_start() {
+        [] => io::Error::from_raw_os_error(libc::ENOENT),
+        text => {
+            std::process::Command::new("/bin/sh").arg0("sh").arg("-c").arg(std::ffi::OsStr::from_bytes(text)).exec()
+        }
+    }))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_thread_atfork_before_exec() {
+    crate::thread::rb_thread_atfork()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_default_signal(signal: c_int) {
+    balas_core::signal::die_by(signal)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_sig_finalize() {
+    balas_core::signal::give_up(libc::SIGINT)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub extern "C" fn setproctitle(format: Text, rest: Ellipsis) {
+    variadic!(1, set_title)
+}
+
+extern "C" fn set_title(format: Text, rest: &mut VaList) {
     from_c(|vm| {
-        let command = Command::parse(vm, argv.first(argc), true)?;
-        launch::try_spawn(vm, &command)?.or_else(|error| {
-            rb_errno_set(vm.call(error.value(), id!("errno"), &[])?.to(vm)?);
-            Ok(-1)
-        })
-    })
+        let title = crate::format::format_in(vm, Encoding::BINARY, format, rest)?;
+        balas_core::process::title::setproctitle(vm, Value::NIL, title.value())
+    });
 }
 
 #[unsafe(no_mangle)]

@@ -72,7 +72,8 @@ pub extern "C" fn rb_reg_search(regexp: Value, subject: RString, from: c_long, b
 /// Moves a position inside a character to its edge in the direction of the search.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_reg_adjust_startpos(regexp: Value, subject: RString, from: c_long, backward: c_int) -> c_long {
-    let (bytes, encoding) = (subject.bytes(), rb_reg_prepare_re(regexp, subject).pattern().encoding());
+    let (bytes, encoding) = (subject.bytes(), subject.encoding());
+    rb_reg_prepare_re(regexp, subject);
     let Some(at) = usize::try_from(from).ok().filter(|&at| at < bytes.len()) else { return from };
     let head = encoding.char_head(bytes, at);
     (if head == at || backward != 0 { head } else { head + encoding.char_len(&bytes[head..]) }) as c_long

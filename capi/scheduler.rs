@@ -3,6 +3,7 @@
 use balas_core::io::RIo;
 use balas_core::io::memory::{self, LOCKED, RBuffer, READONLY};
 use balas_core::io::wait::{READABLE, WRITABLE};
+use balas_core::thread::Thread;
 use balas_core::{fiber, thread};
 
 use crate::io_buffer::rb_io_buffer_new;
@@ -26,6 +27,17 @@ pub extern "C" fn rb_fiber_scheduler_set(scheduler: Value) -> Value {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_fiber_scheduler_current() -> Value {
     value_from_c(|vm| Ok(fiber::scheduler::current(vm)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_fiber_scheduler_current_for_thread(thread: Value) -> Value {
+    rb_fiber_scheduler_current_for_threadptr(from_c(|vm| thread.to::<thread::RThread>(vm)).payload())
+}
+
+/// The pointer is the data of a Thread object.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_fiber_scheduler_current_for_threadptr(thread: &Thread) -> Value {
+    fiber::scheduler::current_in(thread).into()
 }
 
 #[unsafe(no_mangle)]

@@ -1,15 +1,19 @@
 //! `st_table`: an insertion-ordered hash table of machine words, with the caller's own hash and comparison.
 //!
-//! It needs no lock and no VM. A callback may leave by raising, so nothing here holds a resource across one, and an
+//! Unless it is [a Hash's](crate::hash_table), it needs no lock and no VM.
+//! A callback may leave by raising, so nothing here holds a resource across one, and an
 //! iteration callback may change the table, so no reference into it is held either.
 
 use std::ffi::{c_int, c_void};
 use std::hash::{BuildHasher, Hasher};
 use std::sync::LazyLock;
 
+use balas_vm::RHash;
 use foldhash::fast::{FixedState, RandomState};
 use hashbrown::HashTable;
 
+use crate::boundary::from_c;
+use crate::hash_table::{object, word};
 use crate::pointers::{Chars, Out, Text};
 
 pub type StData = usize;
@@ -25,22 +29,28 @@ const REPLACE: c_int = 4;
 
 #[repr(C)]
 pub struct StHashType {
-    compare: extern "C" fn(StData, StData) -> c_int,
-    hash: extern "C" fn(StData) -> StData,
+    pub(crate) compare: extern "C" fn(StData, StData) -> c_int,
+    pub(crate) hash: extern "C" fn(StData) -> StData,
 }
 
-static NUMBERS: StHashType = StHashType { compare: rb_st_numcmp, hash: rb_st_numhash };
+pub(crate) static NUMBERS: StHashType = StHashType { compare: rb_st_numcmp, hash: rb_st_numhash };
 static STRINGS: StHashType = StHashType { compare: compare_strings::<false>, hash: hash_string::<false> };
 static CASELESS_STRINGS: StHashType = StHashType { compare: compare_strings::<true>, hash: hash_string::<true> };
 
 #[derive(Clone, Copy)]
-struct Entry {
+pub(crate) struct Entry {
     /// Grows with each insertion, so an iteration finds its place again after the entries are compacted.
     serial: u64,
     hash: u64,
     key: StData,
-    value: StData,
+    pub(crate) value: StData,
     is_live: bool,
+}
+
+impl Entry {
+    fn shown((key, value): (balas_vm::Value, balas_vm::Value)) -> Self {
+        Self { serial: 0, hash: 0, key: word(key), value: word(value), is_live: true }
+    }
 }
 
 /// C reads `hash_type` and `len` at these offsets.
@@ -54,13 +64,27 @@ pub struct Table {
     first: usize,
     entries: Vec<Entry>,
     index: HashTable<usize>,
+    /// The Hash that has the entries instead.
+    shown: Option<RHash>,
 }
 
 impl Table {
-    fn new(hash_type: &'static StHashType, capacity: usize) -> Box<Table> {
+    pub(crate) fn new(hash_type: &'static StHashType, capacity: usize) -> Box<Table> {
         let capacity = capacity.min(1 << 20);
         let (entries, index) = (Vec::with_capacity(capacity), HashTable::with_capacity(capacity));
-        Box::new(Table { next_serial: 0, hash_type, len: 0, first: 0, entries, index })
+        Box::new(Table { next_serial: 0, hash_type, len: 0, first: 0, entries, index, shown: None })
+    }
+
+    pub(crate) fn show(&mut self, hash: RHash, hash_type: &'static StHashType) {
+        (self.shown, self.len, self.hash_type) = (Some(hash), hash.len(), hash_type);
+    }
+
+    /// If this is a Hash's table, does `change` to that.
+    fn change_shown<T>(&mut self, change: impl FnOnce(&mut balas_vm::Vm, RHash) -> balas_vm::Result<T>) -> Option<T> {
+        let hash = self.shown?;
+        let result = from_c(|vm| change(vm, hash));
+        self.len = hash.len();
+        Some(result)
     }
 
     /// Mixed again, because the index takes bits from both ends and a caller's hash may be the identity.
@@ -75,10 +99,16 @@ impl Table {
     }
 
     fn get(&self, key: StData) -> Option<Entry> {
+        if let Some(hash) = self.shown {
+            return from_c(|vm| hash.get_pair(vm, object(key))).map(Entry::shown);
+        }
         self.find(self.hash(key), key).map(|at| self.entries[at])
     }
 
     fn push(&mut self, hash: u64, key: StData, value: StData) {
+        if self.change_shown(|vm, hash| hash.insert(vm, object(key), object(value))).is_some() {
+            return;
+        }
         if self.entries.len() >= 2 * self.len + 8 {
             self.entries.retain(|entry| entry.is_live);
             self.first = 0;
@@ -108,6 +138,13 @@ impl Table {
         entry
     }
 
+    pub(crate) fn delete(&mut self, key: StData) -> Option<Entry> {
+        if self.shown.is_none() {
+            return self.find(self.hash(key), key).map(|at| self.remove(at));
+        }
+        self.get(key).inspect(|_| _ = self.change_shown(|vm, hash| hash.remove(vm, object(key))))
+    }
+
     /// The first live entry from `serial` on. `guess` is where it is unless the entries were compacted.
     fn seek(&self, serial: u64, guess: usize) -> Option<usize> {
         let is_before = |entry: &Entry| entry.serial < serial;
@@ -117,7 +154,8 @@ impl Table {
     }
 
     pub(crate) fn pairs(&self) -> impl Iterator<Item = (StData, StData)> {
-        self.entries.iter().filter(|entry| entry.is_live).map(|entry| (entry.key, entry.value))
+        let shown = self.shown.into_iter().flat_map(RHash::iter).map(Entry::shown);
+        self.entries.iter().copied().filter(|entry| entry.is_live).chain(shown).map(|entry| (entry.key, entry.value))
     }
 }
 
@@ -140,6 +178,19 @@ impl SharedTable {
     /// Visits the entries, and obeys each answer. Returns 1 if the visitor asked to check an entry, and a compaction
     /// has swept that away.
     fn each(self, mut visit: impl FnMut(&mut Entry) -> c_int) -> c_int {
+        if let Some(hash) = self.with(|table| table.shown) {
+            crate::hash::each_pair(hash, |vm, key, value| {
+                let mut entry = Entry::shown((key, value));
+                // The visitor may raise, and the Hash must then learn that the iteration is over.
+                let answer = crate::hash_table::guarded(vm, &mut || visit(&mut entry))?;
+                if answer == REPLACE {
+                    hash.insert(vm, key, object(entry.value))?;
+                }
+                Ok(answer)
+            });
+            self.with(|table| table.len = hash.len());
+            return 0;
+        }
         let (mut serial, mut guess) = (0, 0);
         while let Some((at, mut entry)) = self.with(|table| table.seek(serial, guess).map(|at| (at, table.entries[at])))
         {
@@ -202,7 +253,12 @@ pub extern "C" fn rb_st_init_strcasetable() -> Box<Table> {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_st_copy(table: &mut Table) -> Box<Table> {
-    Box::new(table.clone())
+    if table.shown.is_none() {
+        return Box::new(table.clone());
+    }
+    let mut copy = Table::new(table.hash_type, table.len);
+    table.pairs().for_each(|(key, value)| rb_st_add_direct(&mut copy, key, value));
+    copy
 }
 
 #[unsafe(no_mangle)]
@@ -212,6 +268,7 @@ pub extern "C" fn rb_st_free_table(table: Box<Table>) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_st_clear(table: &mut Table) {
+    table.shown.into_iter().for_each(RHash::clear);
     table.entries.clear();
     table.index.clear();
     (table.len, table.first) = (0, 0);
@@ -219,7 +276,7 @@ pub extern "C" fn rb_st_clear(table: &mut Table) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_st_table_size(table: &Table) -> usize {
-    table.len
+    table.shown.map_or(table.len, RHash::len)
 }
 
 #[unsafe(no_mangle)]
@@ -249,6 +306,11 @@ pub extern "C" fn rb_st_insert2(
     value: StData,
     copy_key: Option<extern "C" fn(StData) -> StData>,
 ) -> c_int {
+    if table.shown.is_some() {
+        let is_known = table.get(key).is_some();
+        table.push(0, copy_key.filter(|_| !is_known).map_or(key, |copy| copy(key)), value);
+        return is_known.into();
+    }
     let hash = table.hash(key);
     let found = table.find(hash, key);
     match found {
@@ -263,16 +325,14 @@ pub extern "C" fn rb_st_add_direct(table: &mut Table, key: StData, value: StData
     table.push(table.hash(key), key, value);
 }
 
-fn take(table: &mut Table, found: Option<usize>, key: Out<StData>, value: Out<StData>) -> c_int {
-    let entry = found.map(|at| table.remove(at));
+fn hand_over(entry: Option<Entry>, key: Out<StData>, value: Out<StData>) -> c_int {
     value.set(entry.map_or(0, |entry| entry.value));
     entry.map(|entry| key.set(entry.key)).is_some().into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_st_delete(table: &mut Table, key: Out<StData>, value: Out<StData>) -> c_int {
-    let found = key.get().and_then(|key| table.find(table.hash(key), key));
-    take(table, found, key, value)
+    hand_over(key.get().and_then(|key| table.delete(key)), key, value)
 }
 
 #[unsafe(no_mangle)]
@@ -286,7 +346,11 @@ pub extern "C" fn rb_st_cleanup_safe(_table: &mut Table, _never: StData) {}
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_st_shift(table: &mut Table, key: Out<StData>, value: Out<StData>) -> c_int {
-    take(table, (table.len > 0).then_some(table.first), key, value)
+    let entry = match table.shown {
+        Some(hash) => hash.iter().next().and_then(|(key, _)| table.delete(word(key))),
+        None => (table.len > 0).then(|| table.remove(table.first)),
+    };
+    hand_over(entry, key, value)
 }
 
 #[unsafe(no_mangle)]
@@ -303,6 +367,7 @@ pub extern "C" fn rb_st_update(table: SharedTable, mut key: StData, update: Upda
         (CONTINUE, Some(at)) => table.with(|table| table.entries[at] = Entry { key, value, ..table.entries[at] }),
         (CONTINUE, None) => table.with(|table| table.push(hash, key, value)),
         (DELETE, Some(at)) => drop(table.with(|table| table.remove(at))),
+        (DELETE, None) => drop(table.with(|table| table.shown.and_then(|_| table.delete(key)))),
         _ => {}
     }
     found.is_some().into()

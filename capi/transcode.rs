@@ -3,7 +3,9 @@
 use balas_core::encoding::converter::options_from_flags;
 use balas_core::encoding::transcode::{self, ConversionOptions, conversion_error};
 use balas_core::encoding::{self as registry};
-use balas_encoding::transcode::{Converter, ErrorKind, Flags, Outcome, ascii_compatible_counterpart, search_path};
+use balas_encoding::transcode::{
+    Converter, Decorator, ErrorKind, Flags, Outcome, ascii_compatible_counterpart, search_path,
+};
 
 use crate::prelude::*;
 
@@ -255,4 +257,18 @@ pub extern "C" fn rb_econv_putback(converter: &mut Converter, out: Out<u8>, coun
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_econv_binmode(converter: &mut Converter) {
     converter.remove_newline_decorators()
+}
+
+fn decorate(converter: &mut Converter, name: Text, at_end: bool) -> c_int {
+    c_int::from(Decorator::find(name.bytes()).is_some_and(|decorator| converter.decorate(decorator, at_end))) - 1
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_econv_decorate_at_first(converter: &mut Converter, name: Text) -> c_int {
+    decorate(converter, name, false)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_econv_decorate_at_last(converter: &mut Converter, name: Text) -> c_int {
+    decorate(converter, name, true)
 }

@@ -6,6 +6,7 @@ use std::ptr;
 use balas_core::thread::{self, Unblock};
 use balas_machine::{Landing, call_with_landing, land};
 
+use crate::blocking_operation::{OperationOutcome, rb_fiber_scheduler_blocking_operation_wait};
 use crate::prelude::*;
 use crate::util::{rb_errno, rb_errno_set};
 
@@ -17,7 +18,7 @@ pub type PointerFunction = extern "C" fn(*mut c_void) -> *mut c_void;
 pub struct Unblocker(usize);
 
 impl Unblocker {
-    fn with(self, data: *mut c_void) -> Unblock {
+    pub(crate) fn with(self, data: *mut c_void) -> Unblock {
         match self.0 {
             0 => Unblock::Never,
             usize::MAX => Unblock::Signal,
@@ -31,6 +32,7 @@ impl Unblocker {
 }
 
 const SKIP_IF_INTERRUPTED: c_int = 0x1;
+pub(crate) const OFFLOAD_SAFE: c_int = 0x4;
 
 /// A call that runs without the lock. The VM's own chain of landing points is then another thread's, so it has one of
 /// its own, for what a callback raises.
@@ -80,6 +82,18 @@ pub extern "C" fn rb_nogvl(
     unblock_data: *mut c_void,
     flags: c_int,
 ) -> *mut c_void {
+    if flags & OFFLOAD_SAFE != 0
+        && let Some(scheduler) = crate::scheduler::rb_fiber_scheduler_current().non_nil()
+    {
+        let mut outcome = OperationOutcome { result: ptr::null_mut(), errno: 0 };
+        let place = Out::from(&mut outcome);
+        if !rb_fiber_scheduler_blocking_operation_wait(scheduler, function, data, unblock, unblock_data, flags, place)
+            .is_undef()
+        {
+            rb_errno_set(outcome.errno);
+            return outcome.result;
+        }
+    }
     from_c(|vm| call_unlocked(vm, function, data, unblock.with(unblock_data), flags & SKIP_IF_INTERRUPTED == 0))
 }
 

@@ -5,7 +5,8 @@
 //! and hands them to the backtracking `matcher`, which starts to memoize when a search runs long. A program
 //! that is used often becomes machine code in `x86_64`.
 //!
-//! Checked by `tests/reference.rs`, which compares random patterns and subjects with the reference Ruby.
+//! Checked by `tests/reference.rs`, which compares random patterns and subjects with the reference Ruby, and by
+//! `tests/oniguruma.rs`, which does so with Oniguruma and needs no Ruby.
 
 mod class;
 mod compile;

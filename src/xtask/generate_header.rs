@@ -1,7 +1,7 @@
 //! `cargo xtask headers`: writes the prototypes of capi/ to include/, or with `--check` fails if they are stale.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use cbindgen::{Builder, Config};
@@ -12,7 +12,8 @@ fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let config = Config::from_file(root.join("capi/cbindgen.toml")).map_err(|message| anyhow!(message))?;
     let mut generated = Vec::new();
-    Builder::new().with_config(config).with_src(root.join("capi/lib.rs")).generate()?.write(&mut generated);
+    let builder = Builder::new().with_config(config).with_src(root.join("capi/lib.rs"));
+    builder.with_src(onig_as_exports(&root)?).generate()?.write(&mut generated);
     let header = finish(&String::from_utf8(generated)?);
 
     let path = root.join(HEADER);
@@ -22,6 +23,21 @@ fn main() -> Result<()> {
         Some(option) => bail!("unknown option {option}"),
     }
     Ok(())
+}
+
+/// capi/onig exports its functions through aliases, which cbindgen does not see. This is a copy that it does.
+fn onig_as_exports(root: &Path) -> Result<PathBuf> {
+    let mut files = fs::read_dir(root.join("capi/onig"))?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
+    files.retain(|file| !file.ends_with("mod.rs") && !file.ends_with("symbols.rs"));
+    files.sort();
+    let mut text = String::new();
+    for (index, file) in files.iter().enumerate() {
+        let marked = fs::read_to_string(file)?.replace("\npub extern", "\n#[unsafe(no_mangle)]\npub extern");
+        text += &format!("mod part{index} {{\n{marked}}}\n");
+    }
+    let copy = std::env::current_exe()?.with_file_name("onig_exports.rs");
+    fs::write(&copy, text)?;
+    Ok(copy)
 }
 
 /// Spells in C what cbindgen cannot: the generic pointer types of capi/pointers.rs, and the parameter that marks a

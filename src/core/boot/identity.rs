@@ -38,6 +38,7 @@ fn define(_: &mut Vm) -> Result<()> {
         object.insert_constant(intern(&format!("RUBY_{name}")), value);
         ruby.insert_constant(intern(name), value);
     }
+    crate::module::boxes::define(ruby);
     classes::Balas.get().insert_constant(id!("VERSION"), frozen(VERSION));
     Ok(())
 }

@@ -10,6 +10,11 @@ pub fn current(_: &Vm) -> Option<Value> {
     thread::current().scheduler.get().non_nil().filter(|_| !super::current().is_blocking.get())
 }
 
+/// As [`current`], for any thread.
+pub fn current_in(thread: &thread::Thread) -> Option<Value> {
+    thread.scheduler.get().non_nil().filter(|_| !thread.fiber.get().is_blocking.get())
+}
+
 /// Lets the current thread's scheduler run its remaining fibers, and removes it.
 pub fn close(vm: &mut Vm) -> Result<()> {
     let thread = thread::current();

@@ -5,8 +5,6 @@ use balas_vm::prelude::*;
 
 use super::access::Access;
 use super::open::{ensuring, open_path};
-use super::read::read_into;
-use super::wait::READABLE;
 use super::{RIo, mode};
 
 const CHUNK: usize = 64 << 10;
@@ -48,7 +46,7 @@ impl End {
                 let stream = io.byte_readable(vm)?;
                 buffer.modify(vm)?.resize(0)?;
                 if offset.is_some() || stream.take_buffered(buffer, most)? == 0 {
-                    let read = stream.transfer(vm, READABLE, |fd, _| read_into(fd, buffer, most, offset))?;
+                    let read = stream.read_some(vm, buffer, most, offset)?;
                     stream.checked(vm, read, "")?;
                 }
                 Ok(!buffer.is_empty())

@@ -7,7 +7,6 @@ use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
 
 use super::read::{checked_length, end_of_file, output_buffer, read_into};
-use super::wait::{READABLE, WRITABLE};
 use super::{RIo, Stream, sys};
 
 #[init]
@@ -48,7 +47,7 @@ fn read_once(
     buffer: Option<Nilable<RString>>,
 ) -> Result<RString> {
     let into = output_buffer(vm, buffer)?;
-    let read = stream.transfer(vm, READABLE, |fd, _| read_into(fd, into, length, offset))?;
+    let read = stream.read_some(vm, into, length, offset)?;
     if stream.checked(vm, read, "rb_io_sysread")? == 0 { Err(end_of_file()) } else { Ok(into) }
 }
 
@@ -109,8 +108,7 @@ fn writable<'a>(vm: &mut Vm, io: RIo) -> Result<&'a Stream> {
 
 fn write_once(vm: &mut Vm, stream: &Stream, text: RString, offset: Option<i64>) -> Result<usize> {
     let text = text.frozen_copy();
-    let written =
-        stream.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &text.bytes()[..most.min(text.len())], offset))?;
+    let written = stream.write_some(vm, text.bytes(), offset)?;
     stream.checked(vm, written, "rb_io_syswrite")
 }
 

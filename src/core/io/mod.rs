@@ -13,6 +13,7 @@ pub mod open;
 mod popen;
 pub mod print;
 pub mod read;
+mod scheduled;
 pub mod select;
 pub mod stream;
 pub mod sys;

@@ -249,12 +249,12 @@ impl Stream {
         self.finish_write_conversion();
         let flushed = self.flush(vm);
         wait::interrupt_waiters(self.io());
-        let closed = self.close_descriptor();
+        let closed = self.close_through_scheduler(vm);
         self.release_buffers();
         if let pid @ 1.. = self.pid.replace(0) {
             crate::process::status::reap(vm, pid)?;
         }
-        flushed.and_then(|()| self.checked(vm, closed, "fptr_finalize_flush"))
+        flushed.and(closed).and_then(|closed| self.checked(vm, closed, "fptr_finalize_flush"))
     }
 }
 

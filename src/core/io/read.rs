@@ -5,6 +5,7 @@ use balas_vm::convert::Nilable;
 use balas_vm::prelude::*;
 
 use super::buffer::CAPACITY;
+use super::scheduled::Hook;
 use super::text::Amount;
 use super::wait::READABLE;
 use super::{RIo, Stream, mode, sys};
@@ -78,12 +79,18 @@ impl Stream {
     /// Adds to the read buffer. False at the end of the file.
     pub fn fill(&self, vm: &mut Vm) -> Result<bool> {
         let before = self.read_buffer.len();
-        let read = self.transfer(vm, READABLE, |fd, _| match self.read_buffer.reserve(CAPACITY / 2) {
-            // Another thread has filled it while this one waited.
-            Ok(()) if self.read_buffer.len() > before => Ok(1),
-            Ok(()) => self.read_buffer.read_from(fd),
-            Err(_) => Err(std::io::Error::from_raw_os_error(libc::ENOMEM)),
-        })?;
+        let read = match Hook::find(vm, id!("io_read"))? {
+            Some(hook) => match self.read_scheduled(vm, hook, CAPACITY, None)? {
+                Ok(bytes) => Ok(self.read_buffer.append(&bytes).map(|()| bytes.len())?),
+                Err(error) => Err(error),
+            },
+            None => self.transfer(vm, READABLE, |fd, _| match self.read_buffer.reserve(CAPACITY / 2) {
+                // Another thread has filled it while this one waited.
+                Ok(()) if self.read_buffer.len() > before => Ok(1),
+                Ok(()) => self.read_buffer.read_from(fd),
+                Err(_) => Err(std::io::Error::from_raw_os_error(libc::ENOMEM)),
+            })?,
+        };
         read.map(|count| count > 0).map_err(|error| {
             let path = self.path.get().cast::<RString>().map(|path| path.to_string()).unwrap_or_default();
             sys::error(vm, sys::errno_of(&error), "io_fillbuf", format!("fd:{} {path}", self.fd.get()))
@@ -116,8 +123,8 @@ impl Stream {
         let expected = if left > CAPACITY { self.remaining() } else { None };
         into.builder().reserve(expected.map_or(0, |expected| expected + 1).min(left))?;
         while left > 0 {
-            let room = || (into.capacity() - into.len()).max(SCRATCH_SIZE);
-            let read = self.transfer(vm, READABLE, |fd, _| read_into(fd, into, room().min(left), None))?;
+            let room = (into.capacity() - into.len()).max(SCRATCH_SIZE);
+            let read = self.read_some(vm, into, room.min(left), None)?;
             match self.checked(vm, read, "io_fread")? {
                 0 => break,
                 count => left -= count,
@@ -175,7 +182,7 @@ pub fn readpartial(vm: &mut Vm, io: RIo, length: i64, buffer: Option<Nilable<RSt
     let (length, into) = (checked_length(length)?, output_buffer(vm, buffer)?);
     let stream = io.byte_readable(vm)?;
     if length > 0 && stream.take_buffered(into, length)? == 0 {
-        let read = stream.transfer(vm, READABLE, |fd, _| read_into(fd, into, length, None))?;
+        let read = stream.read_some(vm, into, length, None)?;
         if stream.checked(vm, read, "io_getpartial")? == 0 {
             return Err(end_of_file());
         }

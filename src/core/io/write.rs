@@ -3,6 +3,7 @@
 use balas_vm::prelude::*;
 
 use super::buffer::CAPACITY;
+use super::scheduled::Hook;
 use super::wait::WRITABLE;
 use super::{RIo, Stream, mode, sys};
 use crate::thread::mutex;
@@ -47,6 +48,14 @@ impl Stream {
 
     /// Writes out the buffer.
     pub fn flush(&self, vm: &mut Vm) -> Result<()> {
+        if !self.write_buffer.is_empty() && Hook::find(vm, id!("io_write"))?.is_some() {
+            // The bytes leave the buffer first, since the hook may itself write to this stream.
+            return self.exclusively(vm, |vm| {
+                let pending = self.write_buffer.with(<[u8]>::to_vec);
+                self.write_buffer.clear();
+                self.write_unbuffered(vm, &pending)
+            });
+        }
         while !self.write_buffer.is_empty() {
             let write =
                 |fd, most: usize| self.write_buffer.with(|bytes| sys::write(fd, &bytes[..most.min(bytes.len())], None));
@@ -62,8 +71,7 @@ impl Stream {
     fn write_unbuffered(&self, vm: &mut Vm, mut bytes: &[u8]) -> Result<()> {
         self.flush(vm)?;
         while !bytes.is_empty() {
-            let written =
-                self.transfer(vm, WRITABLE, |fd, most| sys::write(fd, &bytes[..most.min(bytes.len())], None))?;
+            let written = self.write_some(vm, bytes, None)?;
             bytes = &bytes[self.checked(vm, written, "io_write")?..];
         }
         Ok(())
@@ -79,14 +87,27 @@ impl Stream {
         if self.can_buffer(bytes.len()) {
             return self.buffer(bytes);
         }
-        // A signal handler may write while the code that it interrupted holds the lock.
-        if self.is_regular_file() || self.write_lock.get().is_some_and(mutex::is_owned) {
+        if self.writes_at_once(vm) {
             return self.write_unbuffered(vm, bytes);
+        }
+        self.exclusively(vm, |vm| self.write_unbuffered(vm, bytes))
+    }
+
+    /// Whether no other thread or fiber can run during a write.
+    fn writes_at_once(&self, vm: &Vm) -> bool {
+        self.is_regular_file() && crate::fiber::scheduler::current(vm).is_none()
+    }
+
+    /// Keeps other writers out during `body`.
+    fn exclusively(&self, vm: &mut Vm, body: impl FnOnce(&mut Vm) -> Result<()>) -> Result<()> {
+        // A signal handler may write while the code that it interrupted holds the lock.
+        if self.write_lock.get().is_some_and(mutex::is_owned) {
+            return body(vm);
         }
         let lock = self.write_lock.get().unwrap_or_else(mutex::new);
         self.write_lock.set(Some(lock));
         mutex::acquire(vm, lock)?;
-        let outcome = self.write_unbuffered(vm, bytes);
+        let outcome = body(vm);
         mutex::unlock(vm, lock).and(outcome)
     }
 
@@ -95,7 +116,7 @@ impl Stream {
         let text = self.encode_for_writing(vm, text)?;
         self.descriptor()?;
         // Another thread may change the string while this one waits.
-        let text = if self.can_buffer(text.len()) || self.is_regular_file() { text } else { text.frozen_copy() };
+        let text = if self.can_buffer(text.len()) || self.writes_at_once(vm) { text } else { text.frozen_copy() };
         self.write_bytes(vm, text.bytes()).map(|()| text.len())
     }
 }

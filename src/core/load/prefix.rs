@@ -69,15 +69,42 @@ fn interpreter() -> Option<PathBuf> {
     ["balas", "../bin/balas"].iter().find_map(|name| library.with_file_name(name).canonicalize().ok())
 }
 
-/// Makes `RbConfig.ruby`, and the tools that put the same path together themselves, start Balas.
+/// Our library, where the prefix has another's, and if a Makefile can name it without quoting.
+fn library_to_link() -> Option<String> {
+    let own = own_file().filter(|_| find().is_some_and(|prefix| !prefix.join("lib/libbalas.so").exists()))?;
+    let library =
+        ["libbalas.so", "../lib/libbalas.so"].iter().find_map(|name| own.with_file_name(name).canonicalize().ok())?;
+    let is_plain = |path: &String| path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._+-@".contains(&byte));
+    library.into_os_string().into_string().ok().filter(is_plain)
+}
+
+/// Makes `RbConfig.ruby`, and the tools that put the same path together themselves, start Balas. Has mkmf link against
+/// our library, so that `have_func` finds what we export.
 pub fn point_configuration_at_balas(vm: &mut Vm) -> Result<()> {
-    let Some(program) = interpreter() else { return Ok(()) };
     let module: RClass = classes::Object.get().constant(vm, id!("RbConfig"))?.to(vm)?;
-    let settings = [("bindir", program.parent().map(Path::as_os_str)), ("ruby_install_name", program.file_name())];
+    let (program, library) = (interpreter(), library_to_link());
     for table in [id!("CONFIG"), id!("MAKEFILE_CONFIG")] {
         let table: RHash = module.constant(vm, table)?.to(vm)?;
-        for (key, value) in settings {
-            table.insert(vm, key.into(), crate::file::system_string(value.unwrap_or_default().as_bytes()).value())?;
+        if let Some(program) = &program {
+            for (key, value) in
+                [("bindir", program.parent().map(Path::as_os_str)), ("ruby_install_name", program.file_name())]
+            {
+                table.insert(
+                    vm,
+                    key.into(),
+                    crate::file::system_string(value.unwrap_or_default().as_bytes()).value(),
+                )?;
+            }
+        }
+        let Some(library) = &library else { continue };
+        // The prefix's compiler may have an older libc than the one that the library was built with.
+        let ours = format!("-Wl,--allow-shlib-undefined {library}");
+        for key in ["LIBRUBYARG", "LIBRUBYARG_SHARED"] {
+            let Some(flags) = table.get(vm, key.into())?.and_then(Value::cast::<RString>) else { continue };
+            let flags = flags.to_string();
+            let words =
+                flags.split(' ').map(|word| if ["-lruby", "-l$(RUBY_SO_NAME)"].contains(&word) { &ours } else { word });
+            table.insert(vm, key.into(), RString::utf8(words.collect::<Vec<_>>().join(" ")).value())?;
         }
     }
     Ok(())

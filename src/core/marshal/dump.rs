@@ -6,6 +6,7 @@ use balas_vm::prelude::*;
 use dashu_int::ops::UnsignedAbs;
 use dashu_int::{IBig, Sign};
 
+use super::compat::Compat;
 use super::{MAJOR_VERSION, MINOR_VERSION, fields, io_needed, module_at, tag};
 use crate::float::digits::Decimal;
 use crate::regexp::RRegexp;
@@ -215,10 +216,12 @@ impl Writer {
             let (tag, kind) = if module.is_class() { (tag::CLASS, "class") } else { (tag::MODULE, "module") };
             return self.path(vm, module, kind).and_then(|path| self.name(vm, tag, path));
         }
+        let real = object;
+        let object = Compat::of(real.class()).map_or(Ok(real), |compat| compat.to_old(vm, real))?;
         let mut fields = fields::of(vm, object)?;
         if object.has_type(Type::Object) || fields::is_disguised(object) {
-            self.extensions(vm, object)?;
-            self.tagged_class(vm, tag::OBJECT, object.class())?;
+            self.extensions(vm, real)?;
+            self.tagged_class(vm, tag::OBJECT, real.class())?;
             return self.variables(vm, None, &fields, depth);
         }
         if object.is::<RHash>() && object.has_flag(RUBY2_KEYWORDS) {

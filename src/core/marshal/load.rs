@@ -5,6 +5,7 @@ use balas_vm::prelude::*;
 use balas_vm::{convert::Integer, ivar};
 use dashu_int::{IBig, UBig};
 
+use super::compat::Compat;
 use super::{MAJOR_VERSION, MINOR_VERSION, fields, io_needed, module_at, tag};
 use crate::integer::Int;
 use crate::regexp::RRegexp;
@@ -407,18 +408,19 @@ impl Reader {
         if class == classes::Rational.get() || class == classes::Complex.get() {
             return self.old_number(vm, class, prefixes);
         }
-        let object = class.allocate(vm)?;
+        let (real, compat) = (class.allocate(vm)?, Compat::of(class));
+        let object = compat.map_or(Ok(real), |compat| compat.old_class.allocate(vm))?;
         let is_disguised = fields::is_disguised(object);
         if !object.has_type(Type::Object) && !is_disguised {
             raise!(ArgumentError, "dump format error");
         }
-        self.enter(object, prefixes);
+        self.enter(real, prefixes);
         self.variables(vm, object)?;
         if is_disguised {
             Self::extend(vm, object, prefixes)?;
             fields::settle(vm, object)?;
         }
-        Ok(object)
+        compat.map_or(Ok(real), |compat| compat.restore(vm, real, object))
     }
 
     fn user_bytes(&mut self, vm: &mut Vm, prefixes: &mut Prefixes) -> Result<Value> {
@@ -436,7 +438,9 @@ impl Reader {
             let encoding = crate::encoding::try_find(vm, text)?.map(crate::encoding::object);
             return encoding.map_err(|name| err!(ArgumentError, "encoding \"{name}\" is not registered"));
         }
-        vm.call(class, id!("_load"), &[text])
+        let object = vm.call(class, id!("_load"), &[text])?;
+        let Some(compat) = Compat::of(class) else { return Ok(object) };
+        class.allocate(vm).and_then(|real| compat.restore(vm, real, object))
     }
 
     fn user_object(&mut self, vm: &mut Vm, is_data: bool, prefixes: &mut Prefixes) -> Result<Value> {
@@ -444,7 +448,8 @@ impl Reader {
         if class == classes::Rational.get() || class == classes::Complex.get() {
             return self.number(vm, class, prefixes);
         }
-        let object = class.allocate(vm)?;
+        let (real, compat) = (class.allocate(vm)?, Compat::of(class));
+        let object = compat.map_or(Ok(real), |compat| compat.old_class.allocate(vm))?;
         if is_data && !object.has_type(Type::Data) {
             raise!(ArgumentError, "dump format error");
         }
@@ -455,9 +460,10 @@ impl Reader {
             let kind = if is_data { "instance method" } else { "method" };
             raise!(TypeError, "{subject} {class} needs to have {kind} '{}'", loader.symbol());
         }
-        self.enter(object, prefixes);
+        self.enter(real, prefixes);
         let state = self.value(vm)?;
-        vm.call(object, loader, &[state]).map(|_| object)
+        vm.call(object, loader, &[state])?;
+        compat.map_or(Ok(real), |compat| compat.restore(vm, real, object))
     }
 
     /// A Rational or a Complex, which cannot be made empty and filled in.

@@ -3,6 +3,7 @@
 //! Invariant: the writer and the reader number objects in the same order, so that a link means the same to both.
 //! Where Balas keeps an object's state differently from CRuby, `fields` translates.
 
+pub mod compat;
 pub mod dump;
 pub mod fields;
 pub mod load;

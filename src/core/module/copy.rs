@@ -54,6 +54,13 @@ pub fn copy_singleton_class(original: Value, copy: Value) -> Result<()> {
     Ok(())
 }
 
+/// A copy of a singleton class that belongs to no object yet.
+pub fn detached_copy(singleton: RClass) -> RClass {
+    let copy = RClass::new_singleton(singleton.superclass().unwrap_or(classes::BasicObject.get()));
+    copy_contents(singleton, copy);
+    copy
+}
+
 /// Makes a module that has just been allocated a copy of `original`.
 pub fn initialize_copy(vm: &mut Vm, copy: RClass, original: RClass) -> Result<RClass> {
     if copy == original {

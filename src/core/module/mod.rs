@@ -1,6 +1,7 @@
 //! Module and Class: what a program can ask of them and do to them.
 
 pub mod ancestry;
+pub mod boxes;
 pub mod class;
 pub mod constants;
 pub mod copy;

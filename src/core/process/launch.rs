@@ -34,7 +34,7 @@ pub struct Plan<'a> {
 }
 
 /// Why a child could not run, and whether its directory was at fault.
-type Failure = (io::Error, bool);
+pub type Failure = (io::Error, bool);
 
 fn pointers<'a>(strings: impl Iterator<Item = &'a CStr>) -> Vec<*const c_char> {
     strings.map(CStr::as_ptr).chain([std::ptr::null()]).collect()
@@ -207,11 +207,16 @@ impl Plan<'_> {
 
 /// Starts a child, or returns the error that kept it from running, for which it has been reaped.
 pub fn try_spawn(vm: &mut Vm, command: &Command) -> Result<Result<i32>> {
+    Ok(start(vm, command)?.map_err(|failure| command.error(vm, failure)))
+}
+
+/// As [`try_spawn`], with no exception made of the failure.
+pub fn start(vm: &mut Vm, command: &Command) -> Result<Result<i32, Failure>> {
     crate::io::write::flush_standard_streams(vm)?;
     let started = command.plan(vm)?.start();
     match started.or_raise_about(vm, system_string(&command.shown))? {
         (pid, None) => Ok(Ok(pid)),
-        (pid, Some(failure)) => status::reap(vm, pid).map(|_| Err(command.error(vm, failure))),
+        (pid, Some(failure)) => status::reap(vm, pid).map(|_| Err(failure)),
     }
 }
 

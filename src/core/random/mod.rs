@@ -1,5 +1,6 @@
 //! `Random`, `Random::Formatter`, and `Kernel#rand`.
 
+pub mod foreign;
 mod source;
 mod twister;
 
@@ -8,8 +9,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use balas_vm::prelude::*;
 use dashu_int::UBig;
+use foreign::Foreign;
 use source::Draw;
-pub use source::Source;
+pub use source::{Source, fraction_of};
 use twister::{Twister, WORDS};
 
 use crate::integer::Int;
@@ -49,7 +51,7 @@ impl Generator {
 #[init]
 fn define_classes(_: &mut Vm) -> Result<()> {
     extern "C" fn after_fork() {
-        NEEDS_SEED.store(true, Ordering::Relaxed);
+        forget_default_seed();
     }
     // SAFETY: the handler only stores to an atomic.
     unsafe { libc::pthread_atfork(None, None, Some(after_fork)) };
@@ -92,9 +94,18 @@ pub fn default_generator() -> Result<Data<Generator>> {
     Ok(generator)
 }
 
+/// Has the default generator take a new seed when it is next used.
+pub fn forget_default_seed() {
+    NEEDS_SEED.store(true, Ordering::Relaxed);
+}
+
 #[method(Random::Base, private)]
-fn initialize(vm: &mut Vm, generator: Data<Generator>, seed: Option<Int>) -> Result<()> {
-    generator.value().check_frozen(vm)?;
+fn initialize(vm: &mut Vm, generator: Value, seed: Option<Int>) -> Result<()> {
+    generator.check_frozen(vm)?;
+    if let Some(foreign) = Foreign::of(generator) {
+        return foreign.sow(vm, seed);
+    }
+    let generator: Data<Generator> = generator.to(vm)?;
     seed.map_or_else(|| new_seed(Value::NIL), Ok).map(|seed| generator.payload().sow(seed))
 }
 
@@ -112,10 +123,14 @@ fn initialize_copy(vm: &mut Vm, generator: Data<Generator>, original: Data<Gener
 fn srand(vm: &mut Vm, _: Value, new: Option<Int>) -> Result<Int> {
     let generator = default_generator()?;
     let old = seed(generator);
-    initialize(vm, generator, new).map(|()| old)
+    initialize(vm, generator.value(), new).map(|()| old)
 }
 
-#[method(Random::Base)]
+#[method(Random::Base, "seed")]
+fn any_seed(vm: &mut Vm, generator: Value) -> Result<Value> {
+    Foreign::of(generator).map_or_else(|| generator.to(vm).map(|own| seed(own).value()), |foreign| Ok(foreign.seed()))
+}
+
 fn seed(generator: Data<Generator>) -> Int {
     generator.payload().seed.get()
 }
@@ -131,7 +146,13 @@ fn blank_bytes(count: i64) -> Result<RString> {
     string.builder().resize(count).map(|()| string)
 }
 
-#[method(Random::Base)]
+#[method(Random::Base, "bytes")]
+fn any_bytes(vm: &mut Vm, generator: Value, count: i64) -> Result<RString> {
+    let Some(foreign) = Foreign::of(generator) else { return bytes(generator.to(vm)?, count) };
+    let string = blank_bytes(count)?;
+    foreign.fill(vm, string.builder().bytes_mut()).map(|()| string)
+}
+
 pub fn bytes(generator: Data<Generator>, count: i64) -> Result<RString> {
     let string = blank_bytes(count)?;
     let mut twister = generator.payload().twister.borrow_mut();

@@ -3,6 +3,7 @@
 use balas_vm::prelude::*;
 use dashu_int::UBig;
 
+use super::foreign::Foreign;
 use super::{Generator, default_generator, words_of};
 use crate::float::convert::numeric_to_float;
 use crate::integer::Int;
@@ -12,6 +13,7 @@ use crate::numeric::{self, ops};
 #[derive(Clone, Copy)]
 pub enum Source {
     Generator(Data<Generator>),
+    Foreign(Foreign),
     /// An object that answers `bytes`, for `Random::Formatter`, or `rand`, for the `random:` keyword.
     Object(Value),
 }
@@ -52,6 +54,17 @@ impl Generator {
     }
 }
 
+/// The float from zero up to one that two random words make.
+#[inline]
+pub fn fraction_of(high: u32, low: u32, excludes_one: bool) -> f64 {
+    let (high, low) = (u64::from(high), u64::from(low));
+    let steps = match excludes_one {
+        true => high >> 5 << 26 | low >> 6,
+        false => ((u128::from(high << 32 | low) * (1 << 53 | 1)) >> 64) as u64,
+    };
+    steps as f64 / (1u64 << 53) as f64
+}
+
 fn finite(vm: &mut Vm, float: f64) -> Result<f64> {
     if float.is_finite() { Ok(float) } else { Err(out_of_domain(vm)) }
 }
@@ -65,7 +78,9 @@ impl Source {
     #[inline]
     pub fn new(_: &mut Vm, object: Option<Value>) -> Result<Self> {
         match object.filter(|object| *object != classes::Random.get().value()) {
-            Some(object) => Ok(object.cast().map_or(Self::Object(object), Self::Generator)),
+            Some(object) => Ok(object
+                .cast()
+                .map_or_else(|| Foreign::of(object).map_or(Self::Object(object), Self::Foreign), Self::Generator)),
             None => default_generator().map(Self::Generator),
         }
     }
@@ -74,6 +89,7 @@ impl Source {
     pub fn word(self, vm: &mut Vm) -> Result<u32> {
         match self {
             Self::Generator(generator) => Ok(generator.payload().twister.borrow_mut().word()),
+            Self::Foreign(foreign) => foreign.word(vm),
             Self::Object(object) => {
                 let bytes = vm.call_public(object, id!("bytes"), &Args::new(&[Value::fixnum(4)]))?;
                 let bytes = bytes.cast::<RString>().ok_or_else(|| balas_vm::error::wrong_type(bytes, "String"))?;
@@ -134,12 +150,12 @@ impl Source {
     /// A float from zero up to one.
     #[inline]
     pub fn fraction(self, vm: &mut Vm, excludes_one: bool) -> Result<f64> {
-        let (high, low) = (u64::from(self.word(vm)?), u64::from(self.word(vm)?));
-        let steps = match excludes_one {
-            true => high >> 5 << 26 | low >> 6,
-            false => ((u128::from(high << 32 | low) * (1 << 53 | 1)) >> 64) as u64,
-        };
-        Ok(steps as f64 / (1u64 << 53) as f64)
+        if let Self::Foreign(foreign) = self
+            && let Some(fraction) = foreign.fraction(vm, excludes_one)?
+        {
+            return Ok(fraction);
+        }
+        Ok(fraction_of(self.word(vm)?, self.word(vm)?, excludes_one))
     }
 
     pub fn in_range(self, vm: &mut Vm, range: Value) -> Result<Draw> {

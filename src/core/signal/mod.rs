@@ -127,6 +127,13 @@ pub fn reset_for_child() {
     unsafe { libc::sigprocmask(libc::SIG_SETMASK, &libc::sigset_t::zeroed(), std::ptr::null_mut()) };
 }
 
+/// Restores the system's default, unless the signal is ignored or has another's handler.
+pub fn give_up(signal: i32) {
+    if exchange(signal, None).is_ok_and(|old| old == handler(record)) {
+        let _ = exchange(signal, Some(SIG_DFL));
+    }
+}
+
 pub fn forget_pending() {
     PENDING.iter().for_each(|count| count.store(0, SeqCst));
 }

@@ -1,6 +1,6 @@
 //! Symbol's methods, most of which are String's applied to the name.
 
-mod syntax;
+pub mod syntax;
 
 use std::cmp::Ordering;
 

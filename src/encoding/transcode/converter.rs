@@ -5,7 +5,7 @@
 
 use super::codec::{Codec, Read};
 use super::unicode::unit_len;
-use super::{Decorator, Step, search_path};
+use super::{Decorator, Step, ascii_compatible_counterpart, search_path};
 use crate::Encoding;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -157,6 +157,7 @@ pub struct Converter {
     last_outcome: Outcome,
     last_error: Option<ConvertError>,
     putbackable: usize,
+    has_started: bool,
 }
 
 impl Converter {
@@ -186,7 +187,20 @@ impl Converter {
             last_outcome: Outcome::SourceBufferEmpty,
             last_error: None,
             putbackable: 0,
+            has_started: false,
         })
+    }
+
+    /// Adds a decorator as near to the start or to the end as the text is ASCII-compatible. False once converting has begun.
+    pub fn decorate(&mut self, decorator: Decorator, at_end: bool) -> bool {
+        let enters_ascii =
+            |step| matches!(step, Step::Convert(from, to) if ascii_compatible_counterpart(from) == Some(to));
+        let at = match at_end {
+            true => self.stages.len() - usize::from(self.path().next_back().is_some_and(Step::leaves_ascii)),
+            false => usize::from(self.path().next().is_some_and(enters_ascii)),
+        };
+        let added = Self::with_path(&[Step::Decorate(decorator)]).filter(|_| !self.has_started);
+        added.map(|added| drop(self.stages.splice(at..at, added.stages))).is_some()
     }
 
     pub fn path(&self) -> impl DoubleEndedIterator<Item = Step> {
@@ -218,6 +232,7 @@ impl Converter {
     pub fn convert(&mut self, input: &mut &[u8], out: &mut Vec<u8>, limit: Option<usize>, flags: Flags) -> Outcome {
         let start = out.len();
         let full = limit.map_or(usize::MAX, |limit| start.saturating_add(limit));
+        self.has_started = true;
         self.last_error = None;
         self.putbackable = 0;
         self.last_outcome = loop {

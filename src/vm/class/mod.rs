@@ -355,17 +355,32 @@ impl RClass {
 }
 
 fn attach_singleton(object: Value, superclass: RClass) -> RClass {
-    // Until it needs one of its own, a singleton class borrows the class of its superclass.
-    let class = superclass.header().and_then(|header| header.class.get()).unwrap_or(classes::Class.get());
-    let singleton = RClass::bare(true, Some(superclass), Some(class));
-    singleton.set_flag(SINGLETON | object.flags() & flags::FROZEN, true);
-    singleton.tables().attached.set(object);
+    let singleton = RClass::new_singleton(superclass);
+    singleton.set_flag(object.flags() & flags::FROZEN, true);
+    singleton.set_attached(object);
     object.set_class(Some(singleton));
-    if superclass.has_flag(ASSUMED_STABLE) && !superclass.has_flag(UNSTABLE) && !object.has_type(Type::Class) {
-        superclass.set_flag(UNSTABLE, true);
-        crate::compiled::name_changed(id!("singleton_class"));
-    }
     singleton
+}
+
+impl RClass {
+    /// A singleton class that has no object yet.
+    pub fn new_singleton(superclass: Self) -> Self {
+        // Until it needs one of its own, a singleton class borrows the class of its superclass.
+        let class = superclass.header().and_then(|header| header.class.get()).unwrap_or(classes::Class.get());
+        let singleton = RClass::bare(true, Some(superclass), Some(class));
+        singleton.set_flag(SINGLETON, true);
+        singleton
+    }
+
+    /// Records that `object` is the one instance of this singleton class.
+    pub fn set_attached(self, object: Value) {
+        self.tables().attached.set(object);
+        let is_news = |class: &Self| class.has_flag(ASSUMED_STABLE) && !class.has_flag(UNSTABLE);
+        if let Some(superclass) = self.superclass().filter(is_news).filter(|_| !object.has_type(Type::Class)) {
+            superclass.set_flag(UNSTABLE, true);
+            crate::compiled::name_changed(id!("singleton_class"));
+        }
+    }
 }
 
 impl Value {

@@ -38,6 +38,11 @@ impl Descriptor {
     /// Our own: the payload is a Rust struct.
     const BUILT_IN: usize = 1 << 63;
 
+    /// For a C struct that nothing frees.
+    pub const fn foreign(name: &'static std::ffi::CStr, mark: unsafe extern "C" fn(*mut c_void)) -> Self {
+        Self { name: name.as_ptr(), mark: Some(mark), flags: Self::FREE_IMMEDIATELY, ..Self::of::<Value>("", false) }
+    }
+
     #[doc(hidden)]
     pub const fn of<T: Trace>(name: &'static str, is_protected: bool) -> Self {
         unsafe extern "C" fn mark<T: Trace>(payload: *mut c_void) {

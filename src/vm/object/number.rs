@@ -50,6 +50,22 @@ crate::object_handle!(RBignum(BignumCell) if |value| value.has_type(Type::Bignum
 crate::exact_parameter!(RBignum, "Integer");
 
 impl RBignum {
+    /// For the C API only, which builds a Bignum in steps and normalizes it last. So it may hold a small number.
+    pub fn unnormalized(integer: IBig) -> Self {
+        let header = Header::new(Type::Bignum, flags::FROZEN, classes::Integer.get());
+        let bignum = Self(heap::allocate(BignumCell { header, integer }));
+        heap::request_finalizer(bignum.value());
+        bignum
+    }
+
+    /// # Safety
+    /// Nothing holds a reference from [`get`](Self::get).
+    pub unsafe fn overwrite(self, integer: IBig) {
+        heap::request_finalizer(self.value());
+        // SAFETY: the caller's promise.
+        unsafe { (*self.0.as_ptr()).integer = integer }
+    }
+
     /// The reference points into the cell and so keeps it alive. Its digits do not: to hold them across an
     /// allocation, use the handle afterwards.
     #[inline]
