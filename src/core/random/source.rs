@@ -118,7 +118,7 @@ impl Source {
     pub fn up_to(self, vm: &mut Vm, limit: u64) -> Result<u64> {
         match self {
             Self::Generator(generator) => Ok(generator.up_to(limit)),
-            Self::Object(_) => draw_up_to(limit, || self.word(vm)),
+            Self::Foreign(_) | Self::Object(_) => draw_up_to(limit, || self.word(vm)),
         }
     }
 
