@@ -397,10 +397,6 @@ pub fn statistics() -> Statistics {
     Statistics { pages: heap.all_pages.len() - heap.free_pages.len(), ..heap.statistics }
 }
 
-pub fn collection_count() -> u64 {
-    heap().statistics.minor_count + heap().statistics.major_count
-}
-
 /// Has the client's `finalize` called when the object dies.
 ///
 /// # Safety
