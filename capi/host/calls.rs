@@ -30,7 +30,18 @@ pub extern "C" fn balas_call(
     count: usize,
     result: Out<Handle>,
 ) -> Status {
-    produce(result, #[inline(always)] |vm| with_values(arguments, count, #[inline(always)] |values| vm.call(receiver.get()?, method_name(method)?, values)))
+    produce(
+        result,
+        #[inline(always)]
+        |vm| {
+            with_values(
+                arguments,
+                count,
+                #[inline(always)]
+                |values| vm.call(receiver.get()?, method_name(method)?, values),
+            )
+        },
+    )
 }
 
 #[unsafe(no_mangle)]

@@ -166,5 +166,8 @@ pub extern "C" fn balas_hold(value: Handle, result: Out<Handle>) -> Status {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn balas_release(value: Handle) -> Status {
-    attempt(#[inline(always)] |_| value.take().map(drop).ok_or_else(|| value.invalid()))
+    attempt(
+        #[inline(always)]
+        |_| value.take().map(drop).ok_or_else(|| value.invalid()),
+    )
 }

@@ -26,13 +26,16 @@ fn attempt(body: impl FnOnce(&mut Vm) -> Result<()>) -> Status {
     if let Some(reason) = lifecycle::obstacle() {
         return Status::refusal(reason);
     }
-    let outcome = guest::visit(#[inline(always)] |vm| {
-        // An error that the host is given has been handled, and is not the cause of the next.
-        let errinfo = vm.errinfo();
-        let status = body(vm).map_or_else(|error| Status::of(vm, error), |()| Status::OK);
-        vm.set_errinfo(errinfo);
-        status
-    });
+    let outcome = guest::visit(
+        #[inline(always)]
+        |vm| {
+            // An error that the host is given has been handled, and is not the cause of the next.
+            let errinfo = vm.errinfo();
+            let status = body(vm).map_or_else(|error| Status::of(vm, error), |()| Status::OK);
+            vm.set_errinfo(errinfo);
+            status
+        },
+    );
     outcome.unwrap_or_else(|| Status::refusal(lifecycle::STOPPED))
 }
 
@@ -40,7 +43,10 @@ fn attempt(body: impl FnOnce(&mut Vm) -> Result<()>) -> Status {
 #[inline(always)]
 fn answer<T: Default>(result: Out<T>, body: impl FnOnce(&mut Vm) -> Result<T>) -> Status {
     let mut found = T::default();
-    let status = attempt(#[inline(always)] |vm| body(vm).map(|answer| found = answer));
+    let status = attempt(
+        #[inline(always)]
+        |vm| body(vm).map(|answer| found = answer),
+    );
     // Not before: the place may be one of the arguments.
     result.set(found);
     status
@@ -50,9 +56,11 @@ fn answer<T: Default>(result: Out<T>, body: impl FnOnce(&mut Vm) -> Result<T>) -
 #[inline(always)]
 fn produce<T: Into<Value>>(result: Out<Handle>, body: impl FnOnce(&mut Vm) -> Result<T>) -> Status {
     let is_wanted = !result.as_ptr().is_null();
-    answer(result, #[inline(always)] |vm| {
-        body(vm).and_then(|value| if is_wanted { Handle::hold(value.into()) } else { Ok(Handle::NONE) })
-    })
+    answer(
+        result,
+        #[inline(always)]
+        |vm| body(vm).and_then(|value| if is_wanted { Handle::hold(value.into()) } else { Ok(Handle::NONE) }),
+    )
 }
 
 /// Refuses a pointer and a count that cannot describe an array of `T`.

@@ -40,8 +40,10 @@ pub struct Bump {
 
 /// The pages of one kind and size class.
 struct Space {
-    /// The page being filled, and where to look for its next run.
+    /// The page being filled, and its first cell that has not been claimed.
     current: Option<(Page, usize)>,
+    /// Free cells that are claimed, as bits that count cells from the address beside them. Runs come from here.
+    claimed: (u64, usize),
     with_room: Vec<Page>,
 }
 
@@ -88,7 +90,7 @@ pub(crate) struct Heap {
 static mut BUMPS: [Bump; SPACES] = [Bump { cursor: 0, limit: 0 }; SPACES];
 
 static mut HEAP: Heap = Heap {
-    spaces: [const { Space { current: None, with_room: Vec::new() } }; SPACES],
+    spaces: [const { Space { current: None, claimed: (0, 0), with_room: Vec::new() } }; SPACES],
     young_pages: Vec::new(),
     all_pages: Vec::new(),
     free_pages: Vec::new(),
@@ -178,17 +180,35 @@ fn allocate_large(kind: Kind, size: usize) -> Option<NonNull<u8>> {
     NonNull::new(start as *mut u8)
 }
 
-#[cold]
+/// Among survivors a run is often a cell or two, so this is not rare.
 #[inline(never)]
 fn refill(kind: Kind, class: SizeClass) -> bool {
+    let (free, base) = &mut heap().spaces[space_index(kind, class)].claimed;
+    if *free == 0 {
+        return claim(kind, class);
+    }
+    // Adding the lowest bit carries through its run.
+    let (start, after) = (free.trailing_zeros(), free.wrapping_add(*free & free.wrapping_neg()));
+    let address = |index: u32| *base + index as usize * class.size();
+    // SAFETY: the heap's lock guards the runs.
+    unsafe { *bump(kind, class) = Bump { cursor: address(start), limit: address(after.trailing_zeros()) } };
+    *free &= after;
+    true
+}
+
+#[cold]
+#[inline(never)]
+fn claim(kind: Kind, class: SizeClass) -> bool {
     if kind == Kind::Object {
         watch::report_allocation();
     }
     collect_if_due();
-    heap().take_run(kind, class) || {
+    let has_claimed = heap().claim_cells(kind, class) || {
         collect(Collection::Major);
-        heap().take_run(kind, class)
-    }
+        heap().claim_cells(kind, class)
+    };
+    // SAFETY: the heap's lock guards the runs.
+    has_claimed && (unsafe { (*bump(kind, class)).cursor != (*bump(kind, class)).limit } || refill(kind, class))
 }
 
 /// Counts memory that objects own outside the heap, so that it brings the next collection nearer.
@@ -248,7 +268,8 @@ fn report_dead() {
 }
 
 impl Heap {
-    fn take_run(&mut self, kind: Kind, class: SizeClass) -> bool {
+    /// Marks more cells as allocated: all of an empty page as one run, or else the free ones among the next 64.
+    fn claim_cells(&mut self, kind: Kind, class: SizeClass) -> bool {
         let space = space_index(kind, class);
         loop {
             if let Some((page, from)) = self.spaces[space].current {
@@ -257,16 +278,23 @@ impl Heap {
                 let start = header.allocated.find(from, count, false);
                 if start < count {
                     let is_one_by_one = self.stress_period != 0 || self.watch.wants_allocations();
-                    let end = if is_one_by_one { start + 1 } else { header.allocated.find(start, count, true) };
                     if kind == Kind::Object {
                         self.watch.note_allocation(page.cell(start));
                     }
+                    let most = if is_one_by_one { 1 } else { (64 - start % 64).min(count - start) };
+                    let (end, claimed) = if from == 0 && header.survivors == 0 && !is_one_by_one {
+                        // SAFETY: the heap's lock guards the runs.
+                        unsafe { *bump(kind, class) = Bump { cursor: page.cell(0), limit: page.cell(count) } };
+                        (count, count)
+                    } else {
+                        let free = !header.allocated.0[start / 64] >> (start % 64) & u64::MAX >> (64 - most);
+                        self.spaces[space].claimed = (free, page.cell(start));
+                        (start + most, free.count_ones() as usize)
+                    };
                     header.allocated.fill(start, end, true);
                     self.spaces[space].current = Some((page, end));
-                    self.policy.allocated((end - start) * class.size());
-                    self.statistics.allocated_objects += if kind == Kind::Object { (end - start) as u64 } else { 0 };
-                    // SAFETY: the heap's lock guards the runs.
-                    unsafe { *bump(kind, class) = Bump { cursor: page.cell(start), limit: page.cell(end) } };
+                    self.policy.allocated(claimed * class.size());
+                    self.statistics.allocated_objects += if kind == Kind::Object { claimed as u64 } else { 0 };
                     return true;
                 }
             }
@@ -288,21 +316,22 @@ impl Heap {
         Some(page)
     }
 
-    /// Gives back the unused end of every run, so that each allocated cell is initialized.
+    /// Gives back every cell that is claimed but unused, so that each allocated cell is initialized.
     pub(crate) fn retire_runs(&mut self) {
         for (index, space) in self.spaces.iter_mut().enumerate() {
-            let Some((page, end)) = &mut space.current else { continue };
+            let Some((page, from)) = &mut space.current else { continue };
             // SAFETY: the heap's lock guards the runs.
-            let bump = unsafe { &mut *(&raw mut BUMPS).cast::<Bump>().add(index) };
-            if bump.cursor != bump.limit {
-                let start = page.index_of(bump.cursor);
-                page.header().allocated.fill(start, *end, false);
-                if page.header().kind == Kind::Object {
-                    self.statistics.allocated_objects -= (*end - start) as u64;
-                }
-                *end = start;
+            let run = unsafe { (&raw mut BUMPS).cast::<Bump>().add(index).replace(Bump { cursor: 0, limit: 0 }) };
+            let ((free, base), size) = (std::mem::take(&mut space.claimed), page.header().cell_size as usize);
+            let waiting = (0..64).take_while(|bit| free >> bit != 0).filter(|bit| free >> bit & 1 != 0);
+            let unused =
+                waiting.map(|bit| (base + bit * size, 1)).chain([(run.cursor, (run.limit - run.cursor) / size)]);
+            for (address, count) in unused.filter(|(_, count)| *count != 0) {
+                let start = page.index_of(address);
+                page.header().allocated.fill(start, start + count, false);
+                self.statistics.allocated_objects -= if page.header().kind == Kind::Object { count as u64 } else { 0 };
+                *from = start.min(*from);
             }
-            *bump = Bump { cursor: 0, limit: 0 };
         }
     }
 

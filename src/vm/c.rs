@@ -13,6 +13,9 @@ use crate::{Args, Error, Outcome, RArray, Result, Trace, Value, Vm};
 pub static NOT_IMPLEMENTED: crate::Locked<std::cell::Cell<*const ()>> =
     crate::Locked::new(std::cell::Cell::new(std::ptr::null()));
 
+/// Whether the program has loaded an extension.
+pub static HAS_EXTENSIONS: crate::Locked<std::cell::Cell<bool>> = crate::Locked::new(std::cell::Cell::new(false));
+
 /// A method that an extension defined, with `rb_define_method`'s arity.
 #[derive(Clone, Copy, PartialEq, Eq, Trace)]
 pub struct CMethod {

@@ -95,6 +95,18 @@ pub struct CallCache {
     /// No splat and no keywords.
     pub is_plain: bool,
     pub argument_count: u16,
+    /// Bit `n` is set once the splat has had `n` elements; the last bit stands for all longer ones too.
+    splat_lengths: Cell<u8>,
+}
+
+impl CallCache {
+    pub(crate) fn record_splat(&self, length: usize) {
+        self.splat_lengths.update(|seen| seen | 1 << length.min(7));
+    }
+
+    pub fn only_splat_length(&self) -> Option<usize> {
+        (0..7).find(|length| self.splat_lengths.get() == 1 << length)
+    }
 }
 
 impl Trace for Seen<RClass> {
@@ -257,6 +269,7 @@ fn new_call_cache(site: &CallSite) -> CallCache {
         target: Cell::new(None),
         epoch: Cell::new(0),
         operands: Cell::new(0),
+        splat_lengths: Cell::new(0),
         is_plain: !site.splat && site.keywords == Keywords::None,
         argument_count: site.argument_count() as u16,
     }

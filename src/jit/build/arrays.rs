@@ -114,20 +114,27 @@ impl Builder<'_> {
         is_possible.then(|| self.renew(array, |this| this.new_array(&elements)))?
     }
 
-    /// `[a, b].min` or `max`.
-    fn extreme_of_two(&mut self, array: Ref, wants_least: bool) -> Option<Step> {
-        let [a, b] = self.known_elements(array)?[..] else { return None };
-        if !self.has_builtin(classes::Integer.get(), id!("<=>")) {
+    /// `min` or `max` of a short literal of Floats, if one is known to be so, and otherwise of Fixnums.
+    fn extreme(&mut self, array: Ref, wants_least: bool) -> Option<Step> {
+        let elements = self.known_elements(array).filter(|elements| (2..=4).contains(&elements.len()))?;
+        let are_floats = elements.iter().any(|element| self.ty(*element).is(Ty::FLOAT));
+        let (class, kind) = if are_floats { (&classes::Float, Ty::FLOAT) } else { (&classes::Integer, Ty::FIXNUM) };
+        if elements.iter().any(|element| !self.ty(*element).may_be(kind)) || !self.has_builtin(class.get(), id!("<=>"))
+        {
             return None;
         }
-        Some(self.require_fixnum(a).and_then(|a| {
-            let b = self.require_fixnum(b)?;
-            self.either(
-                Test::Words(Condition::Less),
-                &if wants_least { [b, a] } else { [a, b] },
-                |_, _| Some(b),
-                |_, _| Some(a),
-            )
+        let check =
+            |element| if are_floats { self.require_ordered_float(element) } else { self.require_fixnum(element) };
+        let numbers: Option<Vec<_>> = elements.into_iter().map(check).collect();
+        Some(numbers.and_then(|numbers| {
+            numbers[1..].iter().try_fold(numbers[0], |best, &next| {
+                let pair = if wants_least { [next, best] } else { [best, next] };
+                let (test, pair) = match are_floats {
+                    true => (Test::Floats(Condition::Less), pair.map(|number| self.unbox(number))),
+                    false => (Test::Words(Condition::Less), pair),
+                };
+                self.either(test, &pair, |_, _| Some(next), |_, _| Some(best))
+            })
         }))
     }
 
@@ -181,7 +188,7 @@ impl Builder<'_> {
             (b"[]=", &[index, value]) => self.array_store(array, index, value, false),
             (b"<<" | b"push" | b"append", &[value]) => self.array_push(array, value),
             (b"pop", []) => self.array_pop(array),
-            (b"min" | b"max", []) => self.extreme_of_two(array, name == b"min")?,
+            (b"min" | b"max", []) => self.extreme(array, name == b"min")?,
             (b"deconstruct" | b"to_ary", []) => Some(array),
             (b"first", []) => self.array_at(array, zero, true),
             (b"last", []) => self.array_at(array, last, true),

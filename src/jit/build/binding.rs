@@ -34,7 +34,9 @@ impl Builder<'_> {
             if !code.is_simple || has_keywords || values.len() > required || (!is_strict && required < 2) {
                 return self.give_up();
             }
-            values.extend(self.spread_exactly(array, required - values.len())?);
+            let elements = self.elements_of_length(array, required - values.len())?;
+            self.require_no_keywords(&elements)?;
+            values.extend(elements);
         } else if !is_strict && parameters.spreads && values.len() == 1 && !has_keywords {
             if !code.is_simple {
                 return self.give_up();
@@ -82,11 +84,10 @@ impl Builder<'_> {
     }
 
     /// The elements of a splat that has just `count` of them.
-    fn spread_exactly(&mut self, array: Ref, count: usize) -> Step<Vec<Ref>> {
+    pub(super) fn elements_of_length(&mut self, array: Ref, count: usize) -> Step<Vec<Ref>> {
         let (length, expected) = (self.array_length(array), self.constant(count));
         self.require(Test::Words(Condition::Equal), &[length, expected], "arity")?;
-        let elements = self.leading_elements(array, count)?;
-        self.require_no_keywords(&elements).map(|()| elements)
+        self.leading_elements(array, count)
     }
 
     /// A splat whose last element is a Hash that `ruby2_keywords` collected passes it as keywords.

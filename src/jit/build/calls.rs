@@ -81,7 +81,7 @@ impl Builder<'_> {
         let (positional, keyword_values) = values.split_at(site.positional.into());
         let fast = |this: &mut Self| {
             let (keyword_names, keyword_values) = &this.spell_keywords(&site.keywords, keyword_values)?;
-            let (positional, splat) = &this.spell_splat(positional, site.splat, site.keywords == Keywords::None)?;
+            let (positional, splat) = &this.spell_splat(index, positional)?;
             let block = if matches!(site.block, BlockArgument::Pass(_)) { this.convert_block(block)? } else { block };
             let call =
                 Call { receiver, positional, splat: *splat, keyword_names, keyword_values, block, operands: None };
@@ -127,14 +127,20 @@ impl Builder<'_> {
         }
     }
 
-    /// A call's positional arguments with a fresh Array spread, and whether the last is still a splat.
-    fn spell_splat(&mut self, positional: &[Ref], splat: bool, is_last: bool) -> Step<(Vec<Ref>, bool)> {
-        let known = positional
-            .split_last()
-            .filter(|_| splat)
-            .and_then(|(array, lead)| Some((lead, self.known_elements(*array)?)));
-        let Some((lead, elements)) = known else { return Some((positional.to_vec(), splat)) };
-        if is_last {
+    /// A call's positional arguments, with a splat spread if it is fresh or has always had one length; and whether the
+    /// last is still a splat.
+    fn spell_splat(&mut self, index: u32, positional: &[Ref]) -> Step<(Vec<Ref>, bool)> {
+        let code = self.code();
+        let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
+        let Some((&array, lead)) = positional.split_last().filter(|_| site.splat) else {
+            return Some((positional.to_vec(), false));
+        };
+        let elements = match (self.known_elements(array), cache.only_splat_length()) {
+            (Some(elements), _) => elements,
+            (None, Some(count)) => self.elements_of_length(array, count)?,
+            (None, None) => return Some((positional.to_vec(), true)),
+        };
+        if site.keywords == Keywords::None {
             self.require_no_keywords(&elements)?;
         }
         Some(([lead, &elements].concat(), false))
@@ -403,7 +409,7 @@ impl Builder<'_> {
         if method.is_builtin && method.original_owner == classes::String.get() && call.is_plain() {
             // Strings that are not ASCII miss these fast paths all the time, so a miss calls the method directly.
             let fast = |this: &mut Self| this.intrinsic(class, method, call).unwrap_or_else(|| this.give_up());
-            if matches!(method.original_name.bytes(), b"length" | b"size" | b"<<") {
+            if matches!(method.original_name.bytes(), b"length" | b"size" | b"<<" | b"[]" | b"slice" | b"ord") {
                 return self.attempt(fast, |this| this.call_body(context, call));
             }
         }

@@ -34,6 +34,9 @@ impl Builder<'_> {
         }
         match name.bytes() {
             name if is(&classes::Integer) && is_number => self.integer_intrinsic(name, receiver, args),
+            name if (is(&classes::Numeric) || is(&classes::Comparable)) && self.ty(receiver).is(Ty::FIXNUM) => {
+                self.integer_comparison(name, receiver, args)
+            }
             name if is(&classes::Float) && is_number => self.float_intrinsic(name, receiver, args),
             b"min" | b"max" if !self.ty(call.block).is(Ty::NIL) => None,
             name if is(&classes::Array) => self.array_intrinsic(name, receiver, args, call.operands),

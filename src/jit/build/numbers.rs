@@ -136,8 +136,15 @@ impl Builder<'_> {
         Some(alias)
     }
 
+    /// A Float that is not NaN.
+    pub(super) fn require_ordered_float(&mut self, value: Ref) -> Step {
+        let float = self.require_float(value)?;
+        let raw = self.unbox(float);
+        self.require(Test::Floats(Condition::Equal), &[raw, raw], "domain").map(|_| float)
+    }
+
     /// The unboxed float of a value that is known to be a Float, or known to be a Fixnum.
-    fn unbox(&mut self, value: Ref) -> Ref {
+    pub(super) fn unbox(&mut self, value: Ref) -> Ref {
         let op = if self.ty(value).is(Ty::FIXNUM) { Op::FixnumToFloat } else { Op::UnboxFloat };
         fold::simplify(&mut self.graph, op, &[value]).unwrap_or_else(|| self.emit(op, &[value], Ty::F64))
     }
@@ -196,12 +203,43 @@ impl Builder<'_> {
                 let shifted = self.int(IntOp::Shr, receiver, bit)?;
                 self.int_with(IntOp::And, shifted, 1)
             })(),
+            (b"**" | b"pow", &[exponent]) if self.graph.fixnum_of(exponent) == Some(2) => {
+                self.int(IntOp::Mul, receiver, receiver)
+            }
+            (b"divmod", &[divisor]) if self.ty(divisor).may_be(Ty::FIXNUM) => (|| {
+                let divisor = self.require_fixnum(divisor)?;
+                let parts = [self.int(IntOp::Div, receiver, divisor)?, self.int(IntOp::Mod, receiver, divisor)?];
+                Some(self.new_array(&parts))
+            })(),
             (b"<=>", &[other]) => self.require_fixnum(other).and_then(|other| {
                 let (below, above) = (self.constant(-1), self.constant(1));
                 let otherwise =
                     |this: &mut Self, _| this.either(equal, &[receiver, other], |_, _| Some(zero), |_, _| Some(above));
                 self.either(less, &[receiver, other], |_, _| Some(below), otherwise)
             }),
+            _ => return None,
+        })
+    }
+
+    /// The methods that Integer inherits, which are written in terms of its own comparisons.
+    pub(super) fn integer_comparison(&mut self, name: &[u8], receiver: Ref, args: &[Ref]) -> Option<Step> {
+        let (zero, less) = (self.constant(0), Test::Words(Condition::Less));
+        let mut keeps = |name| self.has_builtin(classes::Integer.get(), name);
+        Some(match (name, args) {
+            (b"positive?", []) if keeps(id!(">")) => Some(self.answer(less, &[zero, receiver], true)),
+            (b"negative?", []) if keeps(id!("<")) => Some(self.answer(less, &[receiver, zero], true)),
+            (b"between?" | b"clamp", &[low, high]) if keeps(id!("<=>")) => (|| {
+                let (low, high) = (self.require_fixnum(low)?, self.require_fixnum(high)?);
+                let [below, inside, above] = if name == b"clamp" {
+                    self.require(Test::Words(Condition::LessOrEqual), &[low, high], "domain")?;
+                    [low, receiver, high]
+                } else {
+                    [false, true, false].map(|answer| self.constant(answer))
+                };
+                let otherwise =
+                    |this: &mut Self, _| this.either(less, &[high, receiver], |_, _| Some(above), |_, _| Some(inside));
+                self.either(less, &[receiver, low], |_, _| Some(below), otherwise)
+            })(),
             _ => return None,
         })
     }

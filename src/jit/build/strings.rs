@@ -3,9 +3,10 @@
 use std::mem::offset_of;
 
 use balas_bytecode::Reg;
-
-use balas_vm::object::string::{CODE_RANGE, CODE_RANGE_SHIFT, ENCODING, NOT_WRITABLE, StringCell};
+use balas_gc::SizeClass;
+use balas_vm::object::string::{CODE_RANGE, CODE_RANGE_SHIFT, ENCODING, NOT_EMBEDDED, NOT_WRITABLE, StringCell};
 use balas_vm::prelude::*;
+use balas_vm::value::flags;
 
 use super::{Builder, Step};
 use crate::helpers;
@@ -69,6 +70,47 @@ impl Builder<'_> {
         Some(self.emit(Op::Tag, &[byte], Ty::FIXNUM))
     }
 
+    /// The byte of the character at `index` in ASCII text. Other text is common, so this never guards.
+    fn ascii_at(&mut self, string: Ref, index: Ref) -> Step {
+        self.fallback.is_cautious = true;
+        let index = self.require_fixnum(index)?;
+        let string = self.require(IS_SEVEN_BIT, &[string], "multibyte")?;
+        let address = self.byte_address(string, index)?;
+        Some(self.emit(Op::Load(Access::BYTE), &address, Ty::WORD))
+    }
+
+    fn character_at(&mut self, string: Ref, index: Ref) -> Step {
+        let byte = self.ascii_at(string, index)?;
+        let flags = self.load(string, Access::word(0, Regions::HEADER.with(Regions::CODE_RANGE)), Ty::WORD);
+        let kept = self.word((flags::TYPE | NOT_EMBEDDED | ENCODING | CODE_RANGE) as usize);
+        let (start, class) = (size_of::<StringCell>(), SizeClass::holding(size_of::<StringCell>() + 8));
+        let words = [
+            self.emit(Op::Int(IntOp::And), &[flags, kept], Ty::WORD),
+            self.constant(classes::String.get()),
+            self.word(1),
+            self.word(start),
+            self.word(class.size() - start - 1),
+            byte,
+        ];
+        let ty = self.fresh_type(classes::String.get());
+        Some(self.emit(Op::Allocate { class, self_pointer: Some((offset_of!(StringCell, ptr) / 8) as u8) }, &words, ty))
+    }
+
+    /// Strings that differ usually do so in their length or their first byte, which even an empty one has.
+    fn equal_strings(&mut self, a: Ref, b: Ref) -> Step {
+        let (lengths, unequal) = ([self.byte_count(a), self.byte_count(b)], self.constant(false));
+        let compare =
+            |this: &mut Self, _| Some(this.leaf(helpers::strings_equal as _, Some(CONTENT), &[a, b], Ty::BOOL));
+        let compare_first = |this: &mut Self, _| {
+            let first = [a, b].map(|string| {
+                let address = [this.load(string, STORAGE, Ty::WORD), this.word(0)];
+                this.emit(Op::Load(Access::BYTE), &address, Ty::WORD)
+            });
+            this.either(Test::Words(Condition::Equal), &first, compare, |_, _| Some(unequal))
+        };
+        self.either(Test::Words(Condition::Equal), &lengths, compare_first, |_, _| Some(unequal))
+    }
+
     fn set_byte(&mut self, string: Ref, index: Ref, value: Ref) -> Step {
         let value = self.require_fixnum(value)?;
         self.require(Test::Flags { mask: NOT_WRITABLE, bits: 0 }, &[string], "frozen or shared")?;
@@ -118,13 +160,14 @@ impl Builder<'_> {
             }
             (b"getbyte", &[index]) => self.get_byte(string, index),
             (b"setbyte", &[index, value]) => self.set_byte(string, index, value),
-            (b"==" | b"===" | b"eql?", &[other]) => self.require_type(other, Type::String).and_then(|other| {
-                let (lengths, unequal) = ([self.byte_count(string), self.byte_count(other)], self.constant(false));
-                let compare = |this: &mut Self, _| {
-                    Some(this.leaf(helpers::strings_equal as _, Some(CONTENT), &[string, other], Ty::BOOL))
-                };
-                self.either(Test::Words(Condition::Equal), &lengths, compare, |_, _| Some(unequal))
-            }),
+            (b"==" | b"===" | b"eql?", &[other]) => {
+                self.require_type(other, Type::String).and_then(|other| self.equal_strings(string, other))
+            }
+            (b"[]" | b"slice", &[index]) if self.ty(index).may_be(Ty::FIXNUM) => self.character_at(string, index),
+            (b"ord", []) => {
+                let first = self.constant(0);
+                self.ascii_at(string, first).map(|byte| self.emit(Op::Tag, &[byte], Ty::FIXNUM))
+            }
             (b"<<", &[other]) => {
                 self.try_leaf(helpers::string_append as _, None, CONTENT, &[string, other]).map(|_| string)
             }

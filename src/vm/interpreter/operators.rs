@@ -108,6 +108,9 @@ pub fn apply(operator: Operator, lhs: Value, rhs: Value) -> Option<(Value, u8)> 
     match (lhs.as_fixnum(), rhs.as_fixnum()) {
         (Some(a), Some(b)) => Some((on_fixnums(operator, a, b)?, operands::FIXNUMS)),
         (_, Some(index)) if operator == Operator::Index => Some((plain_array(lhs)?.at(index), operands::ARRAY_FIXNUM)),
+        _ if lhs.is_flonum() && rhs.is_flonum() => {
+            Some((on_floats(operator, lhs.as_float()?, rhs.as_float()?)?, operands::FLOATS))
+        }
         _ => apply_to_others(operator, lhs, rhs),
     }
 }

@@ -65,6 +65,9 @@ fn call_uncached(
 ) -> Result<Value> {
     let (site, cache) = (&code.bytecode.call_sites[index as usize], &code.call_caches[index as usize]);
     cache.operands.set(cache.operands.get() | operands::DISPATCHED);
+    if site.splat {
+        cache.record_splat(values[usize::from(site.positional) - 1].cast().map_or(usize::MAX, RArray::len));
+    }
     let (found, name) = match site.target {
         Target::Yield => {
             let proc = block.required()?;

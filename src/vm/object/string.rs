@@ -57,8 +57,8 @@ pub(crate) fn trace(string: Value) {
 
 /// For the heap verifier: how the string breaks this module's invariant.
 pub(crate) fn fault_in(string: RString) -> Option<&'static str> {
-    // A system call or an extension is filling it.
-    if string.bits_set(LOCKED) {
+    // A system call is filling it; or C code may have, which needs no call to do so.
+    if string.bits_set(LOCKED) || crate::c::HAS_EXTENSIONS.get() {
         return None;
     }
     let range = string.known_code_range();
