@@ -80,3 +80,6 @@ mod prelude {
 }
 
 pub use embedding::{Arguments, run_command_line};
+
+#[global_allocator]
+static ALLOCATOR: balas_machine::reserve::Allocator = balas_machine::reserve::Allocator;

@@ -18,7 +18,7 @@ use super::failure::Status;
 use crate::prelude::*;
 
 const HANDLE_SIGNALS: c_uint = 1;
-const MAIN_STACK_SIZE: usize = 8 << 20;
+const MAIN_STACK_SIZE: usize = 32 << 20;
 
 pub(super) const STOPPED: &str = "Ruby has stopped";
 

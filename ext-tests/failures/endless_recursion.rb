@@ -3,3 +3,4 @@ def descend = descend
 
 at_exit { $!.set_backtrace($!.backtrace.first(1)) }
 descend
+# test: gc-stress 20000

@@ -29,10 +29,6 @@ primitives! {
     ArrayPush = "array_push",
     /// `(array, other)`: appends another Array's elements, and returns `array`.
     ArrayConcat = "array_concat",
-    /// `(array)`
-    ArrayLength = "array_length",
-    /// `(array, index)`
-    ArrayAt = "array_at",
     /// `(first, last, exclusive)`
     RangeNew = "range_new",
     /// `(hash, value)`: adds the pairs of `**value`, and returns `hash`.

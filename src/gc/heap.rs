@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::ptr::NonNull;
 use std::time::{Duration, Instant};
 
+use balas_machine::reserve;
+
 use crate::large::LargeSpace;
 use crate::page::{self, Bitmap, Kind, MAX_CELL, PAGE_SIZE, Page, SizeClass};
 use crate::policy::Policy;
@@ -173,7 +175,7 @@ pub fn allocate_buffer(kind: Kind, size: usize) -> Option<(NonNull<u8>, usize)> 
 fn allocate_large(kind: Kind, size: usize) -> Option<NonNull<u8>> {
     collect_if_due();
     let start = heap().large.allocate(kind, size).or_else(|| {
-        collect(Collection::Major);
+        make_room();
         heap().large.allocate(kind, size)
     })?;
     heap().policy.allocated(size);
@@ -204,11 +206,29 @@ fn claim(kind: Kind, class: SizeClass) -> bool {
     }
     collect_if_due();
     let has_claimed = heap().claim_cells(kind, class) || {
-        collect(Collection::Major);
-        heap().claim_cells(kind, class)
+        make_room();
+        heap().claim_cells(kind, class) || (reserve::tap(0) && heap().claim_cells(kind, class))
     };
     // SAFETY: the heap's lock guards the runs.
     has_claimed && (unsafe { (*bump(kind, class)).cursor != (*bump(kind, class)).limit } || refill(kind, class))
+}
+
+/// Frees all that it can, because an allocation has failed.
+#[cold]
+pub fn make_room() {
+    if !heap().disabled {
+        collect(Collection::Major);
+    }
+    unmap_empty_chunks();
+}
+
+/// Gives address space back to the system, so that it can serve something other than cells.
+pub fn unmap_empty_chunks() {
+    let heap = heap();
+    if heap.running.is_none() {
+        page::unmap_whole_chunks(&mut heap.free_pages);
+        heap.all_pages.retain(|page| page.is_mapped());
+    }
 }
 
 /// Counts memory that objects own outside the heap, so that it brings the next collection nearer.

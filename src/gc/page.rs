@@ -159,7 +159,7 @@ impl Page {
     #[inline(always)]
     pub fn header<'a>(self) -> &'a mut Header {
         let start = self.0.as_ptr() as usize;
-        // SAFETY: chunks are never unmapped, and the heap's lock excludes other threads.
+        // SAFETY: no page is kept once its chunk is unmapped, and the heap's lock excludes other threads.
         unsafe { &mut *((start & !(CHUNK_SIZE - 1)) as *mut Header).add(start / PAGE_SIZE % PAGES) }
     }
 
@@ -176,6 +176,10 @@ impl Page {
             allocated: Bitmap::EMPTY,
             needs_finalizer: Bitmap::EMPTY,
         };
+    }
+
+    pub fn is_mapped(self) -> bool {
+        is_in_chunk(self.0.as_ptr() as usize)
     }
 
     /// Lets the system take back the memory of an empty page.
@@ -237,4 +241,19 @@ pub fn map_chunk(huge_pages: bool) -> Option<impl Iterator<Item = Page>> {
         CHUNKS[start / CHUNK_SIZE / 8] |= 1 << (start / CHUNK_SIZE % 8);
         Some((HEADER_PAGES..PAGES).rev().map(move |index| Page::containing(start + index * PAGE_SIZE)))
     }
+}
+
+/// Unmaps each chunk that has all its pages among the empty `pages`, and takes those out of the list.
+pub fn unmap_whole_chunks(pages: &mut Vec<Page>) {
+    let chunk_of = |page: &Page| page.0.as_ptr() as usize / CHUNK_SIZE;
+    pages.sort_unstable_by_key(|page| std::cmp::Reverse(page.0));
+    for whole in pages.chunk_by(|a, b| chunk_of(a) == chunk_of(b)).filter(|run| run.len() == PAGES - HEADER_PAGES) {
+        let chunk = chunk_of(&whole[0]);
+        // SAFETY: the chunk holds no cell; the heap's lock guards the table.
+        unsafe {
+            CHUNKS[chunk / 8] &= !(1 << (chunk % 8));
+            libc::munmap((chunk * CHUNK_SIZE) as *mut _, CHUNK_SIZE);
+        }
+    }
+    pages.retain(|page| page.is_mapped());
 }

@@ -80,7 +80,7 @@ struct Variant {
     memoizing: OnceCell<Option<Box<Program>>>,
     /// Interpreted attempts left before the program is compiled to machine code.
     countdown: Cell<u32>,
-    code: Cell<Option<Code>>,
+    code: OnceCell<Code>,
 }
 
 impl Variant {
@@ -160,7 +160,7 @@ impl Regex {
         if variant.countdown.replace(0) > 0 {
             let prefilter = self.prefilter(variant);
             prefilter.starts(&variant.program);
-            variant.code.set(Code::compile(&variant.program, prefilter));
+            _ = Code::compile(&variant.program, prefilter).map(|code| variant.code.set(code));
         }
     }
 

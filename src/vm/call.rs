@@ -4,10 +4,9 @@ use std::cell::Cell;
 
 use crate::bind::Arguments;
 use crate::error::arity_error;
-use crate::execution::CURRENT;
 use crate::frame::Activation;
 use crate::{Args, Body, Context, Error, Id, Locked, Named, RArray, RClass, RProc, RString, RStruct, Result, Value};
-use crate::{Values, Visibility, Vm, classes, err, id, interpreter, raise, trace};
+use crate::{Symbol, Values, Visibility, Vm, classes, err, id, interpreter, raise, sym, trace};
 
 /// `$VERBOSE`.
 pub static VERBOSE: Locked<Cell<Value>> = Locked::new(Cell::new(Value::FALSE));
@@ -31,15 +30,6 @@ pub enum Miss {
 
 /// The reason for the `method_missing` in progress, in case it calls `super`.
 pub static LAST_MISS: Locked<Cell<Miss>> = Locked::new(Cell::new(Miss::Undefined));
-
-/// One [`Vm::guard_recursion`] in progress.
-pub struct Recursion {
-    outer: *const Recursion,
-    depth: usize,
-    /// The innermost of the first `SHALLOW` calls, once there are more.
-    last_shallow: *const Recursion,
-    key: (Id, Value, Value),
-}
 
 fn exact_arguments<const N: usize>(args: &Args) -> Result<[Value; N]> {
     args.values().try_into().map_err(|_| arity_error(args.values().len(), N, N))
@@ -95,7 +85,10 @@ impl Vm {
             Body::Send => {
                 self.check_stack(0)?;
                 let Some(name) = args.values().first() else { raise!(ArgumentError, "no method name given") };
-                let name = name.to(self)?;
+                let symbol: Symbol = name.to(self)?;
+                let Some(name) = symbol.existing_id() else {
+                    return self.call_missing(receiver, symbol, &args.skip(1), Miss::Function);
+                };
                 match self.refined_method(receiver.dispatch_class(), name)? {
                     Some(refined) => self.invoke(refined, receiver, &args.skip(1)),
                     None => self.call_with(receiver, name, &args.skip(1)),
@@ -165,12 +158,12 @@ impl Vm {
     }
 
     #[cold]
-    pub fn call_missing(&mut self, receiver: Value, name: Id, args: &Args, miss: Miss) -> Result<Value> {
+    pub fn call_missing(&mut self, receiver: Value, name: impl Named, args: &Args, miss: Miss) -> Result<Value> {
         self.check_stack(0)?;
         let is_default =
             |found: &Context| found.method().is_builtin && found.method().owner == classes::BasicObject.get();
         let handler = receiver.dispatch_class().lookup(id!("method_missing"));
-        match handler.filter(|found| !is_default(found) && name != id!("method_missing")) {
+        match handler.filter(|found| !is_default(found) && name.value() != sym!("method_missing")) {
             Some(handler) => {
                 LAST_MISS.set(miss);
                 self.invoke(handler, receiver, &args.with_values(&Values::joined(&[&[name.value()], args.values()])))
@@ -180,7 +173,7 @@ impl Vm {
     }
 
     /// A NoMethodError has `%name`, `%receiver`, `%args` and `%private_call`.
-    pub fn missing_method_error(&mut self, receiver: Value, name: Id, values: &[Value], miss: Miss) -> Error {
+    pub fn missing_method_error(&mut self, receiver: Value, name: impl Named, values: &[Value], miss: Miss) -> Error {
         let (shown, target) = (name.symbol(), self.describe_receiver(receiver));
         let error = match miss {
             Miss::Variable => err!(NameError, "undefined local variable or method '{shown}' for {target}"),
@@ -189,7 +182,7 @@ impl Vm {
             Miss::Protected => err!(NoMethodError, "protected method '{shown}' called for {target}"),
             Miss::Super => err!(NoMethodError, "super: no superclass method '{shown}' for {target}"),
         };
-        let error = error.about(receiver, name).with(id!("%args"), RArray::from_slice(values));
+        let error = error.about(receiver, shown).with(id!("%args"), RArray::from_slice(values));
         error.with(id!("%private_call"), matches!(miss, Miss::Function | Miss::Variable))
     }
 
@@ -278,38 +271,6 @@ impl Vm {
     pub fn inspect(&mut self, value: impl Into<Value>) -> Result<RString> {
         let shown = self.call(value, id!("inspect"), &[])?;
         self.to_s(shown)
-    }
-
-    /// Runs `body`, unless this stack is already inside a call with the same `kind` and objects: then it gives `None`.
-    pub fn guard_recursion<R>(
-        &mut self,
-        kind: Id,
-        object: Value,
-        paired: Value,
-        body: impl FnOnce(&mut Self) -> Result<R>,
-    ) -> Result<Option<R>> {
-        self.check_stack(0)?;
-        const SHALLOW: usize = 16;
-        /// How many deeper calls, on any stack, have a key with each hash. Most keys need no walk through those.
-        static DEEP: Locked<[Cell<u32>; 4096]> = Locked::new([const { Cell::new(0) }; 4096]);
-        // SAFETY: the list links frames of this function that are still running.
-        let at = |entry: *const Recursion| unsafe { entry.as_ref() };
-        let outer = CURRENT.recursion.get();
-        let depth = at(outer).map_or(0, |outer| outer.depth + 1);
-        let last_shallow = at(outer).filter(|_| depth > SHALLOW).map_or(outer, |outer| outer.last_shallow);
-        let this = Recursion { outer, depth, last_shallow, key: (kind, object, paired) };
-        let count =
-            (depth >= SHALLOW).then(|| &DEEP[crate::object::hash::hash_word(object.bits()) as usize % DEEP.len()]);
-        let innermost = if count.is_some_and(|count| count.get() == 0) { last_shallow } else { outer };
-        if std::iter::successors(at(innermost), |entry| at(entry.outer)).any(|entry| entry.key == this.key) {
-            return Ok(None);
-        }
-        count.iter().for_each(|count| count.update(|count| count + 1));
-        CURRENT.recursion.set(&this);
-        let result = body(self);
-        CURRENT.recursion.set(this.outer);
-        count.iter().for_each(|count| count.update(|count| count - 1));
-        result.map(Some)
     }
 
     /// Prints "file:line: warning: message" through `Warning.warn`, unless `$VERBOSE` is nil.

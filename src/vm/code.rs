@@ -248,7 +248,7 @@ impl MethodCode {
     #[cold]
     fn unpack(self) -> RCode {
         let packed = self.packed.take().expect("a body is packed until it is loaded");
-        let code = heap::without_collection(|| RCode::load_tree(packed.unpack(), self.source));
+        let code = loading(|| RCode::load_tree(packed.unpack(), self.source));
         self.loaded.set(Some(code));
         code
     }
@@ -281,7 +281,7 @@ fn repeated<T>(count: usize, make: impl FnMut() -> T) -> Box<[T]> {
 
 impl RCode {
     pub fn load(bytecode: Code, source: Source) -> Self {
-        let code = heap::without_collection(|| Self::load_tree(bytecode, source));
+        let code = loading(|| Self::load_tree(bytecode, source));
         balas_gc::collect_if_due();
         code
     }
@@ -439,4 +439,9 @@ fn build(vm: &mut Vm, literal: &Literal) -> Result<Value> {
         }
         Literal::Encoding(index) => vm.primitive(id!("encoding_object"), &[(*index).into()])?,
     })
+}
+
+/// Loading recurses as deeply as the bodies nest, which what is left of a fiber's stack might not bear.
+fn loading(load: impl FnOnce() -> RCode) -> RCode {
+    heap::without_collection(|| balas_bytecode::on_parser_stack(load)).unwrap_or_else(|_| heap::out_of_memory())
 }

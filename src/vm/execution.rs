@@ -38,6 +38,8 @@ impl Vm {
         POLL_LIMIT.store(CURRENT.stack_limit.get(), Ordering::SeqCst);
         crate::sampling::adjust();
         crate::object::data::run_deferred_frees();
+        // Whatever else asked for this poll still waits.
+        crate::shortage::poll().inspect_err(|_| request_interrupt())?;
         match crate::native::find_primitive(id!("handle_interrupts")) {
             Some(_) => self.primitive(id!("handle_interrupts"), &[]).map(drop),
             None => Ok(()),
@@ -94,7 +96,7 @@ pub struct Execution {
     /// Whoever saves this state must mark it.
     pub errinfo: Cell<Value>,
     /// The innermost [`Vm::guard_recursion`] on this stack.
-    pub recursion: Cell<*const crate::call::Recursion>,
+    pub recursion: Cell<*const crate::recursion::Recursion>,
     /// A thread or fiber shares no `$~` or `$_` with the scope that its block came from: this is that scope, and the
     /// one that holds them instead. The stack keeps both alive.
     pub own_specials: Cell<Option<[crate::env::Env; 2]>>,

@@ -333,7 +333,7 @@ pub fn without_collection<R>(body: impl FnOnce() -> R) -> R {
     result
 }
 
-/// For allocations whose size no program chose.
+/// For an allocation that cannot report failure, once the reserve has not been enough.
 #[cold]
 pub fn out_of_memory() -> ! {
     eprintln!("[FATAL] failed to allocate memory");
@@ -480,6 +480,7 @@ payload_handle!(Gc);
 pub(crate) use payload_handle;
 
 pub(crate) fn start_collecting() {
+    crate::shortage::start();
     gc::set_client(gc::Client { mark_roots, trace: trace_object, prune, finalize, fault_in, describe });
 }
 

@@ -24,8 +24,10 @@ pub mod ivar;
 pub mod native;
 pub mod object;
 mod primitives;
+mod recursion;
 pub mod sampling;
 pub mod shape;
+pub mod shortage;
 pub mod symbol;
 pub mod trace;
 pub mod value;
@@ -67,7 +69,8 @@ pub mod prelude {
 pub unsafe fn start<'a>(first_names: &[&[u8]]) -> Result<&'a mut Vm> {
     // SAFETY: no other thread knows of the VM yet.
     let vm = unsafe { Vm::assume_locked() };
-    execution::Execution::for_stack(balas_machine::thread_stack()).install();
+    // CRuby keeps Ruby's frames apart from the machine stack, and its native frames are smaller.
+    execution::Execution::for_stack(balas_machine::enlarged_thread_stack(4)).install();
     class::builtin::create_all(first_names);
     native::install(vm)?;
     heap::start_collecting();

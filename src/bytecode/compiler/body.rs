@@ -8,8 +8,8 @@ use ruby_prism::{ConstantList, Location, Node};
 use super::{Compiler, Dest};
 use crate::{Code, CodeKind, HandlerKind, Name, Op, OuterScope, Reg, Span};
 
-/// Whoever loads or drops a [`Code`] recurses over its children, on an ordinary stack.
-const MAX_BODY_NESTING: usize = 1000;
+/// Whoever walks or drops a [`Code`] recurses over its children, on an ordinary stack.
+const MAX_BODY_NESTING: usize = 2600;
 
 /// Until layout, the target of a jump is one of these.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -191,7 +191,9 @@ impl<'pr> Compiler<'_, 'pr> {
         self.primitive(None, Primitive::CheckDeconstructed, &[Operand::Reg(array)]);
         self.bind(known);
         self.demand(array, attempt, Some("%p does not respond to #deconstruct"), &[Operand::Reg(attempt.subject)]);
-        (array, self.primitive_value(Primitive::ArrayLength, &[Operand::Reg(array)]))
+        let length = self.temporary();
+        self.send(Some(length), array, "length", &[]);
+        (array, length)
     }
 
     fn demand_length(&mut self, array: Reg, length: Reg, count: usize, open: bool, attempt: Attempt) {
@@ -210,7 +212,9 @@ impl<'pr> Compiler<'_, 'pr> {
     fn element_pattern(&mut self, node: &Node<'pr>, array: Reg, base: Option<Reg>, offset: i32, attempt: Attempt) {
         self.scoped(|this| {
             let index = this.offset(base, offset);
-            let element = this.primitive_value(Primitive::ArrayAt, &[Operand::Reg(array), index]);
+            let element = this.temporary();
+            this.load_operand(element, index);
+            this.binary(Some(element), Operator::Index, array, element, false);
             this.pattern(node, attempt.on(element));
         });
     }

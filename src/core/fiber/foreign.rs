@@ -12,8 +12,8 @@ use balas_vm::execution::Execution;
 use balas_vm::prelude::*;
 
 use super::RFiber;
+use crate::thread::STACK_SIZE;
 
-const SIZE: usize = 8 << 20;
 /// How much of a stack of unknown size nested callbacks may take.
 const FOREIGN_ALLOWANCE: usize = 32 << 10;
 /// With less than this left of a thread's own stack, a callback stays on Ruby's.
@@ -100,7 +100,8 @@ static SPARES: Locked<RefCell<Vec<StackMemory>>> = Locked::new(RefCell::new(Vec:
 /// Runs `body` on a stack with no frames. The caller has the lock, and every stack that holds values is suspended.
 pub fn on_spare_stack<R>(body: impl FnOnce() -> R) -> R {
     let spare = SPARES.borrow_mut().pop();
-    let mut stack = spare.or_else(|| StackMemory::new(SIZE).ok()).unwrap_or_else(|| balas_vm::heap::out_of_memory());
+    let mut stack =
+        spare.or_else(|| StackMemory::new(STACK_SIZE).ok()).unwrap_or_else(|| balas_vm::heap::out_of_memory());
     Execution::for_stack(stack.bounds()).install();
     let result = stack.run(|host_top| away_from_host(host_top, body));
     SPARES.borrow_mut().push(stack);

@@ -3,11 +3,11 @@
 use std::cell::{Cell, RefCell};
 
 use balas_gc::Collection;
-use balas_machine::StackMemory;
+use balas_machine::{StackMemory, reserve};
 use balas_vm::prelude::*;
 
-/// Less than a huge page, so that a stack takes only the memory that it touches.
-const SIZE: usize = 1536 << 10;
+/// Enough for any recursion to get as deep as in CRuby. Only the part that is used takes memory.
+const SIZE: usize = 2560 << 10;
 /// About what a fiber touches, which is what it counts as towards the next collection.
 const TYPICAL_USE: usize = 16 << 10;
 const POOL_LIMIT: usize = 256;
@@ -48,8 +48,20 @@ impl PooledStack {
 impl Drop for PooledStack {
     fn drop(&mut self) {
         let mut pool = POOL.borrow_mut();
-        pool.truncate(POOL_LIMIT - 1);
+        pool.truncate(if reserve::is_tapped() { 0 } else { POOL_LIMIT - 1 });
         pool.extend(self.0.take());
         IN_USE.set(IN_USE.get() - 1);
     }
+}
+
+/// When memory is short, the pool keeps only the stack that may still be running.
+#[init]
+fn yield_to_shortage(_: &mut Vm) -> Result<()> {
+    balas_vm::heap::add_pruner(|| {
+        if reserve::is_tapped() {
+            let mut pool = POOL.borrow_mut();
+            *pool = pool.pop().into_iter().collect();
+        }
+    });
+    Ok(())
 }

@@ -8,17 +8,23 @@ use crate::numeric::coerce;
 
 #[method(Integer, "&")]
 pub fn and(vm: &mut Vm, integer: Int, other: Value) -> Result<Value> {
-    other.cast().map_or_else(|| coerce::bitwise(vm, integer, id!("&"), other), |it| Ok((integer & it).value()))
+    other
+        .cast()
+        .map_or_else(|| coerce::bitwise(vm, integer, id!("&"), other), |it| Ok((integer & Int::with_room(it)?).value()))
 }
 
 #[method(Integer, "|")]
 pub fn or(vm: &mut Vm, integer: Int, other: Value) -> Result<Value> {
-    other.cast().map_or_else(|| coerce::bitwise(vm, integer, id!("|"), other), |it| Ok((integer | it).value()))
+    other
+        .cast()
+        .map_or_else(|| coerce::bitwise(vm, integer, id!("|"), other), |it| Ok((integer | Int::with_room(it)?).value()))
 }
 
 #[method(Integer, "^")]
 pub fn xor(vm: &mut Vm, integer: Int, other: Value) -> Result<Value> {
-    other.cast().map_or_else(|| coerce::bitwise(vm, integer, id!("^"), other), |it| Ok((integer ^ it).value()))
+    other
+        .cast()
+        .map_or_else(|| coerce::bitwise(vm, integer, id!("^"), other), |it| Ok((integer ^ Int::with_room(it)?).value()))
 }
 
 #[method(Integer, "~")]

@@ -8,6 +8,7 @@ use balas_vm::convert::Integer;
 use balas_vm::error::no_memory;
 use balas_vm::interpreter::operators::{floor_div, floor_mod};
 use balas_vm::prelude::*;
+use balas_vm::shortage;
 use dashu_int::ops::{BitTest, DivRem, Gcd, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
@@ -17,13 +18,18 @@ pub struct Int(Value);
 
 /// The reference refuses powers beyond this size; anything else that large would exhaust memory.
 pub const MAX_BITS: u128 = 1 << 34;
+/// The reserve of memory covers work on anything smaller.
+const LARGE_BITS: u128 = 1 << 26;
 
 /// Fails unless there is memory for a result of this size, because the big-integer library aborts when there is none.
 /// It asks for several times as much: sums and masks of the result make copies without asking.
 pub fn reserve_bits(bits: u128) -> Result<()> {
     const COPIES: usize = 6;
-    let is_available = || Vec::<u8>::new().try_reserve_exact((bits / 8) as usize * COPIES).is_ok();
-    if bits < 1 << 26 || (bits <= 2 * MAX_BITS && is_available()) { Ok(()) } else { Err(no_memory()) }
+    match bits {
+        ..LARGE_BITS => Ok(()),
+        _ if bits > 2 * MAX_BITS => Err(no_memory()),
+        _ => shortage::require_room((bits / 8) as usize * COPIES),
+    }
 }
 
 impl Int {
@@ -51,6 +57,12 @@ impl Int {
             Some(bignum) => Cow::Borrowed(bignum.get()),
             None => Cow::Owned(self.fixnum().unwrap_or_default().into()),
         }
+    }
+
+    /// Fails unless there is memory for arithmetic on this number.
+    #[inline(always)]
+    pub fn with_room(self) -> Result<Self> {
+        if self.0.is_fixnum() { Ok(self) } else { reserve_bits(self.bits() as u128).map(|()| self) }
     }
 
     pub fn magnitude(self) -> UBig {
@@ -241,7 +253,7 @@ impl Cast for Int {
 impl FromValue for Int {
     #[inline(always)]
     fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
-        value.to(vm).map(|Integer(value)| Self(value))
+        value.to(vm).and_then(|Integer(value)| Self(value).with_room())
     }
 }
 

@@ -17,13 +17,13 @@ use crate::numeric::{self, Number, coerce, zero_division};
 use crate::{float, rational};
 
 pub fn nonzero(divisor: Int) -> Result<Int> {
-    if divisor.is_zero() { Err(zero_division()) } else { Ok(divisor) }
+    if divisor.is_zero() { Err(zero_division()) } else { divisor.with_room() }
 }
 
 #[method(Integer, "+")]
 pub fn add(vm: &mut Vm, integer: Int, other: Value) -> Result<Value> {
     match Number::of(other) {
-        Number::Integer(other) => Ok((integer + other).value()),
+        Number::Integer(other) => Ok((integer + other.with_room()?).value()),
         Number::Float(other) => Ok((integer.to_f64() + other).into()),
         Number::Complex(other) => crate::complex::add(vm, other, integer.value()),
         _ => coerce::binary(vm, integer, id!("+"), other),
@@ -33,7 +33,7 @@ pub fn add(vm: &mut Vm, integer: Int, other: Value) -> Result<Value> {
 #[method(Integer, "-")]
 pub fn sub(vm: &mut Vm, integer: Int, other: Value) -> Result<Value> {
     match Number::of(other) {
-        Number::Integer(other) => Ok((integer - other).value()),
+        Number::Integer(other) => Ok((integer - other.with_room()?).value()),
         Number::Float(other) => Ok((integer.to_f64() - other).into()),
         _ => coerce::binary(vm, integer, id!("-"), other),
     }
@@ -268,7 +268,7 @@ fn coerce_with(vm: &mut Vm, integer: Value, other: Value) -> Result<(Value, Valu
 }
 
 pub fn exact_integer(value: Value) -> Result<Int> {
-    value.cast().ok_or_else(|| err!(TypeError, "not an integer"))
+    value.cast().map_or_else(|| Err(err!(TypeError, "not an integer")), Int::with_room)
 }
 
 #[method(Integer)]

@@ -45,6 +45,7 @@ pub fn parse(text: &[u8], radix: i32, is_strict: bool) -> Result<Option<Int>> {
     if digits.is_empty() || (is_strict && !skip_space(rest).is_empty()) {
         return Ok(None);
     }
+    super::reserve_bits(digits.len() as u128 * 6)?;
     let magnitude = from_digits(digits, radix);
     Ok(Some(if is_negative { -magnitude } else { magnitude }))
 }

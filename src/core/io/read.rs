@@ -30,7 +30,7 @@ pub fn output_buffer(vm: &mut Vm, given: Option<Nilable<RString>>) -> Result<RSt
 
 /// One system call that appends at most `most` bytes to `into`.
 pub fn read_into(fd: i32, into: RString, most: usize, offset: Option<i64>) -> std::io::Result<usize> {
-    let (builder, no_memory) = (into.builder(), |_| std::io::Error::from_raw_os_error(libc::ENOMEM));
+    let (builder, no_memory) = (into.builder(), |_| std::io::Error::from_raw_os_error(sys::NO_ROOM_FOR_RESULT));
     if most > into.capacity() - into.len() && most <= SCRATCH_SIZE {
         // Often far less comes than was asked for, and the string should not keep the room.
         let mut scratch = SCRATCH.borrow_mut();
@@ -88,7 +88,7 @@ impl Stream {
                 // Another thread has filled it while this one waited.
                 Ok(()) if self.read_buffer.len() > before => Ok(1),
                 Ok(()) => self.read_buffer.read_from(fd),
-                Err(_) => Err(std::io::Error::from_raw_os_error(libc::ENOMEM)),
+                Err(_) => Err(std::io::Error::from_raw_os_error(sys::NO_ROOM_FOR_RESULT)),
             })?,
         };
         read.map(|count| count > 0).map_err(|error| {

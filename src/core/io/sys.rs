@@ -227,11 +227,17 @@ pub fn errno_of(error: &io::Error) -> c_int {
 /// "No such file or directory @ function - detail". An empty function and a nil detail are left out.
 #[cold]
 pub fn error(vm: &mut Vm, errno: c_int, function: &str, detail: impl Into<Value>) -> Error {
+    if errno == NO_ROOM_FOR_RESULT {
+        return balas_vm::error::no_memory();
+    }
     let detail = detail.into();
     let function = (!function.is_empty() && !detail.is_nil()).then_some(function);
     let values = [detail, errno.into(), function.into()];
     vm.call(classes::SystemCallError.get(), id!("new"), &values).map_or_else(|error| error, Error::raised)
 }
+
+/// In place of an `errno`: the String for a call's result could not grow.
+pub const NO_ROOM_FOR_RESULT: c_int = c_int::MAX;
 
 /// Raises a system call's failure as its `Errno` exception.
 pub trait OrRaise<T>: Sized {

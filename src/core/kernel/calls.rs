@@ -1,5 +1,6 @@
 //! Calling a method by name, and asking whether that would work.
 
+use balas_vm::call::Miss;
 use balas_vm::prelude::*;
 
 use crate::language::refinements;
@@ -7,7 +8,10 @@ use crate::language::refinements;
 #[method(Kernel)]
 fn public_send(vm: &mut Vm, object: Value, args: Args) -> Result<Value> {
     let Some(name) = args.values().first() else { raise!(ArgumentError, "no method name given") };
-    let name = name.to(vm)?;
+    let symbol: Symbol = name.to(vm)?;
+    let Some(name) = symbol.existing_id() else {
+        return vm.call_missing(object, symbol, &args.skip(1), Miss::Undefined);
+    };
     match refinements::find_for_caller(vm, object.dispatch_class(), name) {
         Some(refined) if refined.method().visibility == Visibility::Public => vm.invoke(refined, object, &args.skip(1)),
         _ => vm.call_public(object, name, &args.skip(1)),

@@ -20,6 +20,10 @@ pub struct Program {
     pub encoding: Encoding,
 }
 
+/// Memory for the tree of ordinary source.
+const ROOM_PER_SOURCE_BYTE: usize = 32;
+const MIN_ROOM: usize = 32 << 10;
+
 struct Interner;
 
 impl Host for Interner {
@@ -30,6 +34,8 @@ impl Host for Interner {
 
 /// Compiles `source`, and prints its warnings. `real_path` is the file that it came from, or that an `eval` names.
 pub fn compile(vm: &mut Vm, source: &[u8], options: &Options, real_path: Option<RString>) -> Result<Program> {
+    // Prism aborts when `malloc` fails.
+    balas_vm::shortage::require_room(source.len().saturating_mul(ROOM_PER_SOURCE_BYTE) + MIN_ROOM)?;
     let path = RString::interned(&options.path, options.path_encoding);
     let coverage = coverage::request_for(options);
     let covered = coverage.map(|coverage| Options { coverage, ..options.clone() });
@@ -89,6 +95,7 @@ fn report(vm: &mut Vm, path: RString, warnings: &[Warning]) -> Result<()> {
 /// A malformed regexp literal is a syntax error, even where it never runs.
 fn check_regexps(vm: &mut Vm, root: RCode) -> Result<()> {
     use balas_bytecode::{Literal, Op};
+    vm.check_stack(0)?;
     let bytecode = &root.payload().bytecode;
     if bytecode.literals.iter().any(|literal| matches!(literal, Literal::Regexp { .. })) {
         for (op, line) in bytecode.ops.iter().zip(&bytecode.lines) {

@@ -85,7 +85,11 @@ impl Writer {
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> Result<()> {
-        self.count(bytes.len()).map(|()| self.out.extend_from_slice(bytes))
+        self.count(bytes.len())?;
+        // With room for the tags that follow, so that they do not double a huge buffer.
+        self.out.try_reserve(bytes.len() + (1 << 10)).map_err(|_| balas_vm::error::no_memory())?;
+        self.out.extend_from_slice(bytes);
+        Ok(())
     }
 
     fn bignum(&mut self, integer: &IBig) -> Result<()> {

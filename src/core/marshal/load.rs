@@ -253,6 +253,7 @@ impl Reader {
 
     fn value(&mut self, vm: &mut Vm) -> Result<Value> {
         vm.check_stack(0)?;
+        self.objects.reserve(1)?;
         let mut prefixes = Prefixes::default();
         let (mut object, is_reported) = loop {
             match self.source.byte(vm)? {
@@ -318,7 +319,11 @@ impl Reader {
             tag::REGEXP => self.regexp(vm, prefixes)?,
             tag::FLOAT => self.source.bytes(vm).and_then(|text| parse_float(vm, text))?.into(),
             tag::BIGNUM => {
-                let (sign, words) = (self.source.byte(vm)?, self.source.count(vm)?);
+                let sign = self.source.byte(vm)?;
+                if !matches!(sign, b'+' | b'-') {
+                    raise!(ArgumentError, "invalid Bignum sign");
+                }
+                let words = self.source.count(vm)?;
                 let magnitude = IBig::from(UBig::from_le_bytes(self.source.take(vm, words * 2)?));
                 if sign == b'-' { -magnitude } else { magnitude }.into()
             }

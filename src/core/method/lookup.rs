@@ -8,22 +8,23 @@ use crate::language::refinements;
 use crate::module::reflection::undefined_method;
 
 /// `receiver` is undefined for an UnboundMethod.
-pub fn find(vm: &mut Vm, class: RClass, receiver: Value, name: Id, only_public: bool) -> Result<MethodObject> {
-    crate::load::gems::prepare_to_copy(vm, name)?;
-    if let Some(context) = refinements::find_for_caller(vm, class, name) {
+pub fn find(vm: &mut Vm, class: RClass, receiver: Value, name: impl Named, only_public: bool) -> Result<MethodObject> {
+    let known = name.symbol().existing_id();
+    known.map_or(Ok(()), |name| crate::load::gems::prepare_to_copy(vm, name))?;
+    if let Some(context) = known.and_then(|name| refinements::find_for_caller(vm, class, name)) {
         return Ok(Reference { receiver, context, class, owner: context.method().owner }.wrap());
     }
-    let Some(context) = class.lookup(name) else {
+    let Some(context) = known.and_then(|name| class.lookup(name)) else {
         if receiver.is_undef()
             || !crate::kernel::calls::ask_respond_to_missing(vm, receiver, name.symbol(), !only_public)?
         {
             return Err(undefined_method(class, name));
         }
-        let method = Method::create(class, name, Body::Undefined, Visibility::Public, false);
+        let method = Method::create(class, name.symbol().id(), Body::Undefined, Visibility::Public, false);
         let context = Context::of(Found { method, host: class, is_prepended: false });
         return Ok(Reference { receiver, context, class, owner: class }.wrap());
     };
-    let method = context.method();
+    let (method, name) = (context.method(), name.symbol().id());
     if only_public && method.visibility != Visibility::Public {
         let kind = if class.is_class() { "class" } else { "module" };
         let visibility = if method.visibility == Visibility::Private { "private" } else { "protected" };
@@ -36,12 +37,12 @@ pub fn find(vm: &mut Vm, class: RClass, receiver: Value, name: Id, only_public: 
 }
 
 #[method(Kernel)]
-pub fn method(vm: &mut Vm, object: Value, name: Id) -> Result<MethodObject> {
+pub fn method(vm: &mut Vm, object: Value, name: Symbol) -> Result<MethodObject> {
     find(vm, object.dispatch_class(), object, name, false)
 }
 
 #[method(Kernel)]
-fn public_method(vm: &mut Vm, object: Value, name: Id) -> Result<MethodObject> {
+fn public_method(vm: &mut Vm, object: Value, name: Symbol) -> Result<MethodObject> {
     find(vm, object.dispatch_class(), object, name, true)
 }
 
@@ -56,11 +57,11 @@ fn singleton_method(vm: &mut Vm, object: Value, name: Id) -> Result<MethodObject
 }
 
 #[method(Module)]
-fn instance_method(vm: &mut Vm, module: RClass, name: Id) -> Result<MethodObject> {
+fn instance_method(vm: &mut Vm, module: RClass, name: Symbol) -> Result<MethodObject> {
     find(vm, module, Value::UNDEF, name, false)
 }
 
 #[method(Module)]
-fn public_instance_method(vm: &mut Vm, module: RClass, name: Id) -> Result<MethodObject> {
+fn public_instance_method(vm: &mut Vm, module: RClass, name: Symbol) -> Result<MethodObject> {
     find(vm, module, Value::UNDEF, name, true)
 }

@@ -10,10 +10,10 @@ fn wrong_name(module: RClass, name: RString) -> Error {
     err!(NameError, "wrong constant name {name}").about(module, name)
 }
 
-fn constant_name(vm: &mut Vm, module: RClass, name: Value) -> Result<Id> {
+fn constant_name(vm: &mut Vm, module: RClass, name: Value) -> Result<Symbol> {
     let symbol: Symbol = name.to(vm)?;
     if is_constant_name(symbol.name()) {
-        Ok(symbol.id())
+        Ok(symbol)
     } else {
         Err(wrong_name(module, symbol.name()).about(module, name))
     }
@@ -27,8 +27,8 @@ fn walk<T>(
     mut module: RClass,
     path: Value,
     inherit: Option<bool>,
-    step: fn(&mut Vm, RClass, Id, Reach) -> Result<Option<Value>>,
-    last: fn(&mut Vm, RClass, Id, Reach) -> Result<Option<T>>,
+    step: fn(&mut Vm, RClass, Symbol, Reach) -> Result<Option<Value>>,
+    last: fn(&mut Vm, RClass, Symbol, Reach) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
     let inherit = inherit.unwrap_or(true);
     let mut reach = if inherit { Reach::Everywhere } else { Reach::Own };
@@ -65,18 +65,23 @@ fn walk<T>(
 
 /// A miss goes to `const_missing`.
 #[inline(always)]
-fn value_or_missing(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<Option<Value>> {
+fn value_or_missing(vm: &mut Vm, module: RClass, name: Symbol, reach: Reach) -> Result<Option<Value>> {
+    let Some(name) = name.existing_id() else {
+        return vm.call(module, id!("const_missing"), &[name.value()]).map(Some);
+    };
     let found = module.find_constant(vm, name, reach, true)?;
     Ok(Some(module.use_constant(vm, name, found)?.0))
 }
 
-fn loaded_value(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<Option<Value>> {
+fn loaded_value(vm: &mut Vm, module: RClass, name: Symbol, reach: Reach) -> Result<Option<Value>> {
+    let Some(name) = name.existing_id() else { return Ok(None) };
     Ok(module.find_constant(vm, name, reach, true)?.map(|(_, constant)| constant.value))
 }
 
 /// The entry, without running its autoload.
 #[inline(always)]
-fn entry(vm: &mut Vm, module: RClass, name: Id, reach: Reach) -> Result<Option<Constant>> {
+fn entry(vm: &mut Vm, module: RClass, name: Symbol, reach: Reach) -> Result<Option<Constant>> {
+    let Some(name) = name.existing_id() else { return Ok(None) };
     Ok(module.find_constant(vm, name, reach, false)?.map(|(_, constant)| constant))
 }
 
@@ -101,7 +106,7 @@ fn const_source_location(vm: &mut Vm, module: RClass, path: Value, inherit: Opti
 #[method(Module)]
 pub fn const_set(vm: &mut Vm, module: RClass, name: Value, value: Value) -> Result<Value> {
     let name = constant_name(vm, module, name)?;
-    module.set_constant(vm, name, value).map(|()| value)
+    module.set_constant(vm, name.id(), value).map(|()| value)
 }
 
 #[method(Module)]

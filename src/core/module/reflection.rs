@@ -3,9 +3,9 @@
 use balas_vm::heap::OrderedMap;
 use balas_vm::prelude::*;
 
-pub fn undefined_method(module: RClass, name: Id) -> Error {
+pub fn undefined_method(module: RClass, name: impl Named) -> Error {
     let kind = if module.is_class() { "class" } else { "module" };
-    err!(NameError, "undefined method '{}' for {kind} '{module}'", name.symbol()).about(module, name)
+    err!(NameError, "undefined method '{}' for {kind} '{module}'", name.symbol()).about(module, name.value())
 }
 
 const VISIBLE: &[Visibility] = &[Visibility::Public, Visibility::Protected];

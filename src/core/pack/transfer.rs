@@ -140,7 +140,7 @@ pub fn uudecode(text: &[u8]) -> (Vec<u8>, usize) {
         let end = (out.len() + usize::from((length - b' ') & 63)).min(text.len() * 3 / 4);
         while out.len() < end && !rest.is_empty() {
             let digits = [(); 4].map(|()| match rest {
-                [byte @ ..b'a', after @ ..] if !matches!(byte, b'\r' | b'\n') => {
+                [byte @ b' '..b'a', after @ ..] => {
                     rest = after;
                     byte.wrapping_sub(b' ') & 63
                 }
@@ -178,5 +178,6 @@ pub fn decode_quoted(text: &[u8]) -> (Vec<u8>, usize) {
         };
     }
     out.extend_from_slice(rest);
-    (out, text.len())
+    let escape = rest.iter().take(1).chain(rest.get(1).filter(|byte| byte.is_ascii_hexdigit()));
+    (out, text.len() - rest.len() + escape.count())
 }

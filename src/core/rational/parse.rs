@@ -17,11 +17,20 @@ fn exact_value(literal: &Literal) -> Result<Parts> {
     Ok(if exponent.is_negative() { (digits, scale) } else { (digits * scale, Int::ONE) })
 }
 
+/// Unlike a Float, it has no exponent after a point that no digit follows.
+fn scan(text: &[u8]) -> Option<Literal<'_>> {
+    let literal = Literal::scan(text, 10)?;
+    Some(match text[literal.whole.len()..].strip_prefix(b".").filter(|_| literal.fraction.is_empty()) {
+        Some(rest) => Literal { exponent: &[], exponent_is_negative: false, rest, ..literal },
+        None => literal,
+    })
+}
+
 /// The number that the text starts with or, if `is_strict`, consists of.
 pub fn parse(text: &[u8], is_strict: bool) -> Result<Option<RRational>> {
     let (is_negative, unsigned) = split_sign(skip_space(text));
-    let Some(above) = Literal::scan(unsigned, 10) else { return Ok(None) };
-    let below = above.rest.strip_prefix(b"/").and_then(|rest| Literal::scan(rest, 10));
+    let Some(above) = scan(unsigned) else { return Ok(None) };
+    let below = above.rest.strip_prefix(b"/").and_then(scan);
     if is_strict && !skip_space(below.as_ref().unwrap_or(&above).rest).is_empty() {
         return Ok(None);
     }

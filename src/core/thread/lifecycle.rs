@@ -13,7 +13,8 @@ use super::{LIVING, RThread, Status, Thread, current, events, group, interrupts,
 use crate::exception::{report_uncaught, write_error};
 use crate::fiber;
 
-const STACK_SIZE: usize = 8 << 20;
+/// Enough for any recursion to get as deep as in CRuby. Only the part that is used takes memory.
+pub const STACK_SIZE: usize = 20 << 20;
 
 static IS_SHUTTING_DOWN: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
@@ -35,6 +36,8 @@ fn launch(thread: RThread, body: RProc, args: &Args) -> Result<RThread> {
     } else if IS_SHUTTING_DOWN.get() {
         raise!(ThreadError, "can't alloc thread");
     }
+    // A new thread that cannot allocate ends the process before it runs any code of ours.
+    balas_vm::shortage::require_room(STACK_SIZE + (1 << 20))?;
     thread.body.set(Some(body));
     // It holds the arguments until it has a result.
     thread.value.set(RArray::from_slice(args.values()).value());

@@ -30,17 +30,18 @@ fn define_classes(_: &mut Vm) -> Result<()> {
     Ok(())
 }
 
-fn append(queue: RQueue, item: Value) {
+fn append(queue: RQueue, item: Value) -> Result<()> {
+    queue.items.borrow_mut().try_reserve(1).map_err(|_| balas_vm::error::no_memory())?;
     queue.items.borrow_mut().push_back(item);
     queue.value().wrote_element(item, length(queue));
+    Ok(())
 }
 
 #[method(Thread::Queue, private)]
 fn initialize(vm: &mut Vm, queue: RQueue, initial: Option<Value>) -> Result<()> {
     let initial = initial.map(|initial| initial.convert::<RArray>(vm, "Array", id!("to_a"))).transpose()?;
     queue.items.take();
-    initial.into_iter().flat_map(RArray::iter).for_each(|item| append(queue, item));
-    Ok(())
+    initial.into_iter().flat_map(RArray::iter).try_for_each(|item| append(queue, item))
 }
 
 #[method(Thread::Queue, "length", "size")]
@@ -89,7 +90,7 @@ fn push(vm: &mut Vm, queue: RQueue, item: Value) -> Result<RQueue> {
     if is_closed(queue) {
         raise!(ClosedQueueError, "queue closed");
     }
-    append(queue, item);
+    append(queue, item)?;
     queue.poppers.wake_one(vm, queue.value()).map(|()| queue)
 }
 

@@ -33,6 +33,29 @@ pub fn thread_stack() -> Range<usize> {
     low as usize..low as usize + size
 }
 
+/// As [`thread_stack`], but the stack that the process started on is first made `factor` times as large, if there is
+/// room below it. The limit that child processes inherit does not change.
+pub fn enlarged_thread_stack(factor: usize) -> Range<usize> {
+    const GUARD: usize = 64 << 10;
+    let stack = thread_stack();
+    let extra = stack.len().saturating_mul(factor - 1);
+    let Some(guard) = stack.start.checked_sub(extra.saturating_add(GUARD)).filter(|_| extra <= 1 << 30) else {
+        return stack;
+    };
+    let flags =
+        libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_STACK | libc::MAP_FIXED_NOREPLACE;
+    // SAFETY: the far end of the stack is unused, and the flags forbid replacing an existing mapping.
+    let is_enlarged = unsafe {
+        // The kernel grows a stack only into free space, so it must reach its limit first. A system call that writes
+        // there fails where a store would fault.
+        libc::gettid() == libc::getpid()
+            && libc::getrlimit(libc::RLIMIT_STACK, stack.start as *mut _) == 0
+            && libc::mmap(guard as *mut _, GUARD + extra, libc::PROT_NONE, flags, -1, 0) as usize == guard
+            && libc::mprotect((guard + GUARD) as *mut _, extra, libc::PROT_READ | libc::PROT_WRITE) == 0
+    };
+    if is_enlarged { guard + GUARD..stack.end } else { stack }
+}
+
 /// A closure and room for its result, in a form that assembly can call.
 struct Thunk<F, R> {
     body: ManuallyDrop<F>,

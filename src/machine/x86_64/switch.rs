@@ -16,7 +16,10 @@ pub struct StackMemory {
 
 impl StackMemory {
     pub fn new(size: usize) -> std::io::Result<Self> {
-        Ok(Self { mapping: DefaultStack::new(size)?, size })
+        let stack = Self { mapping: DefaultStack::new(size)?, size };
+        // SAFETY: advice about our own mapping. A huge page would make a shallow stack cost megabytes.
+        unsafe { libc::madvise(stack.bounds().start as *mut _, size, libc::MADV_NOHUGEPAGE) };
+        Ok(stack)
     }
 
     pub fn bounds(&self) -> Range<usize> {

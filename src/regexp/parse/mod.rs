@@ -14,6 +14,7 @@ use crate::error::{Error, Result, Warning, refuse};
 use crate::tree::{Assertion, Name, Node, NodeId, Quantifier, Tree, UNBOUNDED};
 
 const MAX_DEPTH: usize = 4095;
+const MAX_STACKED: usize = 16_383;
 const MAX_REPEAT: u32 = 100_000;
 
 /// Which characters `\w`, `\b` and the POSIX brackets cover: the options `d`, `a` and `u`.
@@ -34,6 +35,8 @@ struct Parser<'a> {
     codes: &'a [u32],
     at: usize,
     depth: usize,
+    /// How many quantifiers have directly followed another, each of which deepens the tree.
+    stacked: usize,
     flags: Flags,
     /// False in a pattern with named groups, where `(...)` only groups.
     plain_groups_capture: bool,
@@ -53,6 +56,7 @@ pub(crate) fn parse(pattern: &[u8], encoding: Encoding, options: Options) -> Res
             codes: &codes,
             at: 0,
             depth: 0,
+            stacked: 0,
             flags: Flags { options, repertoire: Repertoire::Default },
             plain_groups_capture,
             tree: Tree { encoding, nodes: Vec::new(), groups: vec![0], names: Vec::new() },
@@ -254,9 +258,11 @@ impl Parser<'_> {
     }
 
     fn quantified(&mut self, mut target: NodeId) -> Result<NodeId> {
-        for _ in self.depth..=MAX_DEPTH + 1 {
+        let mut is_stacked = false;
+        while self.stacked <= MAX_STACKED {
             self.skip_ignored()?;
             let Some((quantifier, possessive)) = self.quantifier()? else { return Ok(target) };
+            self.stacked += usize::from(std::mem::replace(&mut is_stacked, true));
             target = self.repeat(target, quantifier);
             if possessive {
                 target = self.add(Node::Atomic(target));

@@ -8,6 +8,7 @@
 mod emit;
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::slice;
 use std::sync::{LazyLock, Mutex};
 
@@ -19,7 +20,7 @@ use crate::prefilter::Prefilter;
 use crate::program::{Layout, Op, Pc, Program};
 use crate::text::Text;
 
-/// Code is never freed, so once this much is used, further patterns stay in the interpreter.
+/// While this much code is alive, further patterns stay in the interpreter.
 const CODE_SPACE: usize = 64 << 20;
 const PAGE_SIZE: usize = 4096;
 const MAX_OPS: usize = 20_000;
@@ -90,9 +91,18 @@ fn has_room(program: &Program, scratch: &Scratch) -> bool {
 
 type Entry = unsafe extern "sysv64" fn(*mut Context, usize) -> usize;
 
-#[derive(Clone, Copy)]
 pub(crate) struct Code {
     entry: Entry,
+    room: Range<usize>,
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        if let Some(memory) = MEMORY.lock().ok().as_deref_mut().and_then(Option::as_mut) {
+            // SAFETY: running the code borrows it.
+            unsafe { memory.remove(self.room.clone()) }
+        }
+    }
 }
 
 pub(crate) enum Quick {
@@ -121,10 +131,10 @@ impl Code {
         let mut bytes = emit::assemble(program, prefilter)?;
         // With pages of its own, writing this code does not disturb a thread that is running another pattern's.
         bytes.resize(bytes.len().next_multiple_of(PAGE_SIZE), 0xcc);
-        let address = MEMORY.lock().ok()?.as_mut()?.add(bytes.len(), |_| Some(bytes))?.start;
-        // SAFETY: `assemble` puts a function of this type at the start, and the memory is never unmapped.
-        let entry = unsafe { std::mem::transmute::<usize, Entry>(address) };
-        Some(Self { entry })
+        let room = MEMORY.lock().ok()?.as_mut()?.add(bytes.len(), |_| Some(bytes))?;
+        // SAFETY: `assemble` puts a function of this type at the start, which stays until this is dropped.
+        let entry = unsafe { std::mem::transmute::<usize, Entry>(room.start) };
+        Some(Self { entry, room })
     }
 
     /// Makes the first few attempts of a forward search, with nothing to set up. Most searches need no more.
@@ -132,7 +142,7 @@ impl Code {
     /// # Safety
     /// This code was compiled from `program`, and `search.first` is at most the subject's length.
     #[inline(always)]
-    pub unsafe fn quick_search(self, program: &Program, search: &Search, scratch: &mut Scratch) -> Quick {
+    pub unsafe fn quick_search(&self, program: &Program, search: &Search, scratch: &mut Scratch) -> Quick {
         if !has_room(program, scratch) {
             return Quick::Unfinished(search.first);
         }
@@ -151,7 +161,7 @@ impl Code {
     /// # Safety
     /// This code was compiled from `matcher.program`, and `at` is at most the subject's length.
     #[inline]
-    pub unsafe fn attempt(self, matcher: &mut Matcher, at: usize) -> Result<bool, Halt> {
+    pub unsafe fn attempt(&self, matcher: &mut Matcher, at: usize) -> Result<bool, Halt> {
         let Matcher { program, text, scratch, meter, .. } = matcher;
         let search = Search { search_start: text.search_start, ..Search::anchored(text.bytes, false, at) };
         let mut wanted = slack(program) * 2;

@@ -241,7 +241,7 @@ impl<T: Into<Value>> FromIterator<T> for RArray {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let items = items.into_iter();
         let array = expect_memory(Self::with_capacity(items.size_hint().0));
-        items.for_each(|item| expect_memory(array.builder().push(item)));
+        items.for_each(|item| expect_memory(array.builder().append(item.into())));
         array
     }
 }
@@ -287,6 +287,12 @@ impl ArrayMut {
     #[inline(always)]
     pub fn push(self, value: impl Into<Value>) -> Result<()> {
         let value = value.into();
+        crate::shortage::check()?;
+        self.append(value)
+    }
+
+    #[inline(always)]
+    fn append(self, value: Value) -> Result<()> {
         self.reserve(1)?;
         let len = self.0.len();
         // SAFETY: the room is reserved.
@@ -458,7 +464,14 @@ impl Values {
 
     #[inline]
     pub fn push(&mut self, value: impl Into<Value>) {
-        expect_memory(self.0.builder().push(value));
+        expect_memory(self.0.builder().append(value.into()));
+    }
+
+    /// Makes room, for a list that may outgrow what it is made from.
+    #[inline]
+    pub fn reserve(&mut self, extra: usize) -> Result<()> {
+        crate::shortage::check()?;
+        self.0.builder().reserve(extra)
     }
 
     pub fn extend_from_slice(&mut self, values: &[Value]) {

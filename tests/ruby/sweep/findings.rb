@@ -10,3 +10,10 @@ end
 power = Thread.new { (1 + 2i)**(2**62 - 1) }
 Thread.pass until power.backtrace&.any?(/Complex/)
 p power.kill.join.status
+
+p((Marshal.load("\x04\bl\x01\x00") rescue $!))
+p ["15.e-1".to_r, "1/2.e1".to_r, "=4L =?a".unpack("MMa*"), "4\x03".unpack("u")]
+
+# A pattern reads an Array through its methods.
+overriding = Class.new(Array) { def [](index) = 7; def length = 1 }
+p((overriding[1, 2] in [7]))
