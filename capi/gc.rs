@@ -4,7 +4,6 @@ use std::cell::RefCell;
 
 use balas_vm::class::builtin::{GC, ObjectSpace};
 use balas_vm::heap::{add_root_marker, mark_stack};
-use balas_vm::object::data::{list_reference, mark_reference};
 
 use crate::prelude::*;
 use crate::st::Table;
@@ -46,19 +45,17 @@ pub extern "C" fn rb_gc_register_mark_object(object: Value) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_mark(object: Value) {
-    mark_reference(object)
+    object.trace()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_mark_movable(object: Value) {
-    mark_reference(object)
+    object.trace()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_mark_maybe(word: Opaque) {
-    if !list_reference(word.0) {
-        word.trace()
-    }
+    word.trace()
 }
 
 #[unsafe(no_mangle)]
@@ -149,8 +146,7 @@ fn required(key_or_hash: Value) -> Value {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gc_stat(key_or_hash: Value) -> usize {
     let wanted = required(key_or_hash);
-    value_from_c(|vm| balas_core::gc::statistics::stat(vm, Value::NIL, Some(wanted))).as_fixnum().unwrap_or(0)
-        as usize
+    value_from_c(|vm| balas_core::gc::statistics::stat(vm, Value::NIL, Some(wanted))).as_fixnum().unwrap_or(0) as usize
 }
 
 #[unsafe(no_mangle)]

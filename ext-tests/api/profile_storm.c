@@ -11,6 +11,11 @@ static struct { int count, lines[MAX_FRAMES]; VALUE frames[MAX_FRAMES]; } sample
 static volatile int taken;
 static char is_busy;
 static timer_t timer;
+static rb_postponed_job_handle_t job;
+static int job_runs;
+
+static void count_job(void *unused) { job_runs++; }
+static VALUE job_count(VALUE self) { return INT2FIX(job_runs); }
 
 static void on_signal(int number) {
     if (!ruby_native_thread_p() || __atomic_test_and_set(&is_busy, __ATOMIC_SEQ_CST)) return;
@@ -18,6 +23,7 @@ static void on_signal(int number) {
     samples[at].count = 0;
     samples[at].count = rb_profile_frames(0, MAX_FRAMES, samples[at].frames, samples[at].lines);
     taken++;
+    rb_postponed_job_trigger(job);
     __atomic_clear(&is_busy, __ATOMIC_SEQ_CST);
 }
 
@@ -51,6 +57,8 @@ static VALUE take_samples(VALUE self) {
 void Init_profile_storm(void) {
     static const rb_data_type_t keeper = {.wrap_struct_name = "samples", .function = {.dmark = mark_samples}};
     rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &keeper, samples));
+    job = rb_postponed_job_preregister(0, count_job, NULL);
+    rb_define_global_function("job_count", job_count, 0);
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
     timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGPROF}, &timer);
     rb_define_global_function("set_interval", set_interval, 1);

@@ -65,3 +65,11 @@ end
   leaf_lines = stacks.flatten(1).filter_map { |label, line| line if label == "Work#leaf" }.uniq
   p [name, chains.any? { it.include?(expected) }, impossible, leaf_lines - [Work.instance_method(:leaf).source_location[1]]]
 end
+
+# A thread that waits for IO still runs the jobs that its signal handler puts off.
+reader, _writer = IO.pipe
+jobs_before = job_count
+set_interval(1000)
+IO.select([reader], nil, nil, 0.2)
+set_interval(0)
+p job_count - jobs_before > 5, take_samples.count { it.dig(0, 0) == "IO.select" } > 5

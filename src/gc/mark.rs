@@ -133,10 +133,3 @@ pub unsafe fn remember(object: usize) {
 pub fn object_around(address: usize) -> Option<usize> {
     Page::find(address).filter(|(page, _)| page.header().kind == Kind::Object).map(|(page, index)| page.cell(index))
 }
-
-/// Whether `address` is the start of an allocated object.
-pub fn is_object(address: usize) -> bool {
-    let starts_object =
-        |(page, index): (Page, usize)| page.header().kind == Kind::Object && page.cell(index) == address;
-    page::is_in_chunk(address) && Page::find(address).is_some_and(starts_object)
-}

@@ -135,7 +135,8 @@ pub fn without_lock<R>(vm: &mut Vm, unblock: Unblock, mut body: impl FnMut() -> 
 pub fn blocking<R>(vm: &mut Vm, mut call: impl FnMut() -> std::io::Result<R>) -> Result<std::io::Result<R>> {
     loop {
         match without_lock(vm, Unblock::Signal, &mut call)? {
-            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
+            // The signal's handler may have put off a job, as profilers do.
+            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => vm.poll()?,
             result => return Ok(result),
         }
     }

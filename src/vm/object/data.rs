@@ -8,7 +8,7 @@ use std::ptr::{self, NonNull};
 
 use crate::shape::ShapeId;
 use crate::value::{Header, flags};
-use crate::{Cast, FromValue, Locked, RClass, Result, Trace, Type, Value, Values, Vm, error, heap};
+use crate::{Cast, FromValue, Locked, RClass, Result, Trace, Type, Value, Vm, error, heap};
 
 pub type DataFunction = Option<unsafe extern "C" fn(*mut c_void)>;
 
@@ -177,42 +177,6 @@ unsafe fn data_function(address: usize) -> DataFunction {
     unsafe { std::mem::transmute(address) }
 }
 
-/// While [`RData::references`] runs a `dmark`, the words that it has asked to mark.
-static LISTED: Locked<Cell<Option<NonNull<Vec<usize>>>>> = Locked::new(Cell::new(None));
-
-/// Takes a word that a `dmark` would mark, if it is being run to list them rather than for a collection.
-#[inline]
-pub fn list_reference(word: usize) -> bool {
-    // SAFETY: `references` keeps the list alive, and does not touch it, while the pointer is set.
-    LISTED.get().map(|mut list| unsafe { list.as_mut() }.push(word)).is_some()
-}
-
-/// What a `dmark` does with each of its references.
-#[inline]
-pub fn mark_reference(object: Value) {
-    if !list_reference(object.bits() as usize) {
-        object.trace();
-    }
-}
-
-impl RData {
-    /// The objects that an extension's struct refers to.
-    pub fn references(self) -> Values {
-        let mut words = Vec::new();
-        if self.descriptor().is_none_or(|descriptor| descriptor.flags & Descriptor::BUILT_IN == 0) {
-            LISTED.set(Some(NonNull::from(&mut words)));
-            heap::without_collection(|| trace(self.value()));
-            LISTED.set(None);
-        }
-        // SAFETY: each is an object, which `self` has kept alive.
-        words
-            .into_iter()
-            .filter(|&word| balas_gc::is_object(word))
-            .map(|word| unsafe { Value::from_bits(word as u64) })
-            .collect()
-    }
-}
-
 pub(crate) fn trace(object: Value) {
     let Some(object) = object.cast::<RData>().filter(|object| !object.pointer().is_null()) else { return };
     let (pointer, descriptor) = (object.pointer(), object.descriptor());
@@ -225,7 +189,7 @@ pub(crate) fn trace(object: Value) {
         }
         let offsets = (0..).map(|index| (mark as *const usize).add(index).read());
         for offset in offsets.take_while(|offset| *offset != usize::MAX) {
-            mark_reference(*pointer.byte_add(offset).cast::<Value>());
+            (*pointer.byte_add(offset).cast::<Value>()).trace();
         }
     }
 }
