@@ -190,7 +190,8 @@ pub extern "C" fn rb_sourceline() -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_sourcefile() -> *const c_char {
-    from_c(|vm| Ok(vm.source_position().map_or(std::ptr::null(), |(path, _)| path.as_ptr().cast())))
+    let path = from_c(|vm| Ok(vm.source_position())).map(|(path, _)| path);
+    path.unwrap_or_else(balas_core::cli::original_script_name).as_ptr().cast()
 }
 
 /// The format of `rb_scan_args`.

@@ -131,10 +131,12 @@ pub extern "C" fn ruby_executable_node(node: Node, status: Out<c_int>) -> c_int 
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_run_node(node: Node) -> c_int {
     balas_vm::execution::CURRENT.own_specials.set(None);
-    match PROGRAM.take().filter(|_| node.0 & 1 == 0) {
+    let status = match PROGRAM.take().filter(|_| node.0 & 1 == 0) {
         Some(program) => run_exit_functions(from_c(|vm| Ok(cli::run(vm, program)))),
         None => run_exit_functions((node.0 as isize >> 1) as c_int),
-    }
+    };
+    balas_core::signal::hosted::let_go_of_interrupt();
+    status
 }
 
 pub(crate) fn run_exit_functions(status: c_int) -> c_int {
@@ -150,7 +152,9 @@ pub(crate) fn finish(outcome: Result<()>) -> c_int {
 /// `state` is 0, or what `rb_protect` gave.
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_cleanup(state: c_int) -> c_int {
-    finish(if state == 0 { Ok(()) } else { Err(resume(state)) })
+    let status = finish(if state == 0 { Ok(()) } else { Err(resume(state)) });
+    balas_core::signal::hosted::let_go_of_interrupt();
+    status
 }
 
 #[unsafe(no_mangle)]

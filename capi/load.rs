@@ -1,5 +1,6 @@
 //! Evaluating source and loading files.
 
+use balas_bytecode::{Options, SourceKind};
 use balas_core::binding::Binding;
 use balas_core::file::FilePath;
 use balas_core::language::{self, eval_string};
@@ -9,9 +10,9 @@ use crate::control::protect;
 use crate::embedding::Node;
 use crate::prelude::*;
 
-/// The scope of the nearest Ruby code; for an embedder, the top level.
+/// The scope of the nearest Ruby code; for an embedder, a copy of the top level, so that new locals do not last.
 pub(crate) fn caller_binding(vm: &mut Vm) -> Binding {
-    if vm.caller_frame().is_some() { Binding::of_caller(vm) } else { Binding::top_level() }
+    if vm.caller_frame().is_some() { Binding::of_caller(vm) } else { Binding::top_level().fork() }
 }
 
 fn evaluate(vm: &mut Vm, source: Text) -> Result<Value> {
@@ -32,7 +33,9 @@ pub extern "C" fn rb_eval_string_protect(source: Text, state: Out<c_int>) -> Val
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_eval_string_wrap(source: Text, state: Out<c_int>) -> Value {
     protect(state, |vm| {
-        vm.call(crate::module::rb_module_new(), id!("module_eval"), &[RString::utf8(source.bytes()).value()])
+        let options = Options { encoding: Encoding::BINARY, ..Options::new("eval", SourceKind::Script) };
+        let wrapper = Value::from(crate::module::rb_module_new()).to(vm)?;
+        language::run_file(vm, source.bytes(), &options, None, Some(wrapper))
     })
 }
 

@@ -1,5 +1,6 @@
 /* What a host's own code, which has no Ruby frame, shares with the code that it evaluates. */
 #include <ruby.h>
+#include <signal.h>
 
 static VALUE shout(VALUE self, VALUE text) { return printf("<%s>", StringValueCStr(text)), Qnil; }
 
@@ -25,5 +26,16 @@ int main(void) {
     rb_output_rs = rb_str_new_cstr("!\n");
     rb_eval_string("GC.start; print 'separated'; $\\ = nil");
     rb_p(rb_output_rs);
-    return ruby_cleanup(0);
+
+    int state;
+    rb_eval_string("local = 1");
+    rb_eval_string_wrap("def wrapped = 2; p self, wrapped, defined?(local)", &state);
+    rb_eval_string("p defined?(local), defined?(wrapped), TOPLEVEL_BINDING.local_variables");
+    puts(rb_sourcefile());
+
+    signal(SIGINT, SIG_DFL);
+    rb_eval_string("trap(:INT) { }");
+    state = ruby_cleanup(0);
+    printf("%d\n", signal(SIGINT, SIG_DFL) == SIG_DFL);
+    return state;
 }

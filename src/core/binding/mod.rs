@@ -111,6 +111,11 @@ impl Binding {
         Some(Self::new(proc.scope()?, proc.receiver, proc.context?, (code.source.path, code.bytecode.span.first_line)))
     }
 
+    /// The same scope, without the locals that either gains from now on.
+    pub fn fork(self) -> Self {
+        Self(Data::new(classes::Binding.get(), Captured::clone(&self)))
+    }
+
     pub(crate) fn with_receiver(self, receiver: Value) -> Self {
         if receiver == self.receiver {
             self
@@ -187,18 +192,14 @@ fn define_top_level_binding(_: &mut Vm) -> Result<()> {
     Ok(())
 }
 
-fn bare_copy(binding: Binding) -> Value {
-    Data::new(classes::Binding.get(), Captured::clone(&binding)).value()
-}
-
 #[method(Binding)]
 fn dup(vm: &mut Vm, binding: Binding) -> Result<Value> {
-    copy::finish_dup(vm, binding.into(), bare_copy(binding))
+    copy::finish_dup(vm, binding.into(), binding.fork().into())
 }
 
 #[method(Binding, "clone")]
 fn clone_binding(vm: &mut Vm, binding: Binding) -> Result<Value> {
-    copy::finish_clone(vm, binding.into(), bare_copy(binding), None)
+    copy::finish_clone(vm, binding.into(), binding.fork().into(), None)
 }
 
 #[method(Binding)]

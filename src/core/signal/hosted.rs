@@ -20,6 +20,13 @@ fn unused() -> Option<i32> {
     (libc::SIGRTMIN()..libc::SIGRTMAX() - 2).rev().find(is_unused)
 }
 
+/// Once Ruby has ended, Ctrl-C ends a host that carries on.
+pub fn let_go_of_interrupt() {
+    if exchange(libc::SIGINT, None).is_ok_and(|current| current == handler(record)) {
+        _ = exchange(libc::SIGINT, Some(libc::SIG_DFL));
+    }
+}
+
 /// The host's dispositions, as they were before Ruby started.
 pub struct Loan(Vec<(i32, libc::sigaction)>);
 
