@@ -21,7 +21,7 @@ mod watch;
 pub use heap::*;
 pub use mark::*;
 pub use page::{Kind, MAX_CELL, SizeClass};
-pub use verify::{set_verify_period, verify};
+pub use verify::{is_verifying, set_verify_period, verify};
 pub use watch::*;
 
 /// The object is old and has not been written since it was traced: a store into it needs the barrier.

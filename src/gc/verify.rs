@@ -3,13 +3,21 @@
 //! It traces every marked object again. Whatever that newly marks was stored without a barrier, and was about to be
 //! freed. The client checks the rest of each object.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use crate::heap::heap;
 use crate::{Client, Collection, Kind, collect};
 
 static PERIOD: AtomicUsize = AtomicUsize::new(0);
 static COLLECTIONS: AtomicUsize = AtomicUsize::new(0);
+
+static IS_RUNNING: AtomicBool = AtomicBool::new(false);
+
+/// Whether it is the verifier that is tracing. Memory that is scanned conservatively must then be left out: a stale word
+/// in it comes to point at a young object when the free cell is reused, and no barrier is missing.
+pub fn is_verifying() -> bool {
+    IS_RUNNING.load(Relaxed)
+}
 
 /// Verifies every `period`th collection; 0 turns that off. Returns the previous period.
 pub fn set_verify_period(period: usize) -> usize {
@@ -29,10 +37,12 @@ pub(crate) fn check_if_due(client: Client) {
     }
     // Pruning may retain more for the next collection, which is not a fault.
     crate::mark::drain();
+    IS_RUNNING.store(true, Relaxed);
     for page in heap().all_pages.clone().into_iter().filter(|page| page.header().kind == Kind::Object) {
         let marked = page.header().marked;
         marked.for_each(|index| check(client, page.cell(index)));
     }
+    IS_RUNNING.store(false, Relaxed);
 }
 
 fn check(client: Client, object: usize) {

@@ -46,8 +46,10 @@ impl Trace for Saved {
     fn trace(&self) {
         if self.top.get() != 0 {
             self.execution.errinfo.trace();
-            // SAFETY: the module's invariant.
-            unsafe { balas_vm::heap::mark_stack(self.top.get(), self.execution.stack_end.get()) };
+            if !balas_gc::is_verifying() {
+                // SAFETY: the module's invariant.
+                unsafe { balas_vm::heap::mark_stack(self.top.get(), self.execution.stack_end.get()) };
+            }
         }
     }
 }
