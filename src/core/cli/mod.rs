@@ -106,6 +106,7 @@ fn compile_main_script(vm: &mut Vm, argv: &[Vec<u8>]) -> Result<Option<RCode>> {
     compiling.locates_strings = crate::string::literal::ARE_LOCATED.get();
     compiling.frozen_string_literal = options.feature(Feature::FrozenStringLiteral);
     compiling.switches = options.switches;
+    compiling.line = script.first_line;
     let real_path = script.real_path.as_deref().map(|real| RString::new(real, compiling.path_encoding));
     let compiled = language::compile(vm, &script.source, &compiling, real_path)?;
     match options.request {

@@ -16,6 +16,8 @@ pub struct Script {
     pub real_path: Option<Vec<u8>>,
     /// How many bytes `-x` skipped.
     skipped: usize,
+    /// The number that the first line of `source` has in the file.
+    pub first_line: i32,
     file: Option<std::fs::File>,
 }
 
@@ -51,7 +53,7 @@ fn read_standard_input() -> std::io::Result<Vec<u8>> {
 
 impl Script {
     pub fn inline(source: Vec<u8>) -> Self {
-        Self { name: b"-e".to_vec(), source, real_path: None, skipped: 0, file: None }
+        Self { name: b"-e".to_vec(), source, real_path: None, skipped: 0, first_line: 1, file: None }
     }
 
     pub fn read(name: &[u8], options: &Options) -> Result<Self> {
@@ -76,6 +78,7 @@ impl Script {
             || (first.starts_with(b"#!") && !is_ruby_shebang(first))
         {
             self.skipped = lines(&self.source).take_while(|line| !is_ruby_shebang(line)).map(<[u8]>::len).sum();
+            self.first_line += lines(&self.source[..self.skipped]).count() as i32;
             self.source.drain(..self.skipped);
             if self.source.is_empty() {
                 raise!(LoadError, "no Ruby script found in input");

@@ -86,9 +86,8 @@ pub fn point_configuration_at_balas(vm: &mut Vm) -> Result<()> {
     for table in [id!("CONFIG"), id!("MAKEFILE_CONFIG")] {
         let table: RHash = module.constant(vm, table)?.to(vm)?;
         if let Some(program) = &program {
-            for (key, value) in
-                [("bindir", program.parent().map(Path::as_os_str)), ("ruby_install_name", program.file_name())]
-            {
+            let (folder, name) = (program.parent().map(Path::as_os_str), program.file_name());
+            for (key, value) in [("bindir", folder), ("ruby_install_name", name), ("RUBY_INSTALL_NAME", name)] {
                 table.insert(
                     vm,
                     key.into(),

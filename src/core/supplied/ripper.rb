@@ -160,6 +160,7 @@ class Ripper
     @end_seen = !lexed.data_loc.nil?
     scanned = scan_tokens(source, lexed.value)
     report_findings(lexed)
+    report_errors(lexed) if (@failed = lexed.errors.any?)
     # A lexer has no use for the tree.
     return if @failed || (defined?(Lexer) && Primitive.is_a(self, Lexer))
 
@@ -180,7 +181,7 @@ class Ripper
       handler, text = token[1], token[2]
       start = (starts[line - @first_line] || source.bytesize) + column
       scan_spaces(source, position, start, starts)
-      next if text.empty? && handler != :on_heredoc_end
+      next if text.empty? || handler == :on_eof
 
       handler = :on_tstring_content if handler == :on_ignored_sp && !respond_to?(handler, true)
       previous_state = @state
@@ -250,10 +251,21 @@ class Ripper
     lexed.warnings.each do |warning|
       report(warning.location, warning.level == :default ? :warn : :warning, warning.message.gsub("%", "%%"))
     end
-    lexed.errors.each do |error|
-      @failed = true
-      report(error.location, :on_parse_error, syntax_message(error))
+  end
+
+  # CRuby blames the token that it could not take. Prism also blames each construct that was left open, which would
+  # make irb paint an unfinished line as wrong.
+  def report_errors(lexed)
+    unfinished, wrong = lexed.errors.partition { |error| error.message.match?(/\Aexpected |unexpected end-of-input/) }
+    states = lexed.value.to_h { |token| [token[0], token[3].to_int] }
+    ending = lexed.errors[0].location.copy(start_offset: lexed.source.source.bytesize, length: 0)
+    wrong.uniq { |error| error.location.start_offset }.each do |error|
+      @state = states.fetch([error.location.start_line, error.location.start_column], @state)
+      report(error.message.start_with?("unterminated ") ? ending : error.location, :on_parse_error, syntax_message(error))
     end
+    return unless wrong.empty? || unfinished.any? { |error| error.message.include?("unexpected end-of-input") }
+
+    report(ending, :on_parse_error, "syntax error, unexpected end-of-input")
   end
 
   def report(location, handler, *arguments)

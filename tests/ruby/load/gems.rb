@@ -10,6 +10,7 @@ $LOAD_PATH.concat(folders)
 
 p require("csv"), Gem.loaded_specs.key?("csv")
 p File.identical?(RbConfig.ruby, "/proc/self/exe")
+p File.join(*RbConfig::CONFIG.values_at("bindir", "RUBY_INSTALL_NAME")) == RbConfig.ruby
 
 begin
   [].frist

@@ -11,7 +11,7 @@ end
 p ruby("-F:", "-lane", "print $F[1]", input: "a:b\nc:d\n")
 p ruby("-s", "-", "-name=x", "rest", input: "p $name, ARGV, DATA.read\n__END__\ndata")
 
-File.write("script", "junk\r\n#!ruby -w\r\np $VERBOSE, DATA.read\r\n__END__\r\ndata\r\n")
+File.write("script", "junk\r\n#!ruby -w\r\np $VERBOSE, __LINE__, DATA.read\r\n__END__\r\ndata\r\n")
 p ruby("-x", "script")
 
 File.write("text", "one\ntwo\n")
