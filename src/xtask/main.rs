@@ -2,10 +2,12 @@
 
 mod abi;
 mod bench;
+mod chart;
 mod demo;
 mod dist;
 mod examples;
 mod installs;
+mod lint;
 mod process;
 mod project;
 mod reference;
@@ -31,6 +33,8 @@ usage: cargo xtask COMMAND
       --ruby-bench DIR          take the benchmarks named by FILTER from a ruby-bench checkout
       --rounds N                alternate N times (default 3)
       --no-build                use the binaries already built
+  chart [--check]               draw docs/performance.svg from the figures beside it, or fail if it is stale
+  lint                          run RuboCop, after .ci/packages
   headers [--check]             regenerate the prototypes in include/, or fail if they are stale
   abi [OPTION]...               compare include/ and the exports with the reference, and count the exports under test
       --untested                also list the exports that no test calls
@@ -64,6 +68,8 @@ fn run(arguments: &[String]) -> Result<()> {
         "installs" => installs::run(rest),
         "bench" => bench::run(rest),
         "soak" => soak::run(rest),
+        "chart" => chart::run(rest),
+        "lint" => lint::run(rest),
         "headers" => process::check(header_generator().args(rest)),
         "abi" => abi::run(rest),
         _ => bail!(USAGE),

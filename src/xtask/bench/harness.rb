@@ -52,6 +52,7 @@ def run_benchmark(_iterations_hint = nil, ractor_args: nil, **, &block)
   BenchHarness.iterate(BenchHarness::WARM_UP_SECONDS, &iteration)
   times = BenchHarness.iterate(BenchHarness::MEASURED_SECONDS, &iteration).sort
   $stderr.puts "time iteration #{times[times.size / 2]}"
+  $stderr.puts "peak #{File.read("/proc/self/status")[/^VmHWM:\s*(\d+)/, 1]}"
 end
 
 def make_shareable(object, copy: false) = object

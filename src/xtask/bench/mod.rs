@@ -3,7 +3,7 @@
 //! A benchmark prints its results on standard output, which must be the same on both, and a line `time LABEL SECONDS`
 //! on standard error for each thing that it timed. A C file of the same name is compiled once, for both. A C file
 //! on its own is a host program, compiled for each with its own headers; for Balas, `ON_BALAS` is defined.
-//! Lines `scale LABEL SIZE SECONDS` are for [`growth`].
+//! Lines `scale LABEL SIZE SECONDS` are for [`growth`], and a line `peak KIB` gives the peak of resident memory.
 
 mod growth;
 
@@ -30,16 +30,23 @@ struct Benchmark {
 
 /// The best time seen for each label, in the order printed, and those at several sizes.
 #[derive(Default)]
-struct Times(Vec<(String, f64)>, Scales);
+struct Times {
+    best: Vec<(String, f64)>,
+    scales: Scales,
+    /// The highest of any round.
+    peak_mib: Option<f64>,
+}
 
 impl Times {
     fn absorb(&mut self, stderr: &str) {
-        self.1.absorb(stderr);
+        self.scales.absorb(stderr);
+        let peaks = stderr.lines().filter_map(|line| line.strip_prefix("peak ")?.parse::<f64>().ok());
+        self.peak_mib = peaks.map(|kib| kib / 1024.0).chain(self.peak_mib).reduce(f64::max);
         let timed = stderr.lines().filter_map(|line| line.strip_prefix("time ")?.rsplit_once(' '));
         for (label, seconds) in timed.filter_map(|(label, seconds)| Some((label, seconds.parse::<f64>().ok()?))) {
-            match self.0.iter_mut().find(|(known, _)| known == label) {
+            match self.best.iter_mut().find(|(known, _)| known == label) {
                 Some((_, best)) => *best = best.min(seconds),
-                None => self.0.push((label.to_owned(), seconds)),
+                None => self.best.push((label.to_owned(), seconds)),
             }
         }
     }
@@ -98,13 +105,13 @@ fn from_ruby_bench(checkout: &Path, name: &str) -> Result<Benchmark> {
 fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: Option<u32>) -> Result<()> {
     println!("{:<44} {:>10} {:>10} {:>8}", "", "YJIT", "Balas", "ratio");
     let (mut ratios, mut failures) = (BTreeMap::<&str, Vec<f64>>::new(), 0);
-    let (mut growths, mut slow) = (Vec::new(), Vec::new());
+    let (mut growths, mut slow, mut memory) = (Vec::new(), Vec::new(), Vec::new());
     for benchmark in benchmarks {
         // The sweep is long, and takes the best of several samples itself.
         let rounds = rounds.unwrap_or(if benchmark.group.ends_with("sweep") { 1 } else { 3 });
         match measure(benchmark, reference, rounds) {
             Ok([yjit, balas]) => {
-                for ((label, theirs), (_, ours)) in yjit.0.iter().zip(&balas.0) {
+                for ((label, theirs), (_, ours)) in yjit.best.iter().zip(&balas.best) {
                     let title = format!("{} {label}", benchmark.name);
                     let line =
                         format!("{title:<44} {:>10} {:>10} {:>7.2}x", shown(*theirs), shown(*ours), theirs / ours);
@@ -112,7 +119,11 @@ fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: Option<u
                     ratios.entry(&benchmark.group).or_default().push(theirs / ours);
                     slow.extend((theirs < ours).then_some((theirs / ours, line)));
                 }
-                growths.extend(yjit.1.compare(&balas.1));
+                if let (Some(theirs), Some(ours)) = (yjit.peak_mib, balas.peak_mib) {
+                    println!("{:<44} {theirs:>6.0} MiB {ours:>6.0} MiB", format!("{} peak memory", benchmark.name));
+                    memory.push(ours / theirs);
+                }
+                growths.extend(yjit.scales.compare(&balas.scales));
             }
             Err(error) => {
                 println!("{} FAILED: {error:#}", benchmark.name);
@@ -128,6 +139,9 @@ fn compare_all(benchmarks: &[Benchmark], reference: &Reference, rounds: Option<u
     growth::report(&growths);
     for (group, ratios) in ratios {
         println!("{:<66} {:>7.2}x", format!("geometric mean of {group} ({})", ratios.len()), geometric_mean(&ratios));
+    }
+    if !memory.is_empty() {
+        println!("{:<66} {:>7.2}x", "geometric mean of Balas's peak memory over YJIT's", geometric_mean(&memory));
     }
     ensure!(failures == 0, "{failures} failed");
     Ok(())
@@ -179,9 +193,12 @@ fn measure(benchmark: &Benchmark, reference: &Reference, rounds: u32) -> Result<
             ensure!(*expected == outcome.stdout, "{} printed other results than the first run", executable.display());
         }
     }
-    ensure!(!times[0].0.is_empty() && times[0].0.len() == times[1].0.len(), "the `time` lines are missing or differ");
+    ensure!(
+        !times[0].best.is_empty() && times[0].best.len() == times[1].best.len(),
+        "the `time` lines are missing or differ"
+    );
     // A moment in which the heap grows can pass for a higher order, so each suspect gets a second, longer look.
-    let doubted = growth::higher_labels(&times[0].1.compare(&times[1].1));
+    let doubted = growth::higher_labels(&times[0].scales.compare(&times[1].scales));
     for (command, times) in commands.iter_mut().zip(&mut times).filter(|_| !doubted.is_empty()) {
         let outcome = process::capture(command.env("BENCH_DOUBTED", doubted.join("\n")), &scratch, TIME_LIMIT)?;
         times.absorb(&String::from_utf8_lossy(&outcome.stderr));
