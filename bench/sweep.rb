@@ -28,6 +28,11 @@ module Sweep
       (Enumerable === $result ? $result.to_a : $result).inspect.b.sum
     end
 
+    def repeat(values, duration)
+      deadline = now + duration
+      seconds(1, values) while now < deadline
+    end
+
     # The best time of one turn. A slow operation gets fewer calls to warm up, since its time is not in this method.
     def best(values)
       count = 1
@@ -57,13 +62,15 @@ module Sweep
   end
 
   # `setup` is code that makes local variables from `n`. In `list`, two spaces or a line end separate operations.
-  def self.run(setup, list)
+  # `warm_up` is how many seconds each gets before its first timing, for operations that run much Ruby code.
+  def self.run(setup, list, warm_up: 0)
     sources = list.lines(chomp: true).flat_map { |line| line.split(/ {2,}/) }.grep(Regexp.new(ARGV.fetch(0, "")))
     sources.select! { |source| DOUBTED.include?(source.delete(" ")) } if DOUBTED
     sizes = DOUBTED ? ["growth"] : ARGV.fetch(1, "small,large,growth").split(",")
     COMPARED.slice(*sizes).each do |size, n|
       each_operation(setup, sources, n) do |operation, values|
         puts "#{operation.label} #{size} #{operation.checksum(values)}"
+        operation.repeat(values, warm_up) if size == "small"
         $stderr.puts "time #{operation.label}/#{size} #{operation.best(values)}"
       end
     end

@@ -19,7 +19,7 @@ class Stack
   def initialize(items) = @items = items
 end
 
-Sweep.run(SETUP, DATA.read)
+Sweep.run(SETUP, DATA.read, warm_up: 0.06)
 
 __END__
 JSON.generate(records)  JSON.pretty_generate(records)  JSON.parse(json)  JSON.parse(json, symbolize_names: true)  YAML.dump(records)  YAML.safe_load(yaml, aliases: true)  CSV.parse(csv)  CSV.parse(csv, headers: %w[a b c], converters: :numeric).map(&:to_h)  CSV.generate { |out| table.each { out << it } }

@@ -189,6 +189,14 @@ impl Encoding {
             Scheme::Utf8 => {
                 bytes.utf8_chunks().map(|run| count_utf8(run.valid().as_bytes()) + run.invalid().len()).sum()
             }
+            _ if self.is_ascii_compatible() => {
+                let (mut at, mut count) = (0, 0);
+                while let Some(first) = bytes.get(at) {
+                    at += if first.is_ascii() { 1 } else { self.char_len(&bytes[at..]) };
+                    count += 1;
+                }
+                count
+            }
             _ => self.chars(bytes).count(),
         }
     }

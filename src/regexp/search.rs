@@ -131,9 +131,10 @@ impl<'a, 'p> Searcher<'a, 'p> {
     ) -> Self {
         let (program, bytes) = (&variant.program, search.text);
         let text = Text::new(program, bytes, search.search_start);
-        // A pattern that has needed its memoizing program before gets no more steps than memoizing would take.
-        let needed = variant.memoizing.get().and_then(Option::as_deref);
-        let patience = needed.map_or(FIRST_PATIENCE, |_| (program.ops.len() * (bytes.len() + 16)).min(FIRST_PATIENCE));
+        // Without machine code to move to, a search gets no more steps than memoizing would take.
+        let is_interpreted = variant.code.get().is_none() && variant.countdown.get() == 0;
+        let patience =
+            if is_interpreted { program.ops.len() * (bytes.len() + 1) } else { usize::MAX }.min(FIRST_PATIENCE);
         let matcher = Matcher::new(program, text, scratch, Meter::new(patience, poll));
         Self { regex, variant, matcher, steps_allowed: patience }
     }

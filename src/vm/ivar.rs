@@ -162,8 +162,10 @@ fn grow(object: Value, shape: ShapeId, next: ShapeId) -> u32 {
 
 fn make_table(object: Value) -> RHash {
     let table = RHash::hidden_identity();
-    for name in names(object) {
-        table.insert_immediate(name.value(), object.ivar(name)).unwrap_or_else(|_| heap::out_of_memory());
+    let shape = ShapeId::of(object);
+    let held = if shape.has_slots() { slots(object, shape) } else { &[] };
+    for (name, slot) in shape.names().into_iter().zip(held) {
+        table.insert_immediate(name.value(), slot.get()).unwrap_or_else(|_| heap::out_of_memory());
     }
     if ShapeId::of(object) == ShapeId::NONE {
         SIDE_TABLES.borrow_mut().insert(object, table);

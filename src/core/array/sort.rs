@@ -251,7 +251,7 @@ fn leaders_new(count: i64, sign: i64, block: Value) -> Result<Option<Data<Leader
     if count > i64::MAX as usize / 8 {
         raise!(ArgumentError, "too big size");
     }
-    let (candidates, limit) = (RArray::new(), Field::new(None));
+    let (candidates, limit) = (RArray::with_capacity((8 * count).min(24))?, Field::new(None));
     let leaders = Leaders { candidates, limit, block: block.cast(), count, is_greatest: sign > 0 };
     Ok((count > 0).then(|| Data::new(classes::Object.get(), leaders)))
 }
@@ -264,7 +264,8 @@ fn leaders_add(vm: &mut Vm, leaders: Data<Leaders>, key: Value, item: Value) -> 
     {
         return Ok(());
     }
-    leaders.candidates.builder().extend(&[key, item])?;
+    leaders.candidates.builder().push(key)?;
+    leaders.candidates.builder().push(item)?;
     if leaders.candidates.len() >= 8 * leaders.count { leaders.prune(vm) } else { Ok(()) }
 }
 

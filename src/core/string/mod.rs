@@ -225,6 +225,20 @@ pub fn reverse(string: RString) -> RString {
     let mut room = reversed.builder().bytes_mut();
     if is_bytewise {
         room.reverse();
+    } else if encoding.is_utf8_like() && !is_broken(string) {
+        // Reversing the bytes leaves each character's continuation bytes in front of its first.
+        room.reverse();
+        let mut at = 0;
+        while at < room.len() {
+            let len = 1 + room[at..].iter().take_while(|byte| (0x80..0xC0).contains(*byte)).count();
+            if let Some([last, middle @ .., first]) = room.get_mut(at..at + len) {
+                std::mem::swap(last, first);
+                if let [second, third] = middle {
+                    std::mem::swap(second, third);
+                }
+            }
+            at += len;
+        }
     } else {
         for character in encoding.chars(string.bytes()) {
             let place;

@@ -63,10 +63,11 @@ impl CharList {
 /// The characters that are in every one of some lists.
 pub struct Selector {
     low: [bool; 256],
-    lists: SmallVec<[CharList; 1]>,
+    lists: SmallVec<[CharList; 2]>,
 }
 
 impl Selector {
+    #[inline(always)]
     pub fn parse(vm: &mut Vm, subject: RString, selectors: &[Value]) -> Result<Self> {
         let mut selector = Self { low: [true; 256], lists: SmallVec::new() };
         for text in selectors {
@@ -74,9 +75,12 @@ impl Selector {
             let list = CharList::parse(text, subject.check_encoding(text)?, true)?;
             let mut low = [list.is_negated; 256];
             for range in list.ranges.iter().filter(|range| *range.start() < 256) {
-                low[*range.start() as usize..=*range.end().min(&255) as usize].fill(!list.is_negated);
+                match &mut low[*range.start() as usize..=*range.end().min(&255) as usize] {
+                    [only] => *only = !list.is_negated,
+                    several => several.fill(!list.is_negated),
+                }
             }
-            selector.low.iter_mut().zip(low).for_each(|(in_all, in_this)| *in_all &= in_this);
+            selector.low.iter_mut().zip(&low).for_each(|(in_all, in_this)| *in_all &= *in_this);
             selector.lists.push(list);
         }
         Ok(selector)

@@ -19,6 +19,7 @@ use super::scopes::{Entry, IS_LAMBDA, closure_field};
 use super::{Builder, Step};
 use crate::helpers;
 use crate::ir::{Access, Callee, Condition, IntOp, Op, Ref, Regions, Test, Ty};
+use crate::notes::DISTRUSTED;
 use crate::units::{Assumption, is_compilable};
 
 /// Limits on inlining: the instructions of a callee, the scopes in a state, and the nodes of the unit so far.
@@ -359,6 +360,23 @@ impl Builder<'_> {
             Test::Is(Ty::FLOAT) if others.is_empty() => {
                 let receiver = self.require_float(call.receiver)?;
                 call_for_class(self, receiver)
+            }
+            test @ Test::Is(Ty::FIXNUM) if self.failures() >= DISTRUSTED && !self.code().source.is_builtin => {
+                let for_bignum = |this: &mut Self, _| match this.lookup(*class, name) {
+                    Some(found)
+                        if found.method().is_builtin
+                            && found.method().visibility == Visibility::Public
+                            && matches!(found.method().body, Body::Native(_)) =>
+                    {
+                        this.call_body(found, call)
+                    }
+                    _ => this.give_up(),
+                };
+                self.either(test, &[call.receiver], call_for_class, |this, receiver| {
+                    this.either(Test::has_type(Type::Bignum), &[receiver], for_bignum, |this, _| {
+                        this.dispatch_among(others, name, reach, Call { receiver, ..call })
+                    })
+                })
             }
             test if others.is_empty() => {
                 let receiver = self.require(test, &[call.receiver], WRONG_CLASS)?;

@@ -184,6 +184,7 @@ impl RClass {
         self.tables().constants.borrow().keys().copied().collect()
     }
 
+    #[inline(always)]
     pub fn find_constant(
         self,
         vm: &mut Vm,
@@ -191,6 +192,13 @@ impl RClass {
         reach: Reach,
         autoload: bool,
     ) -> Result<Option<(Self, Constant)>> {
+        match self.own_constant(name) {
+            Some(constant) if !constant.value.is_undef() => Ok(Some((self, constant))),
+            _ => self.search_constant(vm, name, reach, autoload),
+        }
+    }
+
+    fn search_constant(self, vm: &mut Vm, name: Id, reach: Reach, autoload: bool) -> Result<Option<(Self, Constant)>> {
         if reach == Reach::Own {
             return first_among(vm, [self], name, autoload);
         }

@@ -223,12 +223,16 @@ fn with_args(
     if !site.splat && site.keywords == Keywords::None {
         return call(&Args::new(values).with_block(block));
     }
-    let mut short = [Value::NIL; 4];
     if site.keywords == Keywords::None
         && let Some(Arguments { positional, .. }) = unflattened(site, values)
-        && positional.len() <= short.len()
+        && positional.len() <= 3
     {
-        short.iter_mut().zip(positional).for_each(|(slot, value)| *slot = *value);
+        let short = match *positional {
+            [a] => [a; 3],
+            [a, b] => [a, b, b],
+            [a, b, c] => [a, b, c],
+            _ => [Value::NIL; 3],
+        };
         return call(&Args::new(&short[..positional.len()]).with_block(block));
     }
     let (flat, has_keywords) = flatten(site, values)?;

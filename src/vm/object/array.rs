@@ -89,12 +89,18 @@ impl RArray {
     }
 
     pub fn from_slice(values: &[Value]) -> Self {
-        if values.len() <= 3 {
+        // Spelled out, because the compiler turns any loop over so few into calls of `memcpy`.
+        let few = match *values {
+            [] => Some([Value::NIL; 3]),
+            [a] => Some([a, Value::NIL, Value::NIL]),
+            [a, b] => Some([a, b, Value::NIL]),
+            [a, b, c] => Some([a, b, c]),
+            _ => None,
+        };
+        if let Some(few) = few {
             let array = Self::inline(3);
             // SAFETY: a new array with that much room.
-            (0..3).for_each(|index| unsafe {
-                array.as_ptr().add(index).write(values.get(index).copied().unwrap_or_default())
-            });
+            unsafe { array.as_ptr().cast::<[Value; 3]>().write(few) };
             array.cell().len.set(values.len());
             return array;
         }

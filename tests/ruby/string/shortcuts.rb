@@ -25,3 +25,4 @@ p ["", "a", "abcdefghh", "aabcdefghijklmnoo  pp" * 3, "\xff\xff\0\0\1".b * 5].ma
 p "a\xe9Z".b.then { [it.upcase, it.swapcase, it.capitalize, it.downcase(:turkic), it.size] }, ["ab".center(5), "ab".rjust(2), "ab".ljust(1), "".ljust(2)]
 p ("é" * 9 + "\xff" + "a" * 40 + "\xe3\x81").scrub("?"), "\u00e9\x01\u{10000}".dump
 p ("wörd_1 " * 300).then { [it.match?(/WÖRD_x/i), (it + "wörd_x").index(/WÖRD_x/i)] }
+p ["aé語😀b", "😀", "é\xff語"].map(&:reverse), "a語b\\表".encode("Shift_JIS").size, "a\x81".dup.force_encoding("Shift_JIS").size
