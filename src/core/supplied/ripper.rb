@@ -261,7 +261,7 @@ class Ripper
     ending = lexed.errors[0].location.copy(start_offset: lexed.source.source.bytesize, length: 0)
     wrong.uniq { |error| error.location.start_offset }.each do |error|
       @state = states.fetch([error.location.start_line, error.location.start_column], @state)
-      report(error.message.start_with?("unterminated ") ? ending : error.location, :on_parse_error, syntax_message(error))
+      report(error.message.match?(/\Aunterminated (?!heredoc)/) ? ending : error.location, :on_parse_error, syntax_message(error))
     end
     return unless wrong.empty? || unfinished.any? { |error| error.message.include?("unexpected end-of-input") }
 
