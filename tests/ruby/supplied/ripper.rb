@@ -27,6 +27,6 @@ p Ripper.sexp(source)
 # What irb asks of unfinished input: which tokens there are, and whether any of them is to blame.
 ["s = <<~T\n  a\n", "case 1\n", "[1,\n", "def f(x)\n", "a = %w[b\n", "1 + )\n"].each do |unfinished|
   lexer = Ripper::Lexer.new(unfinished)
-  blamed, tokens = lexer.scan.reject { it.tok.empty? }.partition(&:message)
-  p [lexer.error?, blamed.map(&:tok), tokens.map(&:event).grep_v(/nl\z|sp\z/)]
+  blamed, tokens = lexer.scan.reject { it.tok.strip.empty? }.partition(&:message)
+  p [lexer.error?, blamed.map(&:tok), tokens.map(&:event)]
 end
