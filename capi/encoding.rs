@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use balas_core::encoding as registry;
 use balas_encoding::{CType, CharLen};
 
+use crate::onig::tables;
 use crate::prelude::*;
 
 type Bytes = Chars<u8>;
@@ -14,7 +15,7 @@ const DUMMY: c_int = 1 << 24;
 const INVALID_CODE_POINT: c_int = -400;
 const TOO_BIG_CODE_POINT: c_int = -401;
 
-/// `OnigEncodingType`. The functions that only Onigmo's own compiler calls are null.
+/// `OnigEncodingType`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct EncodingRecord {
@@ -27,11 +28,14 @@ pub struct EncodingRecord {
     encoded_len: extern "C" fn(c_uint, CEncoding) -> c_int,
     encode: extern "C" fn(c_uint, Out<u8>, CEncoding) -> c_int,
     fold: extern "C" fn(c_uint, Out<Bytes>, Bytes, Out<u8>, CEncoding) -> c_int,
-    for_compiling: [usize; 3],
+    each_fold: extern "C" fn(c_uint, tables::FoldVisitor, *mut c_void, CEncoding) -> c_int,
+    case_variants: extern "C" fn(c_uint, Bytes, Bytes, Out<tables::Variant>, CEncoding) -> c_int,
+    property_number: extern "C" fn(CEncoding, Bytes, Bytes) -> c_int,
     is_ctype: extern "C" fn(c_uint, c_uint, CEncoding) -> c_int,
-    ctype_ranges: usize,
+    class_ranges: extern "C" fn(c_uint, Out<c_uint>, Out<*const c_uint>, CEncoding) -> c_int,
     char_head: extern "C" fn(Bytes, Bytes, Bytes, CEncoding) -> *mut u8,
-    for_matching: [usize; 2],
+    allows_reverse: extern "C" fn(Bytes, Bytes, CEncoding) -> c_int,
+    map_case: extern "C" fn(Out<c_uint>, Out<Bytes>, Bytes, Out<u8>, *mut u8, CEncoding) -> c_int,
     index: c_int,
     is_unicode: c_uint,
 }
@@ -51,11 +55,14 @@ fn record(encoding: Encoding) -> EncodingRecord {
         encoded_len,
         encode,
         fold,
-        for_compiling: [0; 3],
+        each_fold: tables::each_fold,
+case_variants: tables::case_variants,
+property_number: tables::property_number,
         is_ctype,
-        ctype_ranges: 0,
+        class_ranges: tables::class_ranges,
         char_head,
-        for_matching: [0; 2],
+        allows_reverse: tables::allows_reverse,
+map_case: tables::map_case,
         index: c_int::from(encoding.index()) | if encoding.is_dummy() { DUMMY } else { 0 },
         is_unicode: encoding.is_unicode().into(),
     }
@@ -164,7 +171,11 @@ pub(crate) extern "C" fn fold(
 }
 
 pub(crate) extern "C" fn is_ctype(code: c_uint, ctype: c_uint, encoding: CEncoding) -> c_int {
-    CType::ALL.get(ctype as usize).is_some_and(|&ctype| encoding.get().is_ctype(code, ctype)).into()
+    match CType::ALL.get(ctype as usize) {
+        Some(&standard) => encoding.get().is_ctype(code, standard),
+        None => tables::property(ctype).is_some_and(|set| set.contains(code)),
+    }
+    .into()
 }
 
 pub(crate) extern "C" fn char_head(start: Bytes, at: Bytes, end: Bytes, encoding: CEncoding) -> *mut u8 {

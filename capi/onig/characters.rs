@@ -1,14 +1,11 @@
 //! `onigenc_*`: walking over the characters of C's text.
 
+use balas_encoding::CaseOptions;
+
 use super::symbols::Setting;
+use super::tables::map_case_with;
 use crate::encoding::{EncodingRecord, char_head, precise_len};
 use crate::prelude::*;
-
-const UPCASE: c_uint = 1 << 13;
-const DOWNCASE: c_uint = 1 << 14;
-const TITLECASE: c_uint = 1 << 15;
-const MODIFIED: c_uint = 1 << 18;
-const FOLD: c_uint = 1 << 19;
 
 const DEFAULT_ENCODING: Setting<OptionalEncoding> = Setting::new(c"OnigEncDefaultCharEncoding");
 
@@ -113,27 +110,5 @@ pub extern "C" fn onigenc_ascii_only_case_map(
     out_end: *mut u8,
     encoding: CEncoding,
 ) -> c_int {
-    let (mut flags, mut at, mut written) = (how.get().unwrap_or(0), cursor.get().unwrap_or(end), 0);
-    while at.distance_to(end) > 0 && out.item(written).as_ptr() < out_end {
-        let Some((code, length)) = encoding.get().decode(at.until(end)) else {
-            cursor.set(at);
-            return precise_len(at, end, encoding);
-        };
-        let changes = match u8::try_from(code) {
-            Ok(b'a'..=b'z') => flags & UPCASE != 0,
-            Ok(b'A'..=b'Z') => flags & (DOWNCASE | FOLD) != 0,
-            _ => false,
-        };
-        if changes {
-            flags |= MODIFIED;
-        }
-        if flags & TITLECASE != 0 {
-            flags ^= UPCASE | DOWNCASE | TITLECASE;
-        }
-        written += crate::encoding::encode(code ^ u32::from(changes) << 5, out.item(written), encoding) as usize;
-        at = at.skip(length);
-    }
-    how.set(flags);
-    cursor.set(at);
-    written as c_int
+    map_case_with(CaseOptions { ascii: true, turkic: false }, how, cursor, end, (out, out_end), encoding)
 }

@@ -12,6 +12,7 @@ pub(crate) mod search;
 pub(crate) mod settings;
 mod symbols;
 pub(crate) mod syntax;
+pub(crate) mod tables;
 
 pub(crate) use pattern::CRegex;
 pub(crate) use region::{ReadOnlyRegion, Region};

@@ -6,7 +6,7 @@
 use std::ffi::CStr;
 use std::marker::PhantomData;
 
-use super::{characters, errors, pattern, region, search, settings, syntax};
+use super::{characters, errors, pattern, region, search, settings, syntax, tables};
 use crate::encoding;
 use crate::prelude::*;
 
@@ -36,7 +36,9 @@ macro_rules! export {
                 define!(
                     "object", "OnigEncodingASCII",
                     ".quad {precise_len}, .Lonig_ascii_name; .long 1, 1",
-                    ".quad {is_newline}, {decode}, {encoded_len}, {encode}, {fold}, 0, 0, 0, {is_ctype}, 0, {char_head}, 0, 0",
+                    ".quad {is_newline}, {decode}, {encoded_len}, {encode}, {fold}",
+                    ".quad {each_fold}, {case_variants}, {property_number}, {is_ctype}, {class_ranges}",
+                    ".quad {char_head}, {allows_reverse}, {map_case}",
                     ".long 0, 0"
                 ),
                 ".Lonig_ascii_name: .asciz \"ASCII-8BIT\"",
@@ -60,6 +62,12 @@ macro_rules! export {
                 fold = sym encoding::fold,
                 is_ctype = sym encoding::is_ctype,
                 char_head = sym encoding::char_head,
+                each_fold = sym tables::each_fold,
+                case_variants = sym tables::case_variants,
+                property_number = sym tables::property_number,
+                class_ranges = sym tables::class_ranges,
+                allows_reverse = sym tables::allows_reverse,
+                map_case = sym tables::map_case,
                 folding = const settings::USUAL_FOLDING,
             )
         }

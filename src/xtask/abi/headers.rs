@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use crate::{process, project, reference};
@@ -60,7 +60,8 @@ pub fn compile_alone(header: &str, scratch: &Path) -> Result<()> {
 
 /// bindgen takes long to compile and needs libclang, so it lives in a binary that only this command builds.
 pub struct Reader {
-    libclang: OsString,
+    /// `None` leaves it to bindgen to find the system's.
+    libclang: Option<OsString>,
 }
 
 impl Reader {
@@ -68,12 +69,11 @@ impl Reader {
         let build = ["build", "--quiet", "--package", "xtask", "--features", "bindgen", "--bin", "read-header"];
         process::check(project::cargo().args(build))?;
         if let Some(libclang) = env::var_os("LIBCLANG_PATH") {
-            return Ok(Reader { libclang });
+            return Ok(Reader { libclang: Some(libclang) });
         }
         let prefix = project::target().join("libclang");
         let is_present = prefix.join("lib/libclang.so").exists() || reference::install("libclang", &prefix)?;
-        ensure!(is_present, "no libclang: set LIBCLANG_PATH, or install micromamba, mamba or conda");
-        Ok(Reader { libclang: prefix.join("lib").into() })
+        Ok(Reader { libclang: is_present.then(|| prefix.join("lib").into()) })
     }
 
     /// Reads those of `headers` that `folders` have.
@@ -89,7 +89,8 @@ impl Reader {
         // conda-forge's libclang comes without stddef.h and its kin, so it borrows the C compiler's.
         let builtin = process::output(project::compiler(&source, &[]).arg("-print-file-name=include"))?;
         let mut reader = Command::new(project::target().join("debug/read-header"));
-        reader.env("LIBCLANG_PATH", &self.libclang).arg(&source).arg(r".*/ruby(\.h|/[^.]*\.h)").args(&flags);
+        reader.envs(self.libclang.iter().map(|folder| ("LIBCLANG_PATH", folder)));
+        reader.arg(&source).arg(r".*/ruby(\.h|/[^.]*\.h)").args(&flags);
         let facts = process::output(reader.args(["-std=gnu11", "-w", "-isystem", builtin.trim()]))?;
 
         let mut declared = Declarations::default();
