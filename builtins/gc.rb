@@ -36,16 +36,22 @@ module GC
       @auto_compact = flag
     end
 
-    # This collector has no settings, and like CRuby's it ignores those that it does not know.
+    # Like CRuby's collector, this one ignores the settings that it does not know.
     def config(given = nil, **settings)
       raise ArgumentError unless given.nil? || given.is_a?(Hash)
-      raise ArgumentError, 'Attempting to set read-only key "Implementation"' if (given || settings).key?(:implementation)
 
-      { implementation: +"balas" }
+      settings = given || settings
+      raise ArgumentError, 'Attempting to set read-only key "Implementation"' if settings.key?(:implementation)
+
+      Primitive.allows_major_collections(!!settings[:rgengc_allow_full_mark]) if settings.key?(:rgengc_allow_full_mark)
+      { rgengc_allow_full_mark: Primitive.allows_major_collections, implementation: +"balas" }
     end
 
     def latest_gc_info(wanted = nil)
-      info = { major_by: (:oldgen if Primitive.was_major_collection), immediate_sweep: true, state: :none }
+      info = {
+        major_by: (:oldgen if Primitive.was_major_collection), need_major_by: (:oldgen if Primitive.needs_major_collection),
+        gc_by: Primitive.was_collection_requested ? :method : :newobj, immediate_sweep: true, state: :none,
+      }
       case wanted
       when nil then info
       when Symbol then info.fetch(wanted) { raise ArgumentError, "unknown key: #{wanted}" }

@@ -59,6 +59,11 @@ pub struct Statistics {
     pub old_objects: usize,
     pub old_bytes: usize,
     pub pages: usize,
+    pub empty_pages: usize,
+    pub unprotected_objects: usize,
+    /// Allocated outside the heap since the last major collection.
+    pub external_bytes: usize,
+    pub needs_major: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -116,6 +121,10 @@ static mut HEAP: Heap = Heap {
         old_objects: 0,
         old_bytes: 0,
         pages: 0,
+        empty_pages: 0,
+        unprotected_objects: 0,
+        external_bytes: 0,
+        needs_major: false,
     },
 };
 
@@ -141,6 +150,7 @@ pub fn bump(kind: Kind, class: SizeClass) -> *mut Bump {
 /// Collections start only once there is a client.
 pub fn set_client(client: Client) {
     heap().client = Some(client);
+    heap().policy = Policy::new();
     // A collection frees a nursery's worth of large buffers at once, which glibc would hand back to the system only to
     // fault in again. It keeps up to twice the largest block that it has seen freed.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
@@ -428,6 +438,13 @@ pub fn set_disabled(disabled: bool) -> bool {
     std::mem::replace(&mut heap().disabled, disabled)
 }
 
+/// Says whether a major collection may start unasked, and with `allowed` changes that first.
+pub fn allows_major(allowed: Option<bool>) -> bool {
+    let policy = &mut heap().policy;
+    policy.allows_major = allowed.unwrap_or(policy.allows_major);
+    policy.allows_major
+}
+
 /// Collects at every `period`th allocation; 0 turns that off. Returns the previous period.
 pub fn set_stress(period: usize) -> usize {
     let heap = heap();
@@ -443,7 +460,14 @@ pub fn collection_count() -> u64 {
 pub fn statistics() -> Statistics {
     let heap = heap();
     heap.retire_runs();
-    Statistics { pages: heap.all_pages.len() - heap.free_pages.len(), ..heap.statistics }
+    Statistics {
+        pages: heap.all_pages.len() - heap.free_pages.len(),
+        empty_pages: heap.free_pages.len(),
+        unprotected_objects: heap.unprotected.len(),
+        external_bytes: heap.policy.external,
+        needs_major: heap.policy.is_full(heap.statistics.old_bytes),
+        ..heap.statistics
+    }
 }
 
 /// Has the client's `finalize` called when the object dies.

@@ -164,6 +164,11 @@ impl Page {
     }
 
     pub fn format(self, kind: Kind, class: SizeClass) {
+        if self.header().cell_size == 0 {
+            // One call costs less than a fault for each of the system's pages.
+            // SAFETY: the page is mapped, and this changes no contents.
+            unsafe { libc::madvise(self.0.as_ptr().cast(), PAGE_SIZE, libc::MADV_POPULATE_WRITE) };
+        }
         let size = class.size();
         *self.header() = Header {
             cell_size: size as u32,

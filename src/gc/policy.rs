@@ -13,7 +13,8 @@ pub(crate) struct Policy {
     /// Allocated since the last collection.
     young: usize,
     /// Allocated outside the heap since the last major collection.
-    external: usize,
+    pub external: usize,
+    pub allows_major: bool,
     nursery: usize,
     /// What survived the last major collection.
     live: usize,
@@ -21,7 +22,7 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub const fn new() -> Self {
-        Self { young: 0, external: 0, nursery: MIN_NURSERY, live: 0 }
+        Self { young: 0, external: 0, allows_major: true, nursery: MIN_NURSERY, live: 0 }
     }
 
     pub fn allocated(&mut self, bytes: usize) {
@@ -37,10 +38,14 @@ impl Policy {
         self.live.max(MIN_HEADROOM)
     }
 
-    pub fn due(&self, old: usize) -> Option<Collection> {
+    pub fn is_full(&self, old: usize) -> bool {
         // What old objects own outside the heap is unknown, so a part of all such allocation counts as old.
-        let is_full = old + self.external / 8 + self.nursery >= self.live + self.headroom();
-        (self.young >= self.nursery).then_some(if is_full { Collection::Major } else { Collection::Minor })
+        old + self.external / 8 + self.nursery >= self.live + self.headroom()
+    }
+
+    pub fn due(&self, old: usize) -> Option<Collection> {
+        let is_major = self.allows_major && self.is_full(old);
+        (self.young >= self.nursery).then_some(if is_major { Collection::Major } else { Collection::Minor })
     }
 
     /// A small nursery stays in cache, and a large one gives objects time to die.

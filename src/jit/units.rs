@@ -122,13 +122,15 @@ struct Unit {
     is_retired: Cell<bool>,
 }
 
+type Dependents = smallvec::SmallVec<[Gc<Unit>; 2]>;
+
 /// None of this keeps a unit alive.
 struct Units {
     /// With the address of the exit stub. `None` until first needed, and if the system refuses executable memory.
     memory: Option<(CodeMemory, usize)>,
     by_address: BTreeMap<usize, Gc<Unit>>,
     /// For each watched name, the assumptions about it with the units that make them.
-    dependents: Map<Id, Map<Assumption, smallvec::SmallVec<[Gc<Unit>; 2]>>>,
+    dependents: Map<Id, Map<Assumption, Dependents>>,
 }
 
 /// Nothing collects while this is borrowed.

@@ -43,6 +43,8 @@ impl Vm {
 
     pub fn finish_boot(&mut self) {
         IS_BOOTING.set(false);
+        // Nearly all that boot makes is permanent, so collecting sooner would free nothing.
+        crate::heap::start_collecting();
         interpreter::operators::start_watching();
     }
 

@@ -73,6 +73,5 @@ pub unsafe fn start<'a>(first_names: &[&[u8]]) -> Result<&'a mut Vm> {
     execution::Execution::for_stack(balas_machine::enlarged_thread_stack(4)).install();
     class::builtin::create_all(first_names);
     native::install(vm)?;
-    heap::start_collecting();
     Ok(vm)
 }

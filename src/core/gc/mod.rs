@@ -17,10 +17,19 @@ use balas_vm::prelude::*;
 /// What the program last assigned to `GC.stress`.
 static STRESS: Locked<Cell<Value>> = Locked::new(Cell::new(Value::FALSE));
 
+/// The number of the last collection that the program asked for.
+static LAST_REQUESTED: Locked<Cell<u64>> = Locked::new(Cell::new(u64::MAX));
+
+#[primitive]
+fn was_collection_requested() -> bool {
+    LAST_REQUESTED.get() == balas_gc::collection_count()
+}
+
 /// Collects, and runs the finalizers of what died.
 pub fn collect(vm: &mut Vm, collection: Collection) {
     clear_dead_stack();
     balas_gc::collect(collection);
+    LAST_REQUESTED.set(balas_gc::collection_count());
     balas_vm::object::data::run_deferred_frees();
     finalizers::run_due(vm);
 }

@@ -39,18 +39,33 @@ pub fn stat(vm: &mut Vm, this: Value, wanted: Option<Value>) -> Result<Value> {
         ("count", count(this)),
         ("time", statistics.time.as_millis() as u64),
         ("heap_allocated_pages", pages),
+        ("heap_empty_pages", statistics.empty_pages as u64),
         ("heap_available_slots", live + free),
         ("heap_live_slots", live),
         ("heap_free_slots", free),
         ("heap_marked_slots", survivors),
         ("heap_eden_pages", pages),
+        ("total_allocated_pages", pages + statistics.empty_pages as u64),
         ("total_allocated_objects", statistics.allocated_objects),
         ("total_freed_objects", statistics.allocated_objects.saturating_sub(live)),
+        ("malloc_increase_bytes", statistics.external_bytes as u64),
         ("minor_gc_count", statistics.minor_count),
         ("major_gc_count", statistics.major_count),
         ("compact_count", 0),
         ("total_moved_objects", 0),
+        ("remembered_wb_unprotected_objects", statistics.unprotected_objects as u64),
         ("old_objects", survivors),
+        ("oldmalloc_increase_bytes", statistics.external_bytes as u64),
     ];
     report(vm, &figures, wanted)
+}
+
+#[primitive]
+fn needs_major_collection() -> bool {
+    balas_gc::statistics().needs_major
+}
+
+#[primitive]
+fn allows_major_collections(allowed: Option<bool>) -> bool {
+    balas_gc::allows_major(allowed)
 }
