@@ -1,7 +1,6 @@
 # A Ractor is a thread with a mailbox. It runs under the one global lock.
 class Ractor
   class ClosedError < StopIteration; end
-  class MovedError < Error; end
 
   class RemoteError < Error
     attr_reader :ractor
@@ -18,7 +17,7 @@ class Ractor
     def send(message, move: false)
       raise ClosedError, "The port was already closed" if closed?
 
-      @messages << (move ? message : Primitive.unshared_copy(message))
+      @messages << (move ? Primitive.moved_copy(message) : Primitive.unshared_copy(message))
       @owner.__send__(:__announce)
       self
     end

@@ -59,7 +59,8 @@ fn role(parameter: &FnArg) -> syn::Result<Role> {
 
 /// Returns a function named `__entry`, and the arity that Ruby reports for it. A variable arity is -1, unless it
 /// `counts_required` arguments as that of a method written in Ruby does.
-fn entry(item: &ItemFn, has_receiver: bool, counts_required: bool) -> syn::Result<(TokenStream, i8)> {
+fn entry(item: &ItemFn, has_receiver: bool, flags: &[Ident]) -> syn::Result<(TokenStream, i8)> {
+    let has_flag = |name| flags.iter().any(|flag| flag == name);
     let mut roles = item.sig.inputs.iter().map(role).collect::<syn::Result<Vec<_>>>()?;
     if has_receiver {
         match roles.iter_mut().find(|role| **role != Role::Vm) {
@@ -72,7 +73,7 @@ fn entry(item: &ItemFn, has_receiver: bool, counts_required: bool) -> syn::Resul
     let max = if count(Role::Rest) + count(Role::Everything) > 0 { usize::MAX } else { min + optional };
     let arity = if min == max && count(Role::Keywords) == 0 {
         min as i8
-    } else if counts_required {
+    } else if has_flag("counts_required") {
         -1 - min as i8
     } else {
         -1
@@ -111,6 +112,9 @@ fn entry(item: &ItemFn, has_receiver: bool, counts_required: bool) -> syn::Resul
         arguments.push(quote!(#name));
     }
 
+    if has_flag("copies") {
+        steps.push(quote!(::balas_vm::shortage::before_copying(receiver, values)?;));
+    }
     let function = &item.sig.ident;
     let entry = quote! {
         #[allow(unused_variables, clippy::all)]
@@ -146,13 +150,13 @@ pub fn register(list: TokenStream, entry_type: TokenStream, entry: TokenStream) 
 }
 
 pub fn method(mut options: MethodOptions, item: ItemFn) -> syn::Result<TokenStream> {
-    let (entry, arity) = entry(&item, true, options.flags.iter().any(|flag| flag == "counts_required"))?;
+    let (entry, arity) = entry(&item, true, &options.flags)?;
     let (mut singleton, mut module_function, mut visibility) = (false, false, quote!(Public));
     for flag in &options.flags {
         match flag.to_string().as_str() {
             "singleton" => singleton = true,
             "module_function" => (module_function, visibility) = (true, quote!(Private)),
-            "counts_required" => {}
+            "counts_required" | "copies" => {}
             "private" => visibility = quote!(Private),
             "protected" => visibility = quote!(Protected),
             _ => return Err(syn::Error::new_spanned(flag, "unknown flag")),
@@ -180,7 +184,7 @@ pub fn method(mut options: MethodOptions, item: ItemFn) -> syn::Result<TokenStre
 }
 
 pub fn primitive(item: ItemFn) -> syn::Result<TokenStream> {
-    let (entry, _) = entry(&item, false, false)?;
+    let (entry, _) = entry(&item, false, &[])?;
     let name = item.sig.ident.unraw().to_string();
     let declaration = quote!({ #entry ::balas_vm::native::Primitive { name: #name, function: __entry } });
     let registration = register(quote!(PRIMITIVES), quote!(Primitive), declaration);

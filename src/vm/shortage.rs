@@ -8,7 +8,7 @@ use balas_machine::reserve;
 
 use crate::error::no_memory;
 use crate::execution::request_interrupt;
-use crate::{Result, heap};
+use crate::{RArray, RString, Result, Value, heap};
 
 pub(crate) fn start() {
     reserve::start(request_interrupt);
@@ -47,4 +47,18 @@ pub fn require_room(size: usize) -> Result<()> {
         reserve::has_room(size)
     };
     if has_room { Ok(()) } else { Err(no_memory()) }
+}
+
+/// Before a method copies its receiver or first argument by means that cannot fail.
+#[inline]
+pub fn before_copying(receiver: Value, arguments: &[Value]) -> Result<()> {
+    /// The reserve covers anything smaller.
+    const HUGE: usize = 16 << 20;
+    /// A growing `Vec`, and the object that is made of it.
+    const COPIES: usize = 3;
+    let size_of = |value: Value| value.cast().map(RString::len).or_else(|| Some(value.cast::<RArray>()?.len() * 8));
+    match size_of(receiver).or_else(|| size_of(*arguments.first()?)) {
+        Some(size @ HUGE..) => require_room(size * COPIES),
+        _ => Ok(()),
+    }
 }

@@ -155,18 +155,18 @@ pub fn times(vm: &mut Vm, array: RArray, factor: Value) -> Result<Value> {
     Ok(result.value())
 }
 
-#[method(Array)]
+#[method(Array, copies)]
 pub fn compact(array: RArray) -> RArray {
     RArray::gather(array.len(), array.iter().filter(|item| !item.is_nil()))
 }
 
-#[method(Array)]
+#[method(Array, copies)]
 pub fn reverse(vm: &mut Vm, array: RArray) -> Result<RArray> {
     let copy = RArray::from_slice(array.as_slice(vm));
     reverse_in_place(vm, copy)
 }
 
-#[method(Array)]
+#[method(Array, copies)]
 pub fn rotate(vm: &mut Vm, array: RArray, count: Option<i64>) -> Result<RArray> {
     let copy = RArray::from_slice(array.as_slice(vm));
     rotate_in_place(vm, copy, count)

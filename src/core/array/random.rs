@@ -34,7 +34,7 @@ pub fn shuffle_in_place(vm: &mut Vm, array: RArray, keywords: Keywords) -> Resul
     Ok(array)
 }
 
-#[method(Array)]
+#[method(Array, copies)]
 pub fn shuffle(vm: &mut Vm, array: RArray, keywords: Keywords) -> Result<RArray> {
     let copy = RArray::from_slice(array.as_slice(vm));
     shuffle_in_place(vm, copy, keywords)

@@ -222,7 +222,7 @@ pub(super) fn name_of(found: Result<Encoding, RString>) -> String {
     found.map_or_else(|name| name.to_string(), |encoding| encoding.name().into())
 }
 
-#[method(String, "encode")]
+#[method(String, "encode", copies)]
 pub fn encode_with(
     vm: &mut Vm,
     string: RString,
@@ -252,7 +252,7 @@ pub fn encode_with(
     Ok(encoded.with_class(string.class()))
 }
 
-#[method(String, "encode!")]
+#[method(String, "encode!", copies)]
 fn encode_in_place(
     vm: &mut Vm,
     string: RString,

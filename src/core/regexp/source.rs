@@ -173,7 +173,7 @@ pub fn quote(text: RString) -> RString {
     RString::new(&out, encoding)
 }
 
-#[method(Regexp, "quote", "escape", singleton)]
+#[method(Regexp, "quote", "escape", singleton, copies)]
 pub(super) fn quote_operand(vm: &mut Vm, _class: Value, text: Value) -> Result<RString> {
     Ok(quote(text.cast::<Symbol>().map_or_else(|| text.to(vm), |symbol| Ok(symbol.name()))?))
 }

@@ -154,14 +154,14 @@ fn scan(vm: &mut Vm, string: RString, pattern: Needle, block: Block) -> Result<V
     Ok(if block.is_given() { string.value() } else { items.value() })
 }
 
-#[method(String)]
+#[method(String, copies)]
 fn partition(vm: &mut Vm, string: RString, pattern: Needle) -> Result<RArray> {
     let mut searcher = Searcher::for_needle(vm, pattern, string)?;
     let found = searcher.forward(vm, 0)?.map(|_| searcher.span());
     three_parts(vm, &searcher, pattern, found, string.len())
 }
 
-#[method(String)]
+#[method(String, copies)]
 fn rpartition(vm: &mut Vm, string: RString, pattern: Needle) -> Result<RArray> {
     let mut searcher = Searcher::for_needle(vm, pattern, string)?;
     let found = searcher.backward(vm, string.len())?.map(|_| searcher.span());

@@ -57,12 +57,12 @@ fn map_in_place(vm: &mut Vm, string: RString, case: Case, options: &[Value]) -> 
 
 macro_rules! case_methods {
     ($($name:ident $in_place:ident $bang:literal $case:ident;)*) => {$(
-        #[method(String)]
+        #[method(String, copies)]
         pub fn $name(string: RString, options: &[Value]) -> Result<RString> {
             mapped_with(string, Case::$case, options)
         }
 
-        #[method(String, $bang)]
+        #[method(String, $bang, copies)]
         fn $in_place(vm: &mut Vm, string: RString, options: &[Value]) -> Result<Option<RString>> {
             map_in_place(vm, string, Case::$case, options)
         }

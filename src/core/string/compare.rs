@@ -87,7 +87,7 @@ fn casecmp(vm: &mut Vm, string: RString, other: Value) -> Result<Option<Ordering
     Ok(other.try_string(vm)?.and_then(|other| compare_ignoring_case(string, other)))
 }
 
-#[method(String, "casecmp?")]
+#[method(String, "casecmp?", copies)]
 fn is_same_ignoring_case(vm: &mut Vm, string: RString, other: Value) -> Result<Option<bool>> {
     other.try_string(vm)?.map_or(Ok(None), |other| equal_ignoring_case(string, other))
 }

@@ -38,7 +38,7 @@ pub(crate) fn push_numeric(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
     };
 }
 
-#[method(String)]
+#[method(String, copies)]
 pub fn inspect(string: RString) -> RString {
     let (encoding, shown_in) = (string.encoding(), encoding::for_inspect());
     let knows_ascii = encoding.is_ascii_compatible() || encoding.is_unicode();
@@ -80,7 +80,7 @@ pub(crate) fn is_printable(encoding: Encoding, code: u32) -> bool {
     encoding.is_ctype(code, CType::Print) && !(code == 0x85 && encoding.is_unicode())
 }
 
-#[method(String)]
+#[method(String, copies)]
 pub fn dump(string: RString) -> RString {
     let (mut rest, encoding) = (string.bytes(), string.encoding());
     let mut out = vec![b'"'];
@@ -133,7 +133,7 @@ fn undump_unicode(rest: &mut &[u8], out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-#[method(String)]
+#[method(String, copies)]
 pub fn undump(string: RString) -> Result<RString> {
     let malformed =
         || err!(RuntimeError, r#"invalid dumped string; not wrapped with '"' nor '"...".force_encoding("...")' form"#);

@@ -125,7 +125,7 @@ pub fn unfrozen(string: RString) -> RString {
     if string.is_frozen() || string.has_flag(CHILLED) { string.dup().with_class(string.class()) } else { string }
 }
 
-#[method(String, "-@", "dedup")]
+#[method(String, "-@", "dedup", copies)]
 pub fn deduplicated(string: RString) -> RString {
     match () {
         _ if string.has_flag(INTERNED) => string,
@@ -139,7 +139,7 @@ pub fn to_s(string: RString) -> RString {
     if string.class() == classes::String.get() { string } else { string.dup() }
 }
 
-#[method(String, "to_sym", "intern")]
+#[method(String, "to_sym", "intern", copies)]
 pub fn to_sym(vm: &mut Vm, string: RString) -> Result<Symbol> {
     if is_broken(string) {
         raise!(EncodingError, "invalid symbol in encoding {} :{}", string.encoding().name(), inspect(string));
@@ -218,7 +218,7 @@ pub fn sum(string: RString, bits: Option<i32>) -> u64 {
     }
 }
 
-#[method(String)]
+#[method(String, copies)]
 pub fn reverse(string: RString) -> RString {
     let (encoding, is_bytewise) = (string.encoding(), position::is_bytewise(string));
     let reversed = RString::new(string.bytes(), encoding);
@@ -252,7 +252,7 @@ pub fn reverse(string: RString) -> RString {
     reversed
 }
 
-#[method(String, "reverse!")]
+#[method(String, "reverse!", copies)]
 pub fn reverse_in_place(vm: &mut Vm, string: RString) -> Result<RString> {
     string.replace(vm, reverse(string)).map(|()| string)
 }

@@ -68,12 +68,12 @@ pub fn scrubbed(vm: &mut Vm, string: RString, replacement: Value, block: Block) 
     }
 }
 
-#[method(String)]
+#[method(String, copies)]
 pub fn scrub(vm: &mut Vm, string: RString, replacement: Option<Value>, block: Block) -> Result<RString> {
     Ok(scrubbed(vm, string, replacement.unwrap_or_default(), block)?.unwrap_or_else(|| string.dup()))
 }
 
-#[method(String, "scrub!")]
+#[method(String, "scrub!", copies)]
 fn scrub_in_place(vm: &mut Vm, string: RString, replacement: Option<Value>, block: Block) -> Result<RString> {
     let changed = scrubbed(vm, string, replacement.unwrap_or_default(), block)?;
     super::update(vm, string, changed).map(|_| string)

@@ -80,7 +80,7 @@ fn step_alphanumeric(character: &mut [u8], encoding: Encoding, carry: &mut Vec<u
     stepped
 }
 
-#[method(String, "succ", "next")]
+#[method(String, "succ", "next", copies)]
 pub fn succ(string: RString) -> RString {
     let (original, encoding) = (string.bytes(), string.encoding());
     if original.is_empty() {
@@ -132,7 +132,7 @@ pub fn succ(string: RString) -> RString {
     RString::new(&bytes, encoding)
 }
 
-#[method(String, "succ!", "next!")]
+#[method(String, "succ!", "next!", copies)]
 pub fn succ_in_place(vm: &mut Vm, string: RString) -> Result<RString> {
     string.replace(vm, succ(string)).map(|()| string)
 }

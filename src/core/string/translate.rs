@@ -188,12 +188,12 @@ fn translated(vm: &mut Vm, string: RString, from: RString, to: RString, squeeze:
 /// Defines a method and its bang form from an expression that gives the changed text, if any.
 macro_rules! changing_methods {
     ($($name:ident $in_place:ident $bang:literal |$vm:ident, $string:ident $(, $argument:ident: [$($kind:tt)+])*| $changed:expr;)*) => {$(
-        #[method(String)]
+        #[method(String, copies)]
         pub fn $name($vm: &mut Vm, $string: RString $(, $argument: $($kind)+)*) -> Result<RString> {
             Ok($changed?.unwrap_or_else(|| $string.dup()))
         }
 
-        #[method(String, $bang)]
+        #[method(String, $bang, copies)]
         pub fn $in_place($vm: &mut Vm, $string: RString $(, $argument: $($kind)+)*) -> Result<Option<RString>> {
             let changed = $changed?;
             $string.check_modifiable($vm)?;

@@ -32,7 +32,7 @@ fn keep(vm: &mut Vm, string: RString, kept: Range<usize>) -> Result<Option<RStri
 /// Defines a method and its bang form from a function that says what to keep.
 macro_rules! trimming_methods {
     ($($name:ident $in_place:ident $bang:literal |$vm:ident, $string:ident $(, $argument:ident: [$($kind:tt)+])?| $kept:expr;)*) => {$(
-        #[method(String)]
+        #[method(String, copies)]
         pub fn $name($vm: &mut Vm, $string: RString $(, $argument: $($kind)+)?) -> Result<RString> {
             Ok(copy($string, $kept))
         }

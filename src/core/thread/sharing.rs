@@ -91,36 +91,70 @@ pub fn make_shareable(vm: &mut Vm, root: Value) -> Result<Value> {
 /// A copy of everything reachable that is not shareable.
 #[primitive]
 pub fn unshared_copy(vm: &mut Vm, root: Value) -> Result<Value> {
-    copy_into(vm, root, RHash::hidden_identity())
+    copy_into(vm, root, RHash::hidden_identity(), false)
 }
 
-fn copy_into(vm: &mut Vm, object: Value, copies: RHash) -> Result<Value> {
+/// As [`unshared_copy`], but the originals answer no method afterwards.
+#[primitive]
+fn moved_copy(vm: &mut Vm, root: Value) -> Result<Value> {
+    let copies = RHash::hidden_identity();
+    let copy = copy_into(vm, root, copies, true)?;
+    for (object, _) in copies.iter() {
+        if object.has_type(Type::File) {
+            vm.call(object, id!("close"), &[])?;
+        }
+        // This tells compiled code that an object's class is changing.
+        object.singleton_class()?;
+        object.set_class(Some(classes::RactorMovedObject.get()));
+    }
+    Ok(copy)
+}
+
+#[method(
+    Ractor::MovedObject,
+    "!",
+    "!=",
+    "==",
+    "__id__",
+    "__send__",
+    "equal?",
+    "instance_eval",
+    "instance_exec",
+    "method_missing"
+)]
+fn refuse_moved(_: Value, _: Args) -> Result<()> {
+    raise!(RactorMovedError, "can not send any methods to a moved object")
+}
+
+fn copy_into(vm: &mut Vm, object: Value, copies: RHash, is_move: bool) -> Result<Value> {
     if let Some(copy) = copies.get_immediate(object).or(is_shareable(object)?.then_some(object)) {
         return Ok(copy);
     }
     vm.check_stack(0)?;
-    if object.is::<RProc>() {
+    if is_move && object.is::<RData>() {
+        raise!(RactorError, "can not move {} object.", object.class());
+    } else if object.is::<RProc>() {
         raise!(TypeError, "allocator undefined for Proc");
     }
     let copy = crate::kernel::copy::dup(vm, object)?;
     copies.insert_immediate(object, copy)?;
     for name in ivar::names(object).into_iter().filter(|name| ivar::is_visible(*name)) {
-        ivar::store(copy, name, copy_into(vm, object.ivar(name), copies)?);
+        ivar::store(copy, name, copy_into(vm, object.ivar(name), copies, is_move)?);
     }
     if let Some(array) = copy.cast::<RArray>() {
         for (index, element) in array.iter().enumerate() {
-            let element = copy_into(vm, element, copies)?;
+            let element = copy_into(vm, element, copies, is_move)?;
             array.modify(vm)?.store(index, element)?;
         }
     } else if let Some((hash, source)) = copy.cast::<RHash>().zip(object.cast::<RHash>()) {
         hash.clear();
         source.each(vm, |vm, key, value| {
-            let (key, value) = (copy_into(vm, key, copies)?, copy_into(vm, value, copies)?);
+            let (key, value) = (copy_into(vm, key, copies, is_move)?, copy_into(vm, value, copies, is_move)?);
             hash.insert(vm, key, value)
         })?;
     } else if let Some(members) = copy.cast::<RStruct>() {
         for (index, member) in members.iter().enumerate() {
-            members.set(index, copy_into(vm, member, copies)?);
+            members.set(index, copy_into(vm, member, copies, is_move)?);
         }
     }
     Ok(if object.is_frozen() { copy.freeze() } else { copy })

@@ -140,6 +140,8 @@ builtins! {
     FrozenError < RuntimeError => rb_eFrozenError;
     RactorError as "Ractor::Error" < RuntimeError;
     RactorIsolationError as "Ractor::IsolationError" < RactorError => rb_eRactorIsolationError;
+    RactorMovedError as "Ractor::MovedError" < RactorError;
+    RactorMovedObject as "Ractor::MovedObject" < BasicObject;
     RactorUnsafeError as "Ractor::UnsafeError" < RactorError => rb_eRactorUnsafeError;
     SystemCallError < StandardError => rb_eSystemCallError;
     ThreadError < StandardError => rb_eThreadError;
