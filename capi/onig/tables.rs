@@ -62,7 +62,9 @@ pub(crate) extern "C" fn class_ranges(
     if encoding.is_single_byte() || standard.is_some() && !encoding.is_unicode() {
         return UNSUPPORTED;
     }
-    let Some(set) = standard.map(|&ctype| encoding.ctype_set(ctype)).or_else(|| property(number)) else { return UNKNOWN_CLASS };
+    let Some(set) = standard.map(|&ctype| encoding.ctype_set(ctype)).or_else(|| property(number)) else {
+        return UNKNOWN_CLASS;
+    };
     let lists = &mut known().lists;
     let list = lists.iter().find(|(key, _)| *key == (encoding, number)).map(|(_, list)| *list).unwrap_or_else(|| {
         let words = [set.ranges().len() as c_uint].into_iter().chain(set.ranges().flat_map(<[u32; 2]>::from));
@@ -78,11 +80,18 @@ pub(crate) extern "C" fn class_ranges(
 pub(crate) type FoldVisitor = extern "C" fn(c_uint, *const c_uint, c_int, *mut c_void) -> c_int;
 
 /// Visits each character with each thing that it matches when case is ignored, until an answer is not 0.
-pub(crate) extern "C" fn each_fold(folding: c_uint, visit: FoldVisitor, data: *mut c_void, encoding: CEncoding) -> c_int {
-    let single = encoding.get().cased_codes().flat_map(|(code, others)| others.into_iter().map(move |other| (code, other)));
+pub(crate) extern "C" fn each_fold(
+    folding: c_uint,
+    visit: FoldVisitor,
+    data: *mut c_void,
+    encoding: CEncoding,
+) -> c_int {
+    let single =
+        encoding.get().cased_codes().flat_map(|(code, others)| others.into_iter().map(move |other| (code, other)));
     let several = encoding.get().multi_char_folds().filter(|_| folding & USUAL_FOLDING != 0);
     let answers = single.map(|(code, other)| visit(code, &other, 1, data));
-    let mut answers = answers.chain(several.map(|(code, codes)| visit(code, codes.as_ptr(), codes.len() as c_int, data)));
+    let mut answers =
+        answers.chain(several.map(|(code, codes)| visit(code, codes.as_ptr(), codes.len() as c_int, data)));
     answers.find(|&answer| answer != 0).unwrap_or(0)
 }
 
@@ -102,7 +111,13 @@ impl Variant {
 }
 
 /// Lists what else the start of a text matches when case is ignored, and returns the count.
-pub(crate) extern "C" fn case_variants(folding: c_uint, at: Chars<u8>, end: Chars<u8>, out: Out<Variant>, encoding: CEncoding) -> c_int {
+pub(crate) extern "C" fn case_variants(
+    folding: c_uint,
+    at: Chars<u8>,
+    end: Chars<u8>,
+    out: Out<Variant>,
+    encoding: CEncoding,
+) -> c_int {
     let (text, encoding) = (at.until(end), encoding.get());
     let Some((code, length)) = text.first().and_then(|_| encoding.decode(text)) else { return 0 };
     let mut found: Vec<_> = encoding.case_variants(code).iter().map(|&other| Variant::new(length, &[other])).collect();
@@ -121,7 +136,9 @@ pub(crate) extern "C" fn case_variants(folding: c_uint, at: Chars<u8>, end: Char
                 (*encoding.fold(code) == [wanted]).then_some(used + length)
             })
         };
-        found.extend(encoding.multi_char_folds().filter_map(|(whole, folded)| Some(Variant::new(span(&folded)?, &[whole]))));
+        found.extend(
+            encoding.multi_char_folds().filter_map(|(whole, folded)| Some(Variant::new(span(&folded)?, &[whole]))),
+        );
     }
     out.fill(found.into_iter().take(MOST_VARIANTS)) as c_int
 }
@@ -129,8 +146,10 @@ pub(crate) extern "C" fn case_variants(folding: c_uint, at: Chars<u8>, end: Char
 /// Whether this byte can only start a character, so that a search may run backwards over it.
 pub(crate) extern "C" fn allows_reverse(at: Chars<u8>, end: Chars<u8>, encoding: CEncoding) -> c_int {
     let encoding = encoding.get();
-    let trails = |&byte: &u8| (0x80..=0xff).any(|lead| encoding.decode(&[lead, byte]).is_some_and(|(_, length)| length == 2));
-    let is_unambiguous = encoding.is_single_byte() || encoding.is_unicode() || !at.until(end).first().is_some_and(trails);
+    let trails =
+        |&byte: &u8| (0x80..=0xff).any(|lead| encoding.decode(&[lead, byte]).is_some_and(|(_, length)| length == 2));
+    let is_unambiguous =
+        encoding.is_single_byte() || encoding.is_unicode() || !at.until(end).first().is_some_and(trails);
     (encoding.min_len() == 1 && is_unambiguous).into()
 }
 

@@ -101,7 +101,7 @@ primitives! {
     ConstantDefined = "defined_constant",
     /// `(scope, name)`
     ScopedConstantDefined = "defined_scoped_constant",
-    /// `(name)`
+    /// `(object, name)`
     IvarDefined = "defined_ivar",
     /// `(name)`
     GlobalDefined = "defined_global",

@@ -459,8 +459,15 @@ pub fn collection_count() -> u64 {
 
 pub fn statistics() -> Statistics {
     let heap = heap();
-    heap.retire_runs();
+    // Instrumentation asks all the time, so the cells that are claimed but unused stay so.
+    let unused = SizeClass::all().map(|class| {
+        // SAFETY: the heap's lock guards the runs.
+        let Bump { cursor, limit } = unsafe { *bump(Kind::Object, class) };
+        let waiting = heap.spaces[space_index(Kind::Object, class)].claimed.0.count_ones();
+        u64::from(waiting + (limit - cursor) as u32 / class.size() as u32)
+    });
     Statistics {
+        allocated_objects: heap.statistics.allocated_objects - unused.sum::<u64>(),
         pages: heap.all_pages.len() - heap.free_pages.len(),
         empty_pages: heap.free_pages.len(),
         unprotected_objects: heap.unprotected.len(),

@@ -36,6 +36,10 @@ pub struct SizeClass(u8);
 impl SizeClass {
     pub const COUNT: usize = CELL_SIZES.len();
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u8).map(Self)
+    }
+
     /// The smallest class that holds `size` bytes, which must be at most [`MAX_CELL`].
     #[inline(always)]
     pub const fn holding(size: usize) -> Self {

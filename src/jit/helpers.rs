@@ -110,13 +110,31 @@ pub extern "C" fn barrier(owner: Value, value: Value) {
 
 /// The method for a call with `count` arguments, if it may be called and is bytecode that takes them as they are.
 pub extern "C" fn direct_method(receiver: Value, name: Value, count: usize, allows_private: bool) -> Option<Context> {
-    let found = method_for(receiver, name)?;
-    let is_allowed = allows_private || found.method().visibility == Visibility::Public;
-    (found.code?.takes_directly(count, true) && is_allowed).then_some(found)
+    let found = callable_method(receiver, name, allows_private)?;
+    found.code?.takes_directly(count, true).then_some(found)
+}
+
+#[inline(always)]
+fn callable_method(receiver: Value, name: Value, allows_private: bool) -> Option<Context> {
+    let spelled = name.cast::<RString>().and_then(|text| Symbol::find(text.bytes(), text.encoding()));
+    let found = method_for(receiver, spelled.map_or(name, Value::from))?;
+    (allows_private || found.method().visibility == Visibility::Public).then_some(found)
 }
 
 pub extern "C" fn method_for(receiver: Value, name: Value) -> Option<Context> {
     receiver.dispatch_class().lookup(name.cast::<Symbol>()?.existing_id()?)
+}
+
+/// What an attribute's reader answers, and undefined if the method is anything else.
+pub extern "C" fn read_attribute(receiver: Value, name: Value, allows_private: bool) -> Value {
+    match callable_method(receiver, name, allows_private).map(|found| (found, found.method().body)) {
+        Some((found, Body::IvarReader(variable))) => found.ivar_cache.read(&variable, receiver),
+        _ => Value::UNDEF,
+    }
+}
+
+pub extern "C" fn has_ivar(object: Value, name: Id) -> Value {
+    balas_vm::ivar::find(object, name).is_some().into()
 }
 
 pub extern "C" fn class_of(value: Value) -> RClass {

@@ -103,7 +103,9 @@ impl<'pr> Compiler<'_, 'pr> {
         }
         let (test, name, description) = match_node!(node, {
             as_instance_variable_read_node(node) => {
-                (Primitive::IvarDefined, self.ivar_name(&node.name()), "instance-variable")
+                let operands = [Operand::Reg(crate::SELF), Operand::Symbol(self.ivar_name(&node.name()))];
+                self.require(Primitive::IvarDefined, &operands, undefined);
+                return "instance-variable";
             },
             as_global_variable_read_node(node) => {
                 (Primitive::GlobalDefined, self.name(&node.name()), "global-variable")

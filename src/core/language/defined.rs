@@ -24,8 +24,8 @@ fn defined_scoped_constant(vm: &mut Vm, scope: Value, name: Id) -> Result<bool> 
 }
 
 #[primitive]
-fn defined_ivar(vm: &mut Vm, name: Id) -> bool {
-    balas_vm::ivar::find(self_here(vm), name).is_some()
+fn defined_ivar(object: Value, name: Id) -> bool {
+    balas_vm::ivar::find(object, name).is_some()
 }
 
 fn claims_missing(vm: &mut Vm, receiver: Value, name: Id, private: bool) -> Result<bool> {

@@ -252,6 +252,12 @@ impl Builder<'_> {
         }
         self.fallback.is_cautious |= !has_run || cache.classes.overflowed.get();
         if classes.is_empty() && call.is_plain() && call.positional.len() <= MAX_PARAMETERS {
+            let reads = |class: RClass| {
+                class.lookup(name).is_some_and(|found| matches!(found.method().body, Body::IvarReader(_)))
+            };
+            if call.positional.is_empty() && cache.classes.iter().any(reads) {
+                return self.read_any_attribute(name, site.private, call);
+            }
             return self.call_on_any_class(name, site.private, call);
         }
         self.dispatch_among(
@@ -260,6 +266,14 @@ impl Builder<'_> {
             if site.private { Visibility::Private } else { Visibility::Protected },
             call,
         )
+    }
+
+    /// A megamorphic call that has reached an attribute's reader before.
+    fn read_any_attribute(&mut self, name: Id, allows_private: bool, call: Call) -> Step {
+        let args = [call.receiver, self.constant(name), self.word(allows_private.into())];
+        let value = self.leaf(helpers::read_attribute as _, Some(Regions::ALL), &args, Ty::ANY);
+        let otherwise = |this: &mut Self, _| this.call_megamorphic(args[1], allows_private, call);
+        self.either(Test::Is(Ty::UNDEF), &[value], otherwise, |_, value| Some(value))
     }
 
     /// A megamorphic call. Most objects answer a few common methods with Object's own, which are inline for any class.
@@ -292,8 +306,9 @@ impl Builder<'_> {
     /// Looks the method up at run time, and calls it directly if it is bytecode that takes the arguments as they are.
     fn call_megamorphic(&mut self, name: Ref, allows_private: bool, call: Call) -> Step {
         let args = [call.receiver, name, self.word(call.positional.len()), self.word(allows_private.into())];
-        let (found, none) =
-            (self.leaf(helpers::direct_method as _, Some(Regions::HEADER), &args, Ty::WORD), self.word(0));
+        // A name that is not a constant may be a String.
+        let reads = if self.ty(name).is(Ty::SYMBOL) { Regions::HEADER } else { Regions::ALL };
+        let (found, none) = (self.leaf(helpers::direct_method as _, Some(reads), &args, Ty::WORD), self.word(0));
         let context = self.require_answer(Test::Words(Condition::Equal), &[found, none], false, "not direct")?;
         let code =
             self.load(context, Access::word(GC_PAYLOAD + offset_of!(ContextData, code), Regions::NONE), Ty::WORD);
@@ -424,12 +439,20 @@ impl Builder<'_> {
     /// Calls a method that was found for a receiver of `class`.
     pub(super) fn call_method(&mut self, class: RClass, context: Context, call: Call) -> Step {
         let method = context.method();
-        if method.is_builtin && method.original_owner == classes::String.get() && call.is_plain() {
-            // Strings that are not ASCII miss these fast paths all the time, so a miss calls the method directly.
-            let fast = |this: &mut Self| this.intrinsic(class, method, call).unwrap_or_else(|| this.give_up());
-            if matches!(method.original_name.bytes(), b"length" | b"size" | b"<<" | b"[]" | b"slice" | b"ord") {
-                return self.attempt(fast, |this| this.call_body(context, call));
-            }
+        // Operands that miss these fast paths are common (text that is not ASCII, Bignums, objects as keys), so a miss
+        // calls the method directly.
+        let is = |builtin: &classes::Builtin| method.original_owner == builtin.get();
+        let is_cautious = self.fallback.is_cautious;
+        if method.is_builtin
+            && call.is_plain()
+            && matches!(method.body, Body::Native(_))
+            && (is(&classes::String) || is(&classes::Hash) || (is(&classes::Integer) && !self.code().source.is_builtin))
+        {
+            let fast = |this: &mut Self| {
+                this.fallback.is_cautious |= is_cautious;
+                this.intrinsic(class, method, call).unwrap_or_else(|| this.give_up())
+            };
+            return self.attempt(fast, |this| this.call_body(context, call));
         }
         if method.is_builtin
             && call.is_plain()

@@ -215,6 +215,10 @@ impl Builder<'_> {
             }
             (b"splat" | b"pattern_check_array", &[value]) => self.require_type(value, Type::Array),
             (b"array_concat", &[array, other]) => Some(self.extend_fresh(array, &self.known_elements(other)?)?),
+            (b"defined_ivar", &[object, name]) => {
+                let args = [object, self.word(self.graph.value_of(name)?.cast::<Symbol>()?.id().0 as usize)];
+                Some(self.leaf(helpers::has_ivar as _, Some(Regions::ALL), &args, Ty::BOOL))
+            }
             (b"read_global", &[name]) => self.access_global(name, None)?,
             (b"assign_global", &[name, value]) => self.access_global(name, Some(value))?,
             (b"block_takes_several", &[block]) => {

@@ -20,3 +20,13 @@ end
 def takes(first, second = :none, *rest, key: nil) = [first, second, rest, key]
 ruby2_keywords def collect(*all) = all
 check(:splat, -> { [[it, 2]] }, [[1]], [[]], [[1, 2, 3]], [collect(1, key: 2)], [[1, { key: 2 }]], [7]) { |list, _| takes(*list) }
+
+KINDS = Array.new(6) { |n| Class.new { attr_reader :size; define_method(:initialize) { @size = n }; def set? = defined?(@mark) }.new }
+hidden = Class.new { private attr_reader :size }.new
+check(:attribute, -> { [KINDS[it % 6]] }, ["text"], [hidden], [nil], [Struct.new(:size).new(9)]) { |item| item.size }
+check(:defined, -> { [KINDS[0].dup, it.odd?] }) do |item, marks|
+  [item.set?, (item.instance_variable_set(:@mark, nil) if marks), item.set?]
+end
+check(:named, ->(_) { [+"set?"] }, [+"size"], [+"none"], [+"\xff"], [:size]) do |name|
+  [KINDS[1].send(name), KINDS[1].send(String === name ? name.replace("frozen?") : name)]
+end
