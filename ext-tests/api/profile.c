@@ -95,6 +95,13 @@ static VALUE collections(VALUE self) {
     return rb_assoc_new(rb_str_new(phases, phase_count), state_while_marked);
 }
 
+static int switch_count;
+static void on_switch(VALUE point, void *data) { switch_count++; }
+static VALUE switches(VALUE self) {
+    yield_watching(RUBY_INTERNAL_EVENT_SWITCH, on_switch);
+    return INT2FIX(switch_count);
+}
+
 static VALUE mix_events(VALUE self) {
     yield_watching(RUBY_INTERNAL_EVENT_NEWOBJ | RUBY_EVENT_LINE, on_object);
     return Qnil;
@@ -142,6 +149,7 @@ void Init_profile(void) {
     rb_define_global_function("allocations", allocations, 1);
     rb_define_global_function("frees", frees, 1);
     rb_define_global_function("collections", collections, 0);
+    rb_define_global_function("switches", switches, 0);
     rb_define_global_function("mix_events", mix_events, 0);
     rb_define_global_function("hooked_calls", hooked_calls, 0);
     rb_define_global_function("lock_events", lock_events, 0);

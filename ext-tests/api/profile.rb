@@ -60,6 +60,9 @@ phases, state = collections { GC.start }
 p phases.delete("()").end_with?("SME"), phases.count("(") == phases.count(")"), state
 show { mix_events {} }
 
+has_run = false
+p switches { Thread.new { has_run = true }; nil until has_run } > 0
+
 def noop = nil
 p hooked_calls { noop; Thread.new { noop }.join }
 

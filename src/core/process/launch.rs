@@ -197,8 +197,8 @@ impl Plan<'_> {
         let (mut shared, mut stack): (Shared, _) = ((self, None), Vec::<u128>::with_capacity(CHILD_STACK / 16));
         let top = stack.spare_capacity_mut().as_mut_ptr_range().end.cast();
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-        // SAFETY: the child has a stack of its own, and no handler can run in it before it has reset them.
         let pid = super::with_signals_blocked(|| {
+            // SAFETY: the child has a stack of its own, and no handler can run in it before it has reset them.
             sys::check(unsafe { libc::clone(child, top, flags, (&raw mut shared).cast()) })
         });
         Ok((pid?, shared.1))

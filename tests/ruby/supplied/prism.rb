@@ -15,7 +15,7 @@ source = <<~'RUBY'
 RUBY
 facts = ->(result) { [result.value.inspect, result.comments.map(&:slice), result.magic_comments.map(&:key), result.data_loc&.slice,
                       (result.errors + result.warnings).map { [it.type, it.message, it.level, it.location.start_line] }] }
-[source, "", File.read(__FILE__)].each do |text|
+[source, "", "# encoding: binary\n:é", File.read(__FILE__)].each do |text|
   dumped = Prism.dump(text, line: -3)
   p [dumped.encoding, facts[Prism.load(text, dumped)] == facts[Prism.parse(text, line: -3)]]
 end

@@ -33,8 +33,9 @@ class Balas::PrismWriter
     @pool = {}
   end
 
-  def result(result)
+  def result(result, encoding)
     @out << "PRISM" << Prism::VERSION.split(".").map(&:to_i).pack("C3") << 0
+    text(encoding.name)
     findings(result)
     with_pool { node(result.value) }
     @out << 0
@@ -44,7 +45,6 @@ class Balas::PrismWriter
 
   def findings(result)
     source = result.source
-    text(source.encoding.name)
     number((source.start_line << 1) ^ (source.start_line >> 63))
     list(source.offsets) { number(it) }
     list(result.comments) { byte(Prism::EmbDocComment === it ? 1 : 0) && location(it.location) }

@@ -25,7 +25,10 @@ module Prism
 
     def dump(source, **options)
       Primitive.load_prism_dump unless defined?(Balas::PrismWriter)
-      dumped = Balas::PrismWriter.new.result(parse(source, **options, freeze: false))
+      result = parse(source, **options, freeze: false)
+      # A Source calls binary text UTF-8 when it can, so only a token tells how such text was parsed.
+      encoding = source.ascii_only? ? result.source.encoding : lex(source, **options).value.last[0].value.encoding
+      dumped = Balas::PrismWriter.new.result(result, encoding)
       options[:freeze] ? dumped.freeze : dumped
     end
 
