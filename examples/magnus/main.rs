@@ -1,6 +1,8 @@
 //! A Rust program that lets a Ruby script set its prices. Nothing in it is particular to Balas:
 //!
-//!     RUBY=PREFIX/bin/ruby cargo run
+//!     RUBY=PREFIX/bin/ruby LD_LIBRARY_PATH=PREFIX/lib cargo run
+//!
+//! magnus reads Ruby's headers with libclang. Those of conda's Ruby need one that has `stdckdint.h`.
 
 use magnus::value::ReprValue;
 use magnus::{Error, Ruby, Value, function};
