@@ -225,7 +225,7 @@ mod tests {
         let mut times = Times::default();
         times.absorb("time while loop 2.0\nwarning: noise\ntime each 1.5\n");
         times.absorb("time while loop 1.0\ntime each 3.0\n");
-        assert_eq!(times.0, [("while loop".to_owned(), 1.0), ("each".to_owned(), 1.5)]);
+        assert_eq!(times.best, [("while loop".to_owned(), 1.0), ("each".to_owned(), 1.5)]);
     }
 
     #[test]
