@@ -29,7 +29,20 @@ static VALUE define_compat(VALUE self, VALUE klass) {
     return Qnil;
 }
 
+/* An older form may be wrapped data too. */
+static VALUE legacy_class;
+
+static VALUE to_legacy(VALUE cell) { return store(Qnil, rb_obj_alloc(legacy_class), content(Qnil, cell)); }
+static VALUE from_legacy(VALUE cell, VALUE old) { return store(Qnil, cell, content(Qnil, old)); }
+static VALUE allocate_modern(VALUE klass) { return store(Qnil, allocate(klass), INT2FIX(-1)); }
+static VALUE allocate_legacy(VALUE klass) { return store(Qnil, allocate(klass), INT2FIX(-2)); }
+
 void Init_marshal_compat(void) {
+    VALUE modern_class = rb_define_class("Modern", rb_cObject);
+    legacy_class = rb_define_class("Legacy", rb_cObject);
+    rb_define_alloc_func(modern_class, allocate_modern);
+    rb_define_alloc_func(legacy_class, allocate_legacy);
+    rb_marshal_define_compat(modern_class, legacy_class, to_legacy, from_legacy);
     old_class = rb_define_class("OldCell", rb_cObject);
     rb_define_alloc_func(rb_define_class("Cell", rb_cObject), allocate);
     rb_define_global_function("content", content, 1);

@@ -13,3 +13,12 @@ copy = Marshal.load(Marshal.dump(store(Subcell.new, 7)))
 p copy.class, content(copy)
 show { Marshal.load("\x04\bo:\tCell\x00") }
 show { define_compat(Integer) }
+
+class Legacy
+  def _dump_data = content(self)
+  def _load_data(number) = store(self, number)
+end
+
+p dump = Marshal.dump(store(Modern.new, 9))
+copy = Marshal.load(dump)
+p copy.class, content(copy)

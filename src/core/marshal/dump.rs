@@ -234,7 +234,7 @@ impl Writer {
         let encoding = crate::encoding::of(object).filter(|encoding| *encoding != Encoding::BINARY);
         let has_variables = encoding.is_some() || !fields.is_empty();
         self.out.extend(has_variables.then_some(tag::VARIABLES));
-        self.contents(vm, object, depth)?;
+        self.contents(vm, object, real, depth)?;
         if has_variables { self.variables(vm, encoding, &fields, depth) } else { Ok(()) }
     }
 
@@ -259,7 +259,8 @@ impl Writer {
         Ok(())
     }
 
-    fn contents(&mut self, vm: &mut Vm, object: Value, depth: Depth) -> Result<()> {
+    /// `real` is the object that `object` is the older form of, or else `object` itself.
+    fn contents(&mut self, vm: &mut Vm, object: Value, real: Value, depth: Depth) -> Result<()> {
         if let Some(string) = object.cast::<RString>() {
             self.subclass(vm, object, classes::String.get())?;
             self.out.push(tag::STRING);
@@ -292,8 +293,8 @@ impl Writer {
             Err(if object.has_type(Type::File) { io_needed() } else { err!(TypeError, "can't dump MatchData") })
         } else if vm.responds_to(object, id!("_dump_data"), true)? {
             let state = vm.call(object, id!("_dump_data"), &[])?;
-            self.extensions(vm, object)?;
-            self.tagged_class(vm, tag::DATA, object.class())?;
+            self.extensions(vm, real)?;
+            self.tagged_class(vm, tag::DATA, real.class())?;
             self.value(vm, state, depth)
         } else {
             raise!(TypeError, "no _dump_data is defined for class {}", object.class())
