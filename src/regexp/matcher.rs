@@ -104,6 +104,11 @@ impl<'a> Meter<'a> {
         Self { fuel: TANK.min(patience as isize), patience, poll }
     }
 
+    /// Allows this many steps from now. Less than a tank runs out at the first refuelling.
+    pub fn allow(&mut self, patience: usize) {
+        (self.fuel, self.patience) = (patience.min(TANK as usize) as isize, patience);
+    }
+
     #[inline(always)]
     fn burn(&mut self, steps: usize) -> Result<(), Halt> {
         self.fuel -= steps as isize;

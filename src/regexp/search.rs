@@ -11,6 +11,9 @@ use crate::{Regex, Stop, Variant};
 /// The steps that a search may take before it is worth compiling anything more for it.
 const FIRST_PATIENCE: usize = 50_000;
 
+/// About how many interpreted steps take as long as compiling a pattern to machine code.
+const COMPILING_COST: usize = 4096;
+
 /// How many bytes could be scanned in the time that one stop at a required literal takes.
 const STOP_COST: usize = 8;
 
@@ -131,10 +134,13 @@ impl<'a, 'p> Searcher<'a, 'p> {
     ) -> Self {
         let (program, bytes) = (&variant.program, search.text);
         let text = Text::new(program, bytes, search.search_start);
-        // Without machine code to move to, a search gets no more steps than memoizing would take.
-        let is_interpreted = variant.code.get().is_none() && variant.countdown.get() == 0;
-        let patience =
-            if is_interpreted { program.ops.len() * (bytes.len() + 1) } else { usize::MAX }.min(FIRST_PATIENCE);
+        let states = program.ops.len().saturating_mul(bytes.len() + 1);
+        let patience = match (variant.code.get(), variant.countdown.get()) {
+            (Some(_), _) => FIRST_PATIENCE,
+            // With no machine code to move to, a search gets no more steps than memoizing would take.
+            (None, 0) => states.min(FIRST_PATIENCE),
+            (None, _) => states.clamp(COMPILING_COST, FIRST_PATIENCE),
+        };
         let matcher = Matcher::new(program, text, scratch, Meter::new(patience, poll));
         Self { regex, variant, matcher, steps_allowed: patience }
     }
@@ -179,7 +185,7 @@ impl<'a, 'p> Searcher<'a, 'p> {
         if allowed <= self.steps_allowed {
             return self.memoize();
         }
-        self.matcher.meter.patience = allowed - std::mem::replace(&mut self.steps_allowed, allowed);
+        self.matcher.meter.allow(allowed - std::mem::replace(&mut self.steps_allowed, allowed));
         self.matcher.reset();
         Ok(())
     }
