@@ -89,7 +89,7 @@ fn deep_nesting_needs_no_deep_stack() {
         let nested = |open: &str, close: &str, depth| open.repeat(depth) + "a" + &close.repeat(depth);
         for (open, close) in [("(?:b|", ")"), ("(?>", ")"), ("[", "]"), ("", "{1,2}+")] {
             assert_eq!(groups(&nested(open, close, 2000), "a"), "a");
-            assert_eq!(compile(&nested(open, close, 5000)).err().as_deref(), Some("parse depth limit over"));
+            assert_eq!(compile(&nested(open, close, 20_000)).err().as_deref(), Some("parse depth limit over"));
         }
     });
     on_small_stack.unwrap().join().unwrap();
