@@ -8,6 +8,7 @@ mod arrays;
 mod binding;
 mod body;
 mod calls;
+mod dispatch;
 mod flow;
 mod fresh;
 mod hashes;

@@ -5,17 +5,21 @@
 //! static memory. Bytes are written only when `SHARED` is clear, and there is then room for `capacity` of them and a
 //! NUL. Only a tail is shared, since it has the same terminator. A known code range is always true.
 
-use std::cell::{Cell, RefCell};
-use std::cmp::Ordering;
+mod builder;
+mod bytes;
+pub(crate) mod interned;
+
+pub use builder::StringMut;
+pub use bytes::*;
+
+use std::cell::Cell;
 use std::{fmt, ptr, slice};
 
 use balas_gc::{Kind, SizeClass};
-use hashbrown::HashTable;
 
-use super::hash::hash_bytes;
 use super::{allocate_buffer, expect_memory};
 use crate::value::{Header, flags};
-use crate::{CodeRange, Encoding, Locked, RClass, Result, Type, Value, Vm, classes, err, heap, id, raise};
+use crate::{CodeRange, Encoding, RClass, Result, Type, Value, Vm, classes, err, heap, id, raise};
 
 /// Tells C's inline code to follow `ptr`. Every string has it.
 pub const NOT_EMBEDDED: u64 = 1 << 13;
@@ -319,33 +323,6 @@ impl RString {
         self
     }
 
-    /// The one frozen String with these bytes and this encoding.
-    pub fn interned(bytes: &[u8], encoding: Encoding) -> Self {
-        Self::find_or_intern(bytes, encoding, || Self::new(bytes, encoding))
-    }
-
-    /// As [`interned`](Self::interned), for a plain String. If it is frozen, it may itself become the one.
-    pub fn intern(self) -> Self {
-        let is_fit = self.is_frozen() && !self.bits_set(flags::SHARED);
-        Self::find_or_intern(self.bytes(), self.encoding(), || {
-            if is_fit { self } else { Self::new(self.bytes(), self.encoding()) }
-        })
-    }
-
-    fn find_or_intern(bytes: &[u8], encoding: Encoding, make: impl FnOnce() -> Self) -> Self {
-        let hash = hash_bytes(bytes);
-        let found =
-            POOL.borrow().find(hash, |other| same_bytes(other.bytes(), bytes) && other.encoding() == encoding).copied();
-        found.unwrap_or_else(|| {
-            let string = make();
-            string.code_range();
-            string.set_flag(flags::FROZEN | INTERNED, true);
-            heap::retain(string);
-            POOL.borrow_mut().insert_unique(hash, string, |other| hash_bytes(other.bytes()));
-            string
-        })
-    }
-
     /// `String#eql?`: the same bytes, in comparable encodings.
     #[inline]
     pub fn equals(self, other: Self) -> bool {
@@ -459,71 +436,6 @@ impl RString {
     }
 }
 
-static POOL: Locked<RefCell<HashTable<RString>>> = Locked::new(RefCell::new(HashTable::new()));
-
-pub(crate) fn prune_interned() {
-    POOL.borrow_mut().retain(|string| string.is_marked());
-}
-
-/// Most strings are short enough that calling `memmove` would cost more than the copy.
-///
-/// # Safety
-/// `target` has room for the bytes.
-#[inline(always)]
-pub(crate) unsafe fn copy_bytes(bytes: &[u8], target: *mut u8) {
-    #[inline(always)]
-    unsafe fn both_ends<T>(bytes: &[u8], target: *mut u8) {
-        let last = bytes.len() - size_of::<T>();
-        // SAFETY: there is at least one `T` of bytes, and room for all.
-        unsafe {
-            let (head, tail) =
-                (bytes.as_ptr().cast::<T>().read_unaligned(), bytes.as_ptr().add(last).cast::<T>().read_unaligned());
-            target.cast::<T>().write_unaligned(head);
-            target.add(last).cast::<T>().write_unaligned(tail);
-        }
-    }
-    // SAFETY: the caller's promise.
-    unsafe {
-        match bytes.len() {
-            0 => {}
-            1 => both_ends::<u8>(bytes, target),
-            2..4 => both_ends::<u16>(bytes, target),
-            4..8 => both_ends::<u32>(bytes, target),
-            8..16 => both_ends::<u64>(bytes, target),
-            16..=32 => both_ends::<u128>(bytes, target),
-            len => ptr::copy(bytes.as_ptr(), target, len),
-        }
-    }
-}
-
-/// `a == b`, without a call of `memcmp` for short strings.
-#[inline(always)]
-pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    #[inline(always)]
-    fn both_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
-    }
-    a.len() == b.len()
-        && match a.len() {
-            0..2 => a.first() == b.first(),
-            2..4 => both_ends::<2>(a, b),
-            4..8 => both_ends::<4>(a, b),
-            8..16 => both_ends::<8>(a, b),
-            16..=32 => both_ends::<16>(a, b),
-            _ => a == b,
-        }
-}
-
-/// `a.cmp(b)`, without a call of `memcmp` when the first bytes settle it.
-#[inline(always)]
-pub fn order_of_bytes(a: &[u8], b: &[u8]) -> Ordering {
-    match a.iter().zip(b).take(4).find(|(x, y)| x != y) {
-        Some((x, y)) => x.cmp(y),
-        None if a.len().min(b.len()) <= 4 => a.len().cmp(&b.len()),
-        None => a.cmp(b),
-    }
-}
-
 #[inline(always)]
 fn terminator_len(encoding: Encoding) -> usize {
     if encoding.index() <= Encoding::US_ASCII.index() { 1 } else { encoding.min_len() }
@@ -533,177 +445,6 @@ fn terminator_len(encoding: Encoding) -> usize {
 pub fn incompatible_encodings(first: Encoding, second: Encoding) -> crate::Error {
     let shown = |encoding: Encoding| if encoding == Encoding::BINARY { "BINARY (ASCII-8BIT)" } else { encoding.name() };
     err!(EncodingCompatibilityError, "incompatible character encodings: {} and {}", shown(first), shown(second))
-}
-
-/// Permission to write a string. Each operation unshares and grows as it needs.
-#[derive(Clone, Copy)]
-pub struct StringMut(RString);
-
-impl StringMut {
-    #[inline(always)]
-    pub fn string(self) -> RString {
-        self.0
-    }
-
-    #[inline(always)]
-    fn end_at(self, len: usize) {
-        let terminator = terminator_len(self.0.encoding());
-        debug_assert!(len + terminator <= self.0.cell().capacity.get() + 1);
-        self.0.cell().len.set(len);
-        // SAFETY: callers have made the room.
-        unsafe {
-            self.0.as_ptr().add(len).write(0);
-            if terminator > 1 {
-                self.0.as_ptr().add(len).write_bytes(0, terminator);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn keep_only_seven_bit(self) {
-        if self.0.known_code_range() != CodeRange::SevenBit {
-            self.0.set_code_range(CodeRange::Unknown);
-        }
-    }
-
-    /// Makes room for `extra` more bytes, in storage that nothing else reads.
-    #[inline(always)]
-    pub fn reserve(self, extra: usize) -> Result<()> {
-        let needed = self.0.len().saturating_add(extra).saturating_add(terminator_len(self.0.encoding()) - 1);
-        if self.0.bits_set(flags::SHARED) || needed > self.0.cell().capacity.get() { self.grow(needed) } else { Ok(()) }
-    }
-
-    #[inline(never)]
-    fn grow(self, needed: usize) -> Result<()> {
-        if needed > MAX_LEN {
-            raise!(ArgumentError, "string size too big");
-        }
-        let (cell, len) = (self.0.cell(), self.0.len());
-        let wanted = if needed > len { needed.max(len * 2).max(63) } else { needed };
-        let (buffer, size) = allocate_buffer::<u8>(Kind::Bytes, wanted + 1)?;
-        // SAFETY: a new buffer that is at least as long.
-        unsafe { ptr::copy_nonoverlapping(self.0.as_ptr(), buffer.as_ptr(), len) };
-        cell.ptr.set(buffer.as_ptr());
-        cell.capacity.set(size - 1);
-        self.0.replace_bits(flags::SHARED, 0);
-        self.0.remember();
-        self.end_at(len);
-        Ok(())
-    }
-
-    /// Appends bytes whose code range in this string's encoding is `range`, which may be `Unknown`.
-    #[inline]
-    pub fn append_known(self, bytes: &[u8], range: CodeRange) -> Result<()> {
-        use CodeRange::{SevenBit, Unknown, Valid};
-        self.reserve(bytes.len())?;
-        let len = self.0.len();
-        // SAFETY: the room is reserved.
-        unsafe { copy_bytes(bytes, self.0.as_ptr().add(len)) };
-        self.end_at(len + bytes.len());
-        match (self.0.known_code_range(), range) {
-            _ if bytes.is_empty() => {}
-            _ if len == 0 => self.0.set_code_range(range),
-            (SevenBit, SevenBit) | (Valid, SevenBit | Valid) => {}
-            (SevenBit, Valid) => self.0.set_code_range(Valid),
-            _ => self.0.set_code_range(Unknown),
-        }
-        Ok(())
-    }
-
-    /// Appends raw bytes.
-    #[inline]
-    pub fn append(self, bytes: &[u8]) -> Result<()> {
-        self.append_known(bytes, CodeRange::Unknown)
-    }
-
-    /// `String#<<` with a String: the encodings must be compatible, and the result may take the other's.
-    #[inline(always)]
-    pub fn concat(self, other: RString) -> Result<()> {
-        if self.0.concat_in_place(other, 0) { Ok(()) } else { self.concat_any(other) }
-    }
-
-    #[inline(never)]
-    fn concat_any(self, other: RString) -> Result<()> {
-        if (self.0.own_flags() ^ other.own_flags()) & ENCODING != 0 {
-            let encoding = self.0.check_encoding(other)?;
-            if encoding != self.0.encoding() {
-                self.set_encoding(encoding)?;
-            }
-        }
-        let is_tracked = self.0.bits_set(CODE_RANGE) || self.0.is_empty();
-        self.append_known(other.bytes(), if is_tracked { other.code_range() } else { CodeRange::Unknown })
-    }
-
-    /// Relabels the bytes.
-    pub fn set_encoding(self, encoding: Encoding) -> Result<()> {
-        self.keep_only_seven_bit();
-        if !encoding.is_ascii_compatible() {
-            self.0.set_code_range(CodeRange::Unknown);
-        }
-        self.0.replace_bits(ENCODING, u64::from(encoding.index()) << ENCODING_SHIFT);
-        if terminator_len(encoding) > 1 {
-            self.reserve(0)?;
-            self.end_at(self.0.len());
-        }
-        Ok(())
-    }
-
-    /// The bytes, for changing in place. The code range is forgotten.
-    #[inline]
-    pub fn bytes_mut<'a>(self) -> &'a mut [u8] {
-        expect_memory(self.reserve(0));
-        self.0.set_code_range(CodeRange::Unknown);
-        // SAFETY: the string's own storage, which nothing shares.
-        unsafe { slice::from_raw_parts_mut(self.0.as_ptr(), self.0.len()) }
-    }
-
-    /// Shortens the string, or pads it with zero bytes.
-    pub fn resize(self, len: usize) -> Result<()> {
-        let old = self.0.len();
-        self.reserve(len.saturating_sub(old))?;
-        if len > old {
-            // SAFETY: the room is reserved.
-            unsafe { self.0.as_ptr().add(old).write_bytes(0, len - old) };
-        }
-        self.end_at(len);
-        self.keep_only_seven_bit();
-        Ok(())
-    }
-
-    /// Takes bytes that were written into reserved room as part of the string.
-    ///
-    /// # Safety
-    /// `len` is within the capacity, and the bytes up to it are initialized.
-    pub unsafe fn set_len(self, len: usize) -> Result<()> {
-        self.0.cell().len.set(len);
-        self.0.set_code_range(CodeRange::Unknown);
-        self.reserve(0)?;
-        self.end_at(len);
-        Ok(())
-    }
-
-    /// Replaces `count` bytes at `start`, which must be in range. `bytes` may be part of this string.
-    pub fn splice(self, start: usize, count: usize, bytes: &[u8]) -> Result<()> {
-        let overlaps = self.0.bytes().as_ptr_range().contains(&bytes.as_ptr());
-        let bytes = if overlaps { RString::binary(bytes).bytes() } else { bytes };
-        let tail = self.0.bytes()[start + count..].len();
-        self.reserve(bytes.len().saturating_sub(count))?;
-        // SAFETY: both ranges lie in the reserved room.
-        unsafe {
-            let at = self.0.as_ptr().add(start);
-            if count != bytes.len() {
-                ptr::copy(at.add(count), at.add(bytes.len()), tail);
-            }
-            ptr::copy_nonoverlapping(bytes.as_ptr(), at, bytes.len());
-        }
-        self.end_at(start + bytes.len() + tail);
-        if bytes.is_ascii() {
-            self.keep_only_seven_bit()
-        } else {
-            self.0.set_code_range(CodeRange::Unknown)
-        }
-        Ok(())
-    }
 }
 
 /// For messages only: invalid bytes are replaced.
