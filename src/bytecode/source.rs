@@ -148,7 +148,7 @@ pub struct SyntaxError {
 }
 
 /// Room for Prism's deepest recursion. Only the pages that a source reaches are ever touched.
-pub(crate) const STACK_SIZE: usize = 128 << 20;
+pub(crate) const STACK_SIZE: usize = 64 << 20;
 
 /// Parsing and compiling recurse as deeply as the source nests, which a fiber's stack could not bear.
 static STACK: Mutex<Option<SpareStack>> = Mutex::new(None);

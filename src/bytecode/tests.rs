@@ -56,7 +56,7 @@ fn errors_quote_the_source() {
 
 #[test]
 fn deep_nesting_is_an_error() {
-    for source in ["[".repeat(50_000), format!("1{}", "+1".repeat(2_000_000)), "->{".repeat(2000) + &"}".repeat(2000)] {
+    for source in ["[".repeat(50_000), format!("1{}", "+1".repeat(2_000_000)), "->{".repeat(3000) + &"}".repeat(3000)] {
         assert!(listing(source).unwrap_err().contains("nesting too deep"));
     }
 }

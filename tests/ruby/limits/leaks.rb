@@ -10,7 +10,7 @@ subject = Subject.new
 ACTIVITIES = {
   "evals" => ->(n) { eval("[#{n}, :a, 'b#{n}', 1.5].map { |item| item }") },
   "redefinitions" => ->(n) { Subject.class_eval("def answer = #{n}") && subject.answer },
-  "redefinitions of hot methods" => ->(n) { (n % 500).zero? && Subject.class_eval("def answer = #{n}") && 2000.times { subject.answer } },
+  "redefinitions of hot methods" => ->(n) { (n % 50).zero? && Subject.class_eval("def answer = #{n}") && 2000.times { subject.answer } },
   "define_method" => ->(n) { Subject.define_method(:other) { n } && subject.other },
   "Symbols" => ->(n) { "symbol#{n}".to_sym.then { [it.to_proc, subject.respond_to?(it), { it => 1 }] } },
   "missing methods" => ->(n) { subject.__send__(%i[send public_send method][n % 3], "missing#{n}") rescue NameError },
@@ -35,7 +35,7 @@ is_short = ARGV.empty?
 ACTIVITIES.select { |name, _| name.match?(ARGV.fetch(1, "")) }.each do |name, activity|
   child = fork do
     _, middle, last = peaks = Array.new(3) do |part|
-      (part * third...(part + 1) * third).each_slice(third / 10).map do |numbers|
+      (part * third...(part + 1) * third).each_slice(1000).map do |numbers|
         numbers.each(&activity)
         GC.start if is_short
         resident_kilobytes
