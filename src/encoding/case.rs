@@ -113,18 +113,6 @@ impl Encoding {
         self.rows(Table::RegexpFold).get(code).unwrap_or(Codes::one(code))
     }
 
-    /// One code that is the same for `code` and all its `case_variants`.
-    #[inline]
-    pub fn simple_fold(self, code: u32) -> u32 {
-        if code < 0x80 {
-            return (code as u8).to_ascii_lowercase().into();
-        }
-        match *self.fold(code) {
-            [folded] => folded,
-            _ => self.case_variants(code).iter().fold(code, |least, &other| least.min(other)),
-        }
-    }
-
     /// The other single characters that match `code` under `/i`.
     pub fn case_variants(self, code: u32) -> Codes {
         self.rows(Table::Variants).get(code).unwrap_or_default()

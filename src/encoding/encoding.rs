@@ -68,8 +68,6 @@ impl Encoding {
     pub const UTF_16: Self = Self(7);
     pub const UTF_32: Self = Self(8);
     pub const UTF8_MAC: Self = Self(9);
-    pub const EUC_JP: Self = Self(10);
-    pub const WINDOWS_31J: Self = Self(11);
 
     /// How many are built in.
     pub const COUNT: usize = ENTRIES.len();

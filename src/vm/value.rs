@@ -74,8 +74,6 @@ impl Value {
     pub const TRUE: Self = Self(0x14);
     /// "No value". Programs never see it.
     pub const UNDEF: Self = Self(0x24);
-    pub const FIXNUM_MAX: i64 = (1 << 62) - 1;
-    pub const FIXNUM_MIN: i64 = -(1 << 62);
     pub const FLONUM_ZERO: u64 = 0x8000_0000_0000_0002;
     pub const SYMBOL_TAG: u64 = 0x0c;
 

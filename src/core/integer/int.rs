@@ -69,10 +69,6 @@ impl Int {
         self.big().into_owned().unsigned_abs()
     }
 
-    pub fn to_i128(self) -> Option<i128> {
-        self.fixnum().map(i128::from).or_else(|| i128::try_from(&*self.big()).ok())
-    }
-
     /// The nearest float, which may be infinite.
     #[inline]
     pub fn to_f64(self) -> f64 {

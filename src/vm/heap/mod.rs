@@ -18,13 +18,12 @@ pub use roots::*;
 pub use trace::Trace;
 
 use std::cell::Cell;
-use std::ops::Deref;
 use std::ptr::NonNull;
 
 use balas_gc::{self as gc, Collection, Kind, SizeClass};
 
 use crate::value::{Header, flags};
-use crate::{Cast, RClass, Symbol, Type, Value};
+use crate::{RClass, Symbol, Type, Value};
 
 pub type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;
 pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::FixedState>;

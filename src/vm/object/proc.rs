@@ -188,14 +188,4 @@ impl Vm {
         }
     }
 
-    /// `receiver.name(*values) { callback }`; see [`with_closure`](Self::with_closure).
-    pub fn call_with_closure(
-        &mut self,
-        receiver: Value,
-        name: Id,
-        values: &[Value],
-        callback: impl Fn(&mut Vm, &Args) -> Result<ControlFlow<Value, Value>>,
-    ) -> Result<Value> {
-        self.with_closure(callback, |vm, block| vm.call_with(receiver, name, &Args::new(values).with_block(block)))
-    }
 }

@@ -11,14 +11,13 @@ mod keys;
 pub use keys::*;
 
 use std::cell::Cell;
-use std::hash::{BuildHasher, Hasher};
 use std::ptr;
 
 use balas_gc::Kind;
 
 use super::{allocate_buffer, expect_memory};
 use crate::value::Header;
-use crate::{RArray, RClass, RString, Result, Trace, Type, Value, Vm, classes, heap, id, raise};
+use crate::{RArray, RClass, RString, Result, Type, Value, Vm, classes, heap, id, raise};
 
 pub const BY_IDENTITY: u64 = 1 << 12;
 /// The Hash holds keywords that a `ruby2_keywords` method collected.
