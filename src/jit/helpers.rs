@@ -80,6 +80,16 @@ pub extern "C" fn break_from_block(block: RProc, value: Value) -> Outcome {
     Err(unwind::break_to(vm(), block.code.expect("it is running"), block.scope(), value)).into()
 }
 
+/// If the pending error is a `break` from `block` to `scope`, or with nil a `return` from it, ends it and gives its value.
+/// Otherwise undefined.
+pub extern "C" fn take_jump(scope: Env, block: Value) -> Value {
+    unwind::take_pending_jump(scope, block.cast()).unwrap_or(Value::UNDEF)
+}
+
+pub extern "C" fn fail_again() -> Outcome {
+    Outcome::FAILED
+}
+
 pub extern "C" fn to_destructure(value: Value) -> Outcome {
     operators::to_destructure(vm(), value).into_result().into()
 }

@@ -201,6 +201,9 @@ pub struct LoadedCode {
     pub direct_calls: u32,
     /// One of its calls has been resolved with refinements in effect.
     pub is_refined: Cell<bool>,
+    /// For the JIT: a `break` has left this block, or a block's `return` this body, by way of the runtime.
+    pub has_broken: Cell<bool>,
+    pub was_returned_from: Cell<bool>,
     pub is_ruby2_keywords: Cell<bool>,
     /// For the core library: the result of a `once` body, or the object that stands for this code.
     pub attachment: Field<Value>,
@@ -337,6 +340,8 @@ impl RCode {
                 | if parameters.packs { PACKS } else { 0 },
             direct_calls: at_least_required & at_least_required.wrapping_neg() & !PACKS,
             is_refined: Cell::new(false),
+            has_broken: Cell::new(false),
+            was_returned_from: Cell::new(false),
             is_ruby2_keywords: Cell::new(false),
             attachment: Field::new(Value::UNDEF),
             jit_notes: OnceCell::new(),

@@ -10,7 +10,8 @@ use balas_vm::prelude::*;
 const SIZE: usize = 2560 << 10;
 /// About what a fiber touches, which is what it counts as towards the next collection.
 const TYPICAL_USE: usize = 16 << 10;
-const POOL_LIMIT: usize = 256;
+/// Beyond this many, each major collection halves the pool.
+const KEPT: usize = 256;
 /// A process may have about 65,000 mappings, and a stack takes two.
 const COLLECTION_STEP: usize = 4096;
 
@@ -19,7 +20,7 @@ static IN_USE: Locked<Cell<usize>> = Locked::new(Cell::new(0));
 /// With this many in use, abandoned fibers must give theirs back before another is mapped.
 static COLLECT_AT: Locked<Cell<usize>> = Locked::new(Cell::new(COLLECTION_STEP));
 
-/// A stack that returns to the pool when dropped. It stays mapped until another one does, so its own fiber may drop it.
+/// A stack that returns to the pool when dropped. It stays mapped while it is the last one there, so its own fiber may drop it.
 pub struct PooledStack(Option<StackMemory>);
 
 impl PooledStack {
@@ -48,20 +49,25 @@ impl PooledStack {
 impl Drop for PooledStack {
     fn drop(&mut self) {
         let mut pool = POOL.borrow_mut();
-        pool.truncate(if reserve::is_tapped() { 0 } else { POOL_LIMIT - 1 });
+        if reserve::is_tapped() {
+            pool.clear();
+        }
         pool.extend(self.0.take());
         IN_USE.set(IN_USE.get() - 1);
     }
 }
 
-/// When memory is short, the pool keeps only the stack that may still be running.
+/// The last stack may still be running, so the pool keeps that one even when memory is short.
 #[init]
-fn yield_to_shortage(_: &mut Vm) -> Result<()> {
+fn shrink_in_collections(_: &mut Vm) -> Result<()> {
     balas_vm::heap::add_pruner(|| {
-        if reserve::is_tapped() {
-            let mut pool = POOL.borrow_mut();
-            *pool = pool.pop().into_iter().collect();
-        }
+        let mut pool = POOL.borrow_mut();
+        let surplus = match pool.len() {
+            count if reserve::is_tapped() => count.saturating_sub(1),
+            count if balas_vm::heap::is_major_collection() => count.saturating_sub(KEPT).div_ceil(2),
+            _ => 0,
+        };
+        pool.drain(..surplus);
     });
     Ok(())
 }

@@ -219,7 +219,7 @@ impl Allocator<'_> {
 
     fn place(&mut self, node: Ref, last_use: &[u32]) -> Placement {
         let crate::ir::Node { op, args, ty, exit, .. } = &self.graph[node];
-        let takes_any_place = matches!(op, Op::Call(_) | Op::Leaf(_) | Op::Allocate { .. });
+        let takes_any_place = matches!(op, Op::Call(..) | Op::Leaf(_) | Op::Allocate { .. });
         let reloads = if takes_any_place { SmallVec::new() } else { self.reload(args) };
         let registers = self.registers;
         let hint = args.first().and_then(|first| register_of(&registers, *first));
@@ -227,10 +227,10 @@ impl Allocator<'_> {
         for (register, held) in self.registers.iter_mut().enumerate().filter(|(_, held)| **held != Ref::NONE) {
             let is_needed_later =
                 last_use[held.index()] > self.position || self.liveness.defined_at[held.index()] >= self.position;
-            if matches!(op, Op::Call(_)) && (is_needed_later || self.graph.exit_values(*exit).contains(held)) {
+            if matches!(op, Op::Call(..)) && (is_needed_later || self.graph.exit_values(*exit).contains(held)) {
                 self.spilled.insert(held.index());
             }
-            if is_needed_later && !matches!(op, Op::Call(_)) { survivors |= 1 << register } else { *held = Ref::NONE }
+            if is_needed_later && !matches!(op, Op::Call(..)) { survivors |= 1 << register } else { *held = Ref::NONE }
         }
         let has_result = *ty != Ty::NOTHING && !op.is_alias() && last_use[node.index()] > self.position;
         let result = match op {
@@ -293,7 +293,7 @@ impl Allocator<'_> {
             .map(|block| BlockId(block as u32))
             .filter(|block| self.flow.is_on_every_turn(graph, *block, around));
         let calls =
-            certain.flat_map(|block| &graph[block].nodes).filter(|node| matches!(graph[**node].op, Op::Call(_)));
+            certain.flat_map(|block| &graph[block].nodes).filter(|node| matches!(graph[**node].op, Op::Call(..)));
         let mut span = liveness.loop_spans[index].clone();
         span.end = calls.map(|call| liveness.defined_at[call.index()]).min().unwrap_or(span.end);
 

@@ -1,9 +1,11 @@
 //! `return` and `break` out of inlined scopes, through the `ensure` clauses on the way.
 //!
 //! Each jump builds its own copy of those clauses. They hold the jump as an object that only exits ever make.
+//! A jump from a block that was not inlined arrives as the failure of a call, which is checked if one has come before.
 
-use balas_bytecode::{self as bytecode, BlockArgument, CodeKind, Handler, HandlerKind, Pc, Reg};
+use balas_bytecode::{CodeKind, Handler, HandlerKind, Pc, Reg};
 use balas_gc::SizeClass;
+use balas_vm::code::RCode;
 use balas_vm::compiled::ExitKind;
 use balas_vm::error::BlockJump;
 use balas_vm::execution::CURRENT;
@@ -14,7 +16,7 @@ use super::flow::Edge;
 use super::scopes::IS_LAMBDA;
 use super::{Builder, Step};
 use crate::helpers;
-use crate::ir::{Access, End, Op, Ref, Regions, Ty};
+use crate::ir::{Access, Callee, Condition, End, Leaf, OnFailure, Op, Ref, Regions, Test, Ty};
 
 /// The `ensure` clause that is being built for a jump.
 pub struct Clause {
@@ -30,6 +32,9 @@ struct Jump {
     is_break: bool,
     value: Ref,
 }
+
+/// Where a jump from outside the unit may end: the scope, and for `break` its block.
+pub type Landing = (usize, Option<RCode>);
 
 impl Jump {
     /// The outermost scope that it leaves.
@@ -65,11 +70,7 @@ impl Builder<'_> {
         let Some(parent) = self.scope().entry.parent else {
             return self.leave_block(src, self.scopes.len() - 1, helpers::break_from_block as _);
         };
-        let (code, pc) = (self.scopes[parent].entry.code, self.scopes[parent].pc);
-        let is_waiting = matches!(code.bytecode.ops[pc as usize], bytecode::Op::Call { site, .. }
-            if matches!(code.bytecode.call_sites[site as usize].block, BlockArgument::Literal(child)
-                if code.children[child as usize] == self.code()));
-        if !is_waiting {
+        if self.scopes[parent].passed_block() != Some(self.code()) {
             return self.end_with_exit(ExitKind::Planned);
         }
         let value = self.get(src);
@@ -84,6 +85,44 @@ impl Builder<'_> {
         let edge = self.leave(Some(Ref::NONE))?;
         self.clause.as_mut()?.finished.push((pc, edge));
         None
+    }
+
+    /// The scopes that are passing a block out of which the program has jumped, unless an `ensure` lies between.
+    pub(super) fn landings(&self) -> Vec<Landing> {
+        let mut landings = Vec::new();
+        for (index, scope) in self.scopes.iter().enumerate().filter(|(_, scope)| scope.env.is_some()) {
+            let Some(block) = scope.passed_block() else { continue };
+            landings.extend(block.has_broken.get().then_some((index, Some(block))));
+            landings.extend(scope.entry.code.was_returned_from.get().then_some((index, None)));
+        }
+        let jump = |(scope, block): Landing| Jump { scope, is_break: block.is_some(), value: Ref::NONE };
+        landings.retain(|landing| self.next_ensure(jump(*landing)).is_none());
+        landings
+    }
+
+    /// Deals with the failure of a call, and continues with its result.
+    pub(super) fn catch_jumps(&mut self, result: Ref, landings: &[Landing]) -> Ref {
+        if landings.is_empty() {
+            return result;
+        }
+        let failure = self.word(Outcome::FAILED.bits() as usize);
+        let [failed, returned] = self.fork(Test::Words(Condition::Equal), &[result, failure]);
+        let both = "a call's result is unknown";
+        self.enter(failed.expect(both));
+        for &(scope, block) in landings {
+            let take =
+                Leaf { function: helpers::take_jump as *const () as usize, reads: None, writes: Regions::GLOBALS };
+            let args = [self.scopes[scope].env.expect("jumps name an environment"), self.constant(block)];
+            let value = self.emit(Op::Leaf(take), &args, Ty::ANY);
+            let [other, ours] = self.fork(Test::Is(Ty::UNDEF), &[value]);
+            let value = self.enter(ours.expect(both));
+            self.arrive(Jump { scope, is_break: block.is_some(), value });
+            self.enter(other.expect(both));
+        }
+        let fail = Callee::Runtime { function: helpers::fail_again as *const () as usize, in_registers: 0 };
+        let never = self.emit_with_exit(Op::Call(fail, OnFailure::Exit), &[], Ty::ANY, Some(ExitKind::AfterCall));
+        self.end(End::Return(never));
+        self.enter(returned.expect(both))
     }
 
     /// The innermost `ensure` in the way, with its scope.
@@ -149,7 +188,7 @@ impl Builder<'_> {
         if jump.last_left() == 0 {
             return self.end(End::Return(jump.value));
         }
-        self.frame.values.truncate(self.scopes[jump.last_left()].base);
+        self.scopes.get(jump.last_left()).iter().for_each(|left| self.frame.values.truncate(left.base));
         let (edge, scope) = (self.leave(Some(jump.value)), &mut self.scopes[jump.scope]);
         if jump.is_break { &mut scope.breaks } else { &mut scope.returns }.extend(edge);
         None

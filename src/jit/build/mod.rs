@@ -29,7 +29,7 @@ use balas_vm::prelude::*;
 
 use self::flow::{Fallback, Frame};
 use self::scopes::Scope;
-use crate::ir::{Access, BlockId, Callee, Graph, Leaf, Op, Operands, Ref, Regions, Ty};
+use crate::ir::{Access, BlockId, Callee, Graph, Leaf, OnFailure, Op, Operands, Ref, Regions, Ty};
 use crate::units::Assumption;
 
 /// What to compile.
@@ -194,7 +194,10 @@ impl Builder<'_> {
     /// Makes a real call, whose result is that of the instruction.
     fn emit_call(&mut self, callee: Callee, args: &[Ref]) -> Ref {
         self.frame.shapes.clear();
-        self.emit_with_exit(Op::Call(callee), args, Ty::ANY, Some(ExitKind::AfterCall))
+        let landings = self.landings();
+        let on_failure = if landings.is_empty() { OnFailure::Exit } else { OnFailure::Continue };
+        let result = self.emit_with_exit(Op::Call(callee, on_failure), args, Ty::ANY, Some(ExitKind::AfterCall));
+        self.catch_jumps(result, &landings)
     }
 
     /// Calls a helper with `fixed` as its arguments, followed by the address of `row`.

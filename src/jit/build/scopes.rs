@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::mem::offset_of;
 
-use balas_bytecode::{CodeKind, Pc, Reg};
+use balas_bytecode::{BlockArgument, CodeKind, Pc, Reg};
 use balas_gc::SizeClass;
 use balas_vm::code::RCode;
 use balas_vm::compiled::ExitKind;
@@ -55,6 +55,14 @@ pub struct Scope {
 pub struct Suspended(Pc, Option<BitSet>, Option<Ref>, Vec<Edge>);
 
 impl Scope {
+    /// The literal block of the call that it is making.
+    pub fn passed_block(&self) -> Option<RCode> {
+        let code = self.entry.code;
+        let site = code.bytecode.ops[self.pc as usize].call_site()?;
+        let BlockArgument::Literal(child) = code.bytecode.call_sites[site as usize].block else { return None };
+        Some(code.children[child as usize])
+    }
+
     pub fn suspend(&mut self) -> Suspended {
         Suspended(self.pc, self.live_during_call.take(), self.constructing.take(), std::mem::take(&mut self.breaks))
     }

@@ -199,6 +199,13 @@ impl Callee {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum OnFailure {
+    Exit,
+    /// The call's result is then not a value, and the code after it must test for that first.
+    Continue,
+}
+
 /// A function of `helpers` that runs no Ruby code and cannot fail. Registers survive it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Leaf {
@@ -255,7 +262,7 @@ pub enum Op {
     ReserveElement,
     Poll,
     Leaf(Leaf),
-    Call(Callee),
+    Call(Callee, OnFailure),
 }
 
 impl Op {
@@ -276,7 +283,7 @@ impl Op {
             Self::Store(access) => access.region,
             Self::ReserveElement => Regions::ARRAY_STORAGE,
             Self::Leaf(leaf) => leaf.writes,
-            Self::Call(_) => Regions::ALL,
+            Self::Call(..) => Regions::ALL,
             _ => Regions::NONE,
         }
     }

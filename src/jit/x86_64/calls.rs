@@ -13,12 +13,14 @@ use dynasmrt::{DynasmApi, DynasmLabelApi};
 
 use super::Emitter;
 use super::assembler::*;
-use crate::ir::{Callee, Node, Op, Ref};
+use crate::ir::{Callee, Node, OnFailure, Op, Ref};
 
 /// The outgoing area holds a native frame, a landing point, and then the arguments.
 const ARGS: i32 = offset_of!(Native, args) as i32;
 const LANDING: i32 = size_of::<Native>() as i32;
 const VALUES: i32 = LANDING + size_of::<Landing>() as i32;
+
+const FIVE_BYTE_NOP: [u8; 5] = [0x0f, 0x1f, 0x44, 0, 0];
 
 /// Where a call finds its callee's code.
 const CODE_REGISTER: u8 = 12;
@@ -26,8 +28,8 @@ const CODE_REGISTER: u8 = 12;
 /// The bytes of outgoing area that a node needs, if it is a call.
 pub fn outgoing_size(node: &Node) -> Option<u32> {
     match node.op {
-        Op::Call(Callee::Body) => Some(0),
-        Op::Call(_) => Some(VALUES as u32 + 8 * node.args.len() as u32),
+        Op::Call(Callee::Body, _) => Some(0),
+        Op::Call(..) => Some(VALUES as u32 + 8 * node.args.len() as u32),
         _ => None,
     }
 }
@@ -37,7 +39,7 @@ fn in_registers(registers: impl IntoIterator<Item = u8>, values: &[Operand]) -> 
 }
 
 impl Emitter<'_> {
-    pub(super) fn call(&mut self, node: Ref, callee: Callee, result: u8, operands: &[Operand]) {
+    pub(super) fn call(&mut self, node: Ref, callee: Callee, on_failure: OnFailure, result: u8, operands: &[Operand]) {
         let (index, exit) = self.exit(self.graph[node].exit.expect("a call has an exit"));
         let number = self.exits[index].0;
         self.out.store(RBP, EXIT_SLOT, Operand::Constant(number.into()), RAX);
@@ -66,8 +68,14 @@ impl Emitter<'_> {
             Callee::C { function, arity, has_keywords } => self.call_c(function, arity, has_keywords, operands),
         }
         self.call_checks.push((self.out.offset(), index));
-        alu!(self.out; cmp RAX, Operand::Constant(Outcome::FAILED.bits() as i64));
-        self.out.jump_if(Flag::ZERO, exit);
+        match on_failure {
+            OnFailure::Exit => {
+                alu!(self.out; cmp RAX, Operand::Constant(Outcome::FAILED.bits() as i64));
+                self.out.jump_if(Flag::ZERO, exit);
+            }
+            // Room for the patch that retires the unit.
+            OnFailure::Continue => asm!(self.out; .bytes FIVE_BYTE_NOP),
+        }
         if self.destination.is_stressed {
             self.jump_at_random(exit);
         }

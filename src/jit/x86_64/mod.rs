@@ -371,7 +371,7 @@ impl<'a> Emitter<'a> {
         let operands: smallvec::SmallVec<[_; 4]> = args.iter().map(|arg| self.operand(*arg)).collect();
         let result = self.placement.result.unwrap_or(if ty == Ty::F64 { FLOAT_SCRATCH } else { RAX });
         let (exit, known) =
-            (if let Op::Call(_) = op { None } else { self.exit_label(node) }, operand_type.unwrap_or(Ty::ANY));
+            (if let Op::Call(..) = op { None } else { self.exit_label(node) }, operand_type.unwrap_or(Ty::ANY));
         match (op, exit) {
             (Op::Input(Input::Context), _) => self.out.load(result, Operand::Register(RAX)),
             (Op::Input(Input::Closure), _) => self.out.load(result, Operand::Register(RCX)),
@@ -408,7 +408,7 @@ impl<'a> Emitter<'a> {
                 self.call_leaf(leaf.function, words, floats, self.placement.survivors);
                 self.out.load(result, Operand::Register(if ty == Ty::F64 { FLOAT_SCRATCH } else { RAX }));
             }
-            (Op::Call(callee), _) => self.call(node, callee, result, &operands),
+            (Op::Call(callee, on_failure), _) => self.call(node, callee, on_failure, result, &operands),
             _ => unreachable!("{op:?} is not an instruction, or lacks its exit"),
         }
     }

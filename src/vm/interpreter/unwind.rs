@@ -5,7 +5,7 @@ use balas_bytecode::{BlockArgument, CodeKind, Handler, HandlerKind, Pc};
 use crate::backtrace::{Backtrace, Location};
 use crate::code::RCode;
 use crate::env::Env;
-use crate::error::{Jump, local_jump_error};
+use crate::error::{Jump, PENDING, local_jump_error};
 use crate::frame::{FrameRef, Interpreted};
 use crate::{Context, Error, Gc, Result, Value, Vm, id, ivar};
 
@@ -82,7 +82,10 @@ pub fn return_through(vm: &mut Vm, code: RCode, innermost: Option<Env>, value: V
         _ => true,
     };
     match target.filter(|scope| can_leave(*scope) && is_running(*scope)) {
-        Some(scope) => Error::jump(Jump::Return { scope, value }),
+        Some(scope) => {
+            scope.code().was_returned_from.set(true);
+            Error::jump(Jump::Return { scope, value })
+        }
         None => local_jump_error("unexpected return", id!("return"), value),
     }
 }
@@ -97,11 +100,23 @@ pub(super) fn start_break(vm: &mut Vm, frame: &Interpreted, value: Value) -> Err
 
 /// As [`start_break`], for a `block` that is written in `scope` and is not a lambda.
 pub fn break_to(vm: &mut Vm, block: RCode, scope: Option<Env>, value: Value) -> Error {
+    block.has_broken.set(true);
     let is_waiting = |scope| vm.frames().any(|frame| frame.existing_env() == Some(scope) && is_passing(frame, block));
     match scope.filter(|scope| is_waiting(*scope)) {
         Some(scope) => Error::jump(Jump::Break { scope, block, value }),
         None => local_jump_error("break from proc-closure", id!("break"), value),
     }
+}
+
+/// Ends the pending error if it is a `break` from `block` to `scope`, or with no block a `return` from that.
+pub fn take_pending_jump(scope: Env, block: Option<RCode>) -> Option<Value> {
+    let value = match Error::from_value(PENDING.get()).as_jump()? {
+        Jump::Break { scope: target, block: from, value } if (target, Some(from)) == (scope, block) => value,
+        Jump::Return { scope: target, value } if (target, None) == (scope, block) => value,
+        _ => return None,
+    };
+    PENDING.set(Value::NIL);
+    Some(value)
 }
 
 /// Puts the callee on top of the backtrace of an error in binding its arguments, which happens before it has a frame.

@@ -9,7 +9,7 @@ use crate::code::RCode;
 use crate::env::Env;
 use crate::error::Jump;
 use crate::frame::Activation;
-use crate::{Args, Block, Context, Data, Error, Gc, Id, RClass, Result, Symbol, Trace, Value, Vm, classes, raise};
+use crate::{Args, Block, Context, Data, Error, Gc, RClass, Result, Symbol, Trace, Value, Vm, classes, raise};
 
 pub const LAMBDA: u64 = 1 << 12;
 
@@ -187,5 +187,4 @@ impl Vm {
             _ => result,
         }
     }
-
 }

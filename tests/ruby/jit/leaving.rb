@@ -113,3 +113,22 @@ def breaks_late(n) = keep { break it }.call(n)
 %i[scanned cut returns_late breaks_late].each do |name|
   p((0...900).map { |n| send(name, n) rescue [$!.message, $!.reason, $!.exit_value == n] }.tally)
 end
+
+# The call that such a jump ends may be in an inlined method, and may also fail in other ways.
+def through(text, &) = text.gsub(/\w/, &).size
+
+def mixed(n)
+  found = through("a b") do
+    break :broken if n % 5 == 0
+    return :returned if n % 5 == 1
+    raise KeyError if n % 5 == 2
+    throw :out, :thrown if n % 5 == 3
+    through(it) { break }.to_s
+  end
+  [found, n.odd?]
+end
+
+p((0...2000).map { |n| catch(:out) { mixed(n) rescue $!.class } }.tally)
+turns = 0
+turns += through("a") { break 2 } while turns < 9000
+p turns
