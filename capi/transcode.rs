@@ -50,6 +50,10 @@ pub(crate) fn prepare_options(hash: Value, flags: c_int) -> (c_int, Value) {
 }
 
 pub(crate) fn flags_of(wanted: &balas_encoding::transcode::Options) -> c_int {
+    let usual = balas_encoding::transcode::Options::default();
+    if wanted.decorators.is_empty() && !wanted.replace_invalid && wanted.undefined == usual.undefined {
+        return 0;
+    }
     let is_wanted = |bits: &c_int| {
         let single = options_from_flags(*bits);
         (single.replace_invalid && wanted.replace_invalid)

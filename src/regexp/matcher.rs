@@ -278,6 +278,8 @@ impl<'a, 'p> Matcher<'a, 'p> {
                     self.cut(mark, at)?;
                     Some(if rewind { *self.register(mark + 1) } else { at })
                 }
+                Op::Memo { slot, cut } => self.recall(slot, cut, &mut pc, at)?,
+                Op::ExitIfEmpty { start, .. } if *self.register(start) != at => continue,
                 _ => self.rare_op(*op, &mut pc, at)?,
             };
             (pc, at) = match next {
@@ -288,6 +290,24 @@ impl<'a, 'p> Matcher<'a, 'p> {
                 },
             };
         }
+    }
+
+    /// Goes where this choice is known to lead from here, or else notes that it is being tried.
+    #[inline(always)]
+    fn recall(&mut self, slot: u32, cut: Option<Pc>, pc: &mut Pc, at: usize) -> Result<Option<usize>, Halt> {
+        let Some(memo) = &self.memo else { return Ok(Some(at)) };
+        let key = memo.key(slot, at);
+        if memo.has_failed(key) {
+            return Ok(None);
+        }
+        if let Some(cut) = cut
+            && let Some(end) = memo.reached(key)
+        {
+            *pc = cut;
+            return Ok(Some(end));
+        }
+        self.push(Entry::Attempted { key, notes_success: cut.is_some() })?;
+        Ok(Some(at))
     }
 
     #[inline(never)]
@@ -325,20 +345,6 @@ impl<'a, 'p> Matcher<'a, 'p> {
             Op::Absent { end } => return self.absent(std::mem::replace(pc, end), end, at),
             Op::Call(entry) => self.call(std::mem::replace(pc, entry))?,
             Op::Return => *pc = self.leave()?,
-            Op::Memo { slot, cut } => {
-                let Some(memo) = &self.memo else { return Ok(Some(at)) };
-                let key = memo.key(slot, at);
-                if memo.has_failed(key) {
-                    return Ok(None);
-                }
-                if let Some(cut) = cut
-                    && let Some(end) = memo.reached(key)
-                {
-                    *pc = cut;
-                    return Ok(Some(end));
-                }
-                self.push(Entry::Attempted { key, notes_success: cut.is_some() })?;
-            }
             _ => {}
         }
         Ok(Some(at))

@@ -141,7 +141,10 @@ impl<'a, 'p> Searcher<'a, 'p> {
             (None, 0) => states.min(FIRST_PATIENCE),
             (None, _) => states.clamp(COMPILING_COST, FIRST_PATIENCE),
         };
-        let matcher = Matcher::new(program, text, scratch, Meter::new(patience, poll));
+        // Memoizing costs an interpreted search little, so a pattern that has needed it before starts sooner.
+        let has_needed_it = variant.code.get().is_none() && variant.memoizing.get().is_some_and(Option::is_some);
+        let meter = Meter::new(if has_needed_it { patience / 16 } else { patience }, poll);
+        let matcher = Matcher::new(program, text, scratch, meter);
         Self { regex, variant, matcher, steps_allowed: patience }
     }
 

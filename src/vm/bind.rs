@@ -87,12 +87,7 @@ pub fn bind(vm: &mut Vm, code: RCode, strict: bool, arguments: &Arguments, slots
     }
 
     if parameters.packs {
-        let packed = if positional.len() > 1 {
-            Some(RArray::from_slice(positional).value())
-        } else {
-            positional.first().copied()
-        };
-        slots.iter_mut().zip([packed.into(), positional.len().into()]).for_each(|(slot, value)| *slot = value);
+        slots.copy_from_slice(&packed(positional)[..slots.len()]);
         return Ok(());
     }
 
@@ -155,4 +150,11 @@ fn wrong_count(code: RCode, count: usize, min: usize, max: usize) -> Error {
         _ => format!("; required keywords: {}", names.join(", ")),
     };
     err!(ArgumentError, "{}{hint})", arity_message(count, min, max))
+}
+
+/// The parameters of a builtin's block `|packed, count|`.
+#[inline(always)]
+pub(crate) fn packed(values: &[Value]) -> [Value; 2] {
+    let all = if values.len() > 1 { Some(RArray::from_slice(values).value()) } else { values.first().copied() };
+    [all.into(), values.len().into()]
 }

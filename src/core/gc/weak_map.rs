@@ -11,7 +11,11 @@ use super::weak_key_map::WeakKeyMap;
 static COLLECTIONS: Locked<RefCell<Option<OrderedMap<Value, bool>>>> = Locked::new(RefCell::new(None));
 
 pub(super) fn note_insertion(collection: Value) {
-    COLLECTIONS.borrow_mut().get_or_insert_default().insert(collection, true);
+    let mut collections = COLLECTIONS.borrow_mut();
+    let collections = collections.get_or_insert_default();
+    if collections.last() != Some((&collection, &true)) {
+        collections.insert(collection, true);
+    }
 }
 
 fn prune() {
@@ -48,7 +52,11 @@ fn get(map: Data<WeakMap>, key: Value) -> Option<Value> {
 
 #[method(ObjectSpace::WeakMap, "[]=")]
 fn set(map: Data<WeakMap>, key: Value, value: Value) -> Value {
-    map.0.borrow_mut().insert(key, value);
+    let mut entries = map.0.borrow_mut();
+    if entries.capacity() == 0 {
+        entries.reserve(8);
+    }
+    entries.insert(key, value);
     note_insertion(map.value());
     value
 }

@@ -117,7 +117,8 @@ pub(crate) fn compile_body(code: RCode, context: Context) -> bool {
 
 #[inline(always)]
 pub(crate) fn call(_: &mut Vm, code: RCode, activation: &Activation, parameters: &[Value]) -> Result<Value> {
-    PARAMETERS.iter().zip(parameters).for_each(|(slot, value)| slot.set(*value));
+    // SAFETY: a cell's own address. Volatile, because a call of `memcpy` costs more than these few stores.
+    PARAMETERS.iter().zip(parameters).for_each(|(slot, value)| unsafe { slot.as_ptr().write_volatile(*value) });
     let Activation { context, receiver, block, closure, .. } = *activation;
     let caller = CURRENT.frame.get();
     // SAFETY: the entry of this body, with its parameters in place.

@@ -78,6 +78,11 @@ fn bind_and_run(
             _ => {}
         }
     }
+    let parameters = &code.bytecode.parameters;
+    if parameters.packs && matches!(arguments.keywords, Given::None) {
+        let packed = crate::bind::packed(arguments.positional);
+        return run_bound(vm, code, activation, &packed[..parameters.required.into()]);
+    }
     with_registers(vm, code.bytecode.parameters.slot_count(), |vm, start| {
         // SAFETY: that many words, which are initialized before the slice is made.
         let slots = unsafe {
