@@ -48,3 +48,28 @@ module Kernel
   end
   module_function :test
 end
+
+class IO::Buffer
+  def each(type = Primitive.undefined, start = Primitive.undefined, count = Primitive.undefined)
+    return Primitive.enumerator(self, :each, type, start, count) unless defined?(yield)
+
+    type = :U8 if Primitive.is_undefined(type)
+    offset, step, count = Primitive.buffer_walk(self, type, start, count)
+    while (count -= 1) >= 0
+      yield offset, Primitive.buffer_value(self, type, offset)
+      offset += step
+    end
+    self
+  end
+
+  def each_byte(start = Primitive.undefined, count = Primitive.undefined)
+    return Primitive.enumerator(self, :each_byte, start, count) unless defined?(yield)
+
+    offset, _, count = Primitive.buffer_walk(self, :U8, start, count)
+    while (count -= 1) >= 0
+      yield Primitive.buffer_value(self, :U8, offset)
+      offset += 1
+    end
+    self
+  end
+end

@@ -213,41 +213,34 @@ fn set_values(vm: &mut Vm, buffer: RBuffer, types: Value, offset: Value, values:
     })
 }
 
-/// The offsets of `count` fields in a row, or of all that fit.
-fn offsets(
+/// The start and the count of fields in a row, which by default is all that fit.
+fn extent(
     vm: &mut Vm,
     buffer: RBuffer,
     field: Number,
-    start: Option<&Value>,
-    count: Option<&Value>,
-) -> Result<impl Iterator<Item = usize> + use<>> {
-    let start = optional(vm, start.copied(), "Offset")?.unwrap_or(0);
-    let count = optional(vm, count.copied(), "Count")?.unwrap_or(buffer.size.get().saturating_sub(start) / field.1);
-    Ok((start..).step_by(field.1).take(count))
+    start: Option<Value>,
+    count: Option<Value>,
+) -> Result<(usize, usize)> {
+    let start = optional(vm, start, "Offset")?.unwrap_or(0);
+    Ok((start, optional(vm, count, "Count")?.unwrap_or(buffer.size.get().saturating_sub(start) / field.1)))
 }
 
 #[method(IO::Buffer)]
 fn values(vm: &mut Vm, buffer: RBuffer, field: Number, start: Option<Value>, count: Option<Value>) -> Result<RArray> {
-    offsets(vm, buffer, field, start.as_ref(), count.as_ref())?.map(|offset| field.read(buffer, offset)).collect()
+    let (start, count) = extent(vm, buffer, field, start, count)?;
+    (start..).step_by(field.1).take(count).map(|offset| field.read(buffer, offset)).collect()
 }
 
-#[method(IO::Buffer)]
-fn each(vm: &mut Vm, buffer: RBuffer, args: Args) -> Result<Value> {
-    let Some(block) = args.block.proc() else { return crate::io::enumerator(vm, buffer.value(), args) };
-    let field = args.values().first().map_or(Ok(Number(b'U', 1)), |name| name.to(vm))?;
-    for offset in offsets(vm, buffer, field, args.values().get(1), args.values().get(2))? {
-        block.call(vm, &[offset.into(), field.read(buffer, offset)?])?;
-    }
-    Ok(buffer.value())
+/// The first offset, the step and the count of what `each` visits.
+#[primitive]
+fn buffer_walk(vm: &mut Vm, buffer: RBuffer, field: Number, start: Value, count: Value) -> Result<RArray> {
+    let (start, count) = extent(vm, buffer, field, start.defined(), count.defined())?;
+    Ok([start, field.1, count].into_iter().collect())
 }
 
-#[method(IO::Buffer)]
-fn each_byte(vm: &mut Vm, buffer: RBuffer, args: Args) -> Result<Value> {
-    let Some(block) = args.block.proc() else { return crate::io::enumerator(vm, buffer.value(), args) };
-    for offset in offsets(vm, buffer, Number(b'U', 1), args.values().first(), args.values().get(1))? {
-        block.call(vm, &[Number(b'U', 1).read(buffer, offset)?])?;
-    }
-    Ok(buffer.value())
+#[primitive]
+fn buffer_value(buffer: RBuffer, field: Number, offset: i64) -> Result<Value> {
+    field.read(buffer, offset as usize)
 }
 
 fn dump(bytes: &[Cell<u8>], range: Range<usize>, width: usize) -> String {
