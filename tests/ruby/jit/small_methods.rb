@@ -23,7 +23,7 @@ check(:splat, -> { [[it, 2]] }, [[1]], [[]], [[1, 2, 3]], [collect(1, key: 2)], 
 
 KINDS = Array.new(6) { |n| Class.new { attr_reader :size; define_method(:initialize) { @size = n }; def set? = defined?(@mark) }.new }
 hidden = Class.new { private attr_reader :size }.new
-check(:attribute, -> { [KINDS[it % 6]] }, ["text"], [hidden], [nil], [Struct.new(:size).new(9)]) { |item| item.size }
+check(:attribute, -> { [KINDS[it % 6]] }, ["text"], [hidden], [nil], [Struct.new(:a, :b).new]) { |item| item.size }
 check(:defined, -> { [KINDS[0].dup, it.odd?] }) do |item, marks|
   [item.set?, (item.instance_variable_set(:@mark, nil) if marks), item.set?]
 end
