@@ -12,6 +12,13 @@ fn with_capacity(capacity: c_long) -> Result<RArray> {
     }
 }
 
+/// CRuby does not check the type here, and some extensions get away with passing another object.
+#[inline(always)]
+fn writable(vm: &mut Vm, array: RArray) -> Result<balas_vm::object::array::ArrayMut> {
+    let value = array.value();
+    value.cast::<RArray>().ok_or_else(|| balas_vm::error::wrong_type(value, "Array"))?.modify(vm)
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_new() -> RArray {
     RArray::new()
@@ -87,7 +94,7 @@ pub extern "C" fn rb_ary_subseq(array: RArray, start: c_long, length: c_long) ->
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_modify(array: RArray) {
-    from_c(|vm| array.modify(vm)?.reserve(0))
+    from_c(|vm| writable(vm, array)?.reserve(0))
 }
 
 /// C writes through this pointer without asking, so it must not be another array's storage too.
@@ -112,19 +119,19 @@ pub extern "C" fn rb_ary_store(array: RArray, index: c_long, value: Value) {
         if at >= balas_vm::object::array::MAX_LEN {
             raise!(IndexError, "index {index} too big");
         }
-        array.modify(vm)?.store(at, value)
+        writable(vm, array)?.store(at, value)
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_push(array: RArray, value: Value) -> RArray {
-    from_c(|vm| array.modify(vm)?.push(value));
+    from_c(|vm| writable(vm, array)?.push(value));
     array
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_cat(array: RArray, values: Items<Value>, count: c_long) -> RArray {
-    from_c(|vm| array.modify(vm)?.extend(values.first(count)));
+    from_c(|vm| writable(vm, array)?.extend(values.first(count)));
     array
 }
 
@@ -132,25 +139,25 @@ pub extern "C" fn rb_ary_cat(array: RArray, values: Items<Value>, count: c_long)
 pub extern "C" fn rb_ary_concat(array: RArray, other: Value) -> RArray {
     from_c(|vm| {
         let other = other.to(vm)?;
-        array.modify(vm)?.concat(other)
+        writable(vm, array)?.concat(other)
     });
     array
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_unshift(array: RArray, value: Value) -> RArray {
-    from_c(|vm| array.modify(vm)?.unshift(&[value]));
+    from_c(|vm| writable(vm, array)?.unshift(&[value]));
     array
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_pop(array: RArray) -> Value {
-    value_from_c(|vm| Ok(array.modify(vm)?.pop()))
+    value_from_c(|vm| Ok(writable(vm, array)?.pop()))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_shift(array: RArray) -> Value {
-    value_from_c(|vm| Ok(array.modify(vm)?.shift()))
+    value_from_c(|vm| Ok(writable(vm, array)?.shift()))
 }
 
 #[unsafe(no_mangle)]
@@ -162,7 +169,7 @@ pub extern "C" fn rb_ary_clear(array: RArray) -> RArray {
 pub extern "C" fn rb_ary_resize(array: RArray, length: c_long) -> RArray {
     from_c(|vm| match length.max(0) as usize {
         length if length > balas_vm::object::array::MAX_LEN => raise!(IndexError, "index {length} too big"),
-        length => array.modify(vm)?.resize(length, Value::NIL),
+        length => writable(vm, array)?.resize(length, Value::NIL),
     });
     array
 }

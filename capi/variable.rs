@@ -1,7 +1,7 @@
 //! Instance variables and class variables.
 
 use balas_core::language::class_variables;
-use balas_core::marshal::fields::variable_for;
+use balas_core::marshal::fields::{name_in_cruby, variable_for};
 use balas_vm::class::builtin::{Kernel, Module};
 use balas_vm::ivar;
 
@@ -52,9 +52,9 @@ pub extern "C" fn rb_ivar_defined(object: Value, name: CId) -> Value {
     ivar::find(object, variable_for(object, name.get())).is_some().into()
 }
 
-/// Those that C may have set, which includes names with no `@`, but not the VM's own.
+/// Those that C may have set, which includes names with no `@`, and of the VM's own those that CRuby has too.
 fn names(object: Value) -> impl Iterator<Item = Id> {
-    ivar::names(object).into_iter().filter(|name| !name.bytes().starts_with(b"%"))
+    ivar::names(object).into_iter().filter_map(move |name| name_in_cruby(object, name))
 }
 
 #[unsafe(no_mangle)]
@@ -67,7 +67,9 @@ pub extern "C" fn rb_ivar_foreach(object: Value, visit: extern "C" fn(CId, Value
     from_c(|vm| {
         let module = object.cast::<RClass>();
         for name in module.iter().flat_map(|module| module.own_class_variable_names()).chain(names(object)) {
-            let value = module.and_then(|module| module.own_class_variable(name)).unwrap_or_else(|| object.ivar(name));
+            let value = module
+                .and_then(|module| module.own_class_variable(name))
+                .unwrap_or_else(|| rb_ivar_get(object, name.into()));
             if !matches!(visit.run(vm, (name.into(), value, data))?, CONTINUE | DELETE) {
                 break;
             }

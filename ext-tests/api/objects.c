@@ -93,6 +93,7 @@ GROUP(instance_variables) {
     CHECK(rb_ivar_defined(object, NAME(@a)), rb_ivar_defined(object, NAME(a)), rb_ivar_defined(Qnil, NAME(@a)), (long)rb_ivar_count(Qnil));
     CHECK(rb_iv_get(error, "mesg"), rb_iv_set(error, "mesg", text), error);
     AFTER(rb_iv_set(object, "b", Qnil); rb_iv_set(object, "@c", Qnil); rb_ivar_foreach(object, collect_two, seen), seen, object);
+    AFTER(rb_ivar_foreach(rb_exc_new_cstr(rb_eIOError, "closed"), collect_two, seen), seen);
     AFTER(rb_iv_set(text, "@b", INT(2)); rb_copy_generic_ivar(seen, text), rb_obj_instance_variables(seen));
     AFTER(rb_iv_set(text, "@b", INT(2)); rb_free_generic_ivar(text), rb_obj_instance_variables(text));
     CHECK(rb_obj_remove_instance_variable(object, SYM(@a)), rb_obj_remove_instance_variable(object, STR("@a")));

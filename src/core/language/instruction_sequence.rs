@@ -47,6 +47,22 @@ pub fn code_of(callable: Value) -> Option<RCode> {
     code.filter(|code| !code.source.is_builtin)
 }
 
+/// The code that `InstructionSequence.load_iseq` gives for a file, if a program has defined that to cache or rewrite it.
+pub fn supplied_for(vm: &mut Vm, path: RString) -> Result<Option<RCode>> {
+    let Some(hook) = classes::InstructionSequence.get().dispatch_class().lookup(id!("load_iseq")) else {
+        return Ok(None);
+    };
+    let answer = vm.invoke(hook, classes::InstructionSequence.get().value(), &Args::new(&[path.value()]))?;
+    answer.cast::<Data<Sequence>>().map(|sequence| sequence.script()).transpose()
+}
+
+impl Sequence {
+    fn script(&self) -> Result<RCode> {
+        let is_script = self.code.bytecode.kind == CodeKind::Script;
+        is_script.then_some(self.code).ok_or_else(|| err!(TypeError, "attempt to evaluate dummy InstructionSequence"))
+    }
+}
+
 fn frozen_option(options: Value) -> Option<bool> {
     options.cast::<RHash>()?.get_immediate(sym!("frozen_string_literal"))?.non_nil().map(Value::is_truthy)
 }
@@ -149,10 +165,7 @@ fn disassemble(sequence: Data<Sequence>) -> String {
 
 #[method(RubyVM::InstructionSequence)]
 fn eval(vm: &mut Vm, sequence: Data<Sequence>) -> Result<Value> {
-    if sequence.code.bytecode.kind != CodeKind::Script {
-        raise!(TypeError, "attempt to evaluate dummy InstructionSequence");
-    }
-    super::run_program(vm, sequence.code, None)
+    super::run_program(vm, sequence.script()?, None)
 }
 
 #[method(RubyVM::InstructionSequence)]

@@ -118,5 +118,5 @@ pub fn provide(vm: &mut Vm, feature: RString, real_path: Option<&[u8]>) -> Resul
     if let Some(real_path) = real_path {
         INDEX.borrow_mut().resolved.insert(feature.bytes().to_vec(), real_path.to_vec());
     }
-    loaded_features().modify(vm)?.push(feature.frozen_copy())
+    loaded_features().modify(vm)?.push(RString::interned(feature.bytes(), feature.encoding()))
 }

@@ -135,6 +135,9 @@ pub fn being_loaded(vm: &mut Vm, name: FilePath) -> Result<Option<RString>> {
 }
 
 fn run_source(vm: &mut Vm, path: RString, real_path: Option<Vec<u8>>, wrap: Option<RClass>) -> Result<()> {
+    if let Some(code) = crate::language::instruction_sequence::supplied_for(vm, path)? {
+        return crate::language::run_program(vm, code, wrap).map(drop);
+    }
     let (name, mut source) = (path.bytes().to_vec(), Vec::new());
     // It may be a pipe that another thread writes.
     let read = crate::thread::blocking(vm, || std::fs::File::open(os_path(&name))?.read_to_end(&mut source))?;

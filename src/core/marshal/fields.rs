@@ -80,6 +80,15 @@ pub fn of(vm: &mut Vm, object: Value) -> Result<Values> {
     Ok(fields)
 }
 
+/// The inverse of [`variable_for`]. `None` for a hidden variable that CRuby does not have.
+pub fn name_in_cruby(object: Value, variable: Id) -> Option<Id> {
+    if !variable.bytes().starts_with(b"%") {
+        return Some(variable);
+    }
+    let row = OF_EXCEPTIONS.iter().find(|(known, _)| known.as_bytes() == variable.bytes());
+    row.filter(|_| is_exception(object)).map(|row| intern(row.1))
+}
+
 /// The variable that holds what CRuby keeps in `name`, such as an exception's `mesg`.
 pub fn variable_for(object: Value, name: Id) -> Id {
     if name.bytes().starts_with(b"@") || !is_exception(object) {

@@ -5,7 +5,7 @@ pub mod mutable;
 
 use balas_vm::ivar;
 use balas_vm::object::hash::mix;
-use balas_vm::object::structure::{Layout, MAX_MEMBERS};
+use balas_vm::object::structure::Layout;
 use balas_vm::prelude::*;
 
 use crate::hash::recursive_hash;
@@ -28,9 +28,6 @@ pub fn members(class: RClass) -> Result<RArray> {
 /// Makes the instances of a new class rows of these members.
 pub fn set_layout(vm: &mut Vm, class: RClass, names: &[Value], keyword_init: Value) -> Result<()> {
     let is_data = class.inherits_from(classes::Data.get());
-    if names.len() > MAX_MEMBERS {
-        raise!(ArgumentError, "too many members (at most {MAX_MEMBERS})");
-    }
     let (members, positions) = (RArray::new(), RHash::hidden_identity());
     for (index, name) in names.iter().enumerate() {
         let name: Symbol = name.to(vm)?;

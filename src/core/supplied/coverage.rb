@@ -43,6 +43,7 @@ module Coverage
       resume
     end
 
+    def state = @state
     def running? = @state == :running
 
     def peek_result

@@ -8,10 +8,13 @@ use crate::{
     Gc, RArray, RClass, RHash, RString, Result, Symbol, Trace, Type, Value, Vm, classes, err, heap, id, raise,
 };
 
-pub const MAX_MEMBERS: usize = (balas_gc::MAX_CELL - size_of::<StructCell>()) / 8;
+const MAX_INLINE_MEMBERS: usize = (balas_gc::MAX_CELL - size_of::<StructCell>()) / 8;
 
 /// The members are a Range's first value, last value, and whether it excludes the last.
 pub const IS_RANGE: u64 = 1 << 12;
+
+/// The cell has a `len` of 0, so that compiled code leaves it alone, and is followed by an Array of the members.
+const IS_WIDE: u64 = 1 << 13;
 
 /// The members follow it.
 #[repr(C)]
@@ -19,6 +22,12 @@ pub struct StructCell {
     header: Header,
     ivars: Cell<usize>,
     pub len: usize,
+}
+
+#[repr(C)]
+struct WideCell {
+    row: StructCell,
+    members: RArray,
 }
 
 #[inline(always)]
@@ -30,17 +39,24 @@ crate::object_handle!(RStruct(StructCell) if |value| is_row(value, 0));
 crate::exact_parameter!(RStruct, "Struct");
 
 pub(crate) fn trace(object: Value) {
-    std::ptr::NonNull::new(object.bits() as *mut StructCell).iter().for_each(|cell| RStruct(*cell).members().trace());
+    std::ptr::NonNull::new(object.bits() as *mut StructCell).iter().for_each(|cell| RStruct(*cell).words().trace());
 }
 
 impl RStruct {
     /// An instance with `len` members, all nil.
     #[inline]
     pub fn new(class: RClass, len: usize) -> Result<Self> {
-        if len > MAX_MEMBERS {
-            raise!(ArgumentError, "too many members (at most {MAX_MEMBERS})");
-        }
-        Ok(Self::with_flags(class, len, 0))
+        Ok(if len > MAX_INLINE_MEMBERS { Self::wide(class, len) } else { Self::with_flags(class, len, 0) })
+    }
+
+    #[cold]
+    fn wide(class: RClass, len: usize) -> Self {
+        let members: RArray = std::iter::repeat_n(Value::NIL, len).collect();
+        members.set_class(None);
+        // Stores go straight into its elements.
+        members.unprotect();
+        let header = Header::new(Type::Struct, IS_WIDE | ShapeId::NO_INLINE_ROOT.as_flags(), class);
+        Self(heap::allocate(WideCell { row: StructCell { header, ivars: Cell::new(0), len: 0 }, members }).cast())
     }
 
     #[inline(always)]
@@ -53,13 +69,26 @@ impl RStruct {
     }
 
     #[inline(always)]
-    fn members<'a>(self) -> &'a [Cell<Value>] {
+    fn words<'a>(self) -> &'a [Cell<Value>] {
+        let count = if self.has_flag(IS_WIDE) { 1 } else { self.cell().len };
         // SAFETY: the cell was allocated with room for them.
-        unsafe { std::slice::from_raw_parts(self.0.as_ptr().add(1).cast(), self.cell().len) }
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().add(1).cast(), count) }
+    }
+
+    #[inline(always)]
+    fn members<'a>(self) -> &'a [Cell<Value>] {
+        if !self.has_flag(IS_WIDE) {
+            return self.words();
+        }
+        // SAFETY: that is what the flag means; and nothing else has the Array, so its storage stays.
+        unsafe {
+            let members = self.0.cast::<WideCell>().as_ref().members;
+            std::slice::from_raw_parts(members.as_ptr().cast(), members.len())
+        }
     }
 
     pub fn member_count(self) -> usize {
-        self.cell().len
+        self.members().len()
     }
 
     #[inline]
