@@ -208,7 +208,7 @@ impl Stream {
     /// Makes this stream's descriptor another name of `fd`.
     fn redirect(&self, vm: &mut Vm, fd: i32) -> Result<()> {
         let own = self.descriptor()?;
-        wait::interrupt_waiters(self.io());
+        wait::interrupt_waiters(vm, self)?;
         self.checked(vm, sys::dup2(fd, own), "rb_io_reopen")?;
         self.is_regular.set(None);
         self.checked(vm, sys::fcntl(own, libc::F_SETFD, if own > 2 { libc::FD_CLOEXEC } else { 0 }), "rb_io_reopen")
@@ -248,7 +248,7 @@ impl Stream {
         }
         self.finish_write_conversion();
         let flushed = self.flush(vm);
-        wait::interrupt_waiters(self.io());
+        wait::interrupt_waiters(vm, self)?;
         let closed = self.close_through_scheduler(vm);
         self.release_buffers();
         if let pid @ 1.. = self.pid.replace(0) {
@@ -354,7 +354,7 @@ fn close_read(vm: &mut Vm, io: RIo) -> Result<()> {
     if let Some(writer) = stream.tied_for_writing.take().map(RIo::state) {
         // This object becomes the writing end, and keeps the child.
         writer.flush(vm)?;
-        wait::interrupt_waiters(io);
+        wait::interrupt_waiters(vm, stream)?;
         stream.fd.swap(&writer.fd);
         stream.mode.swap(&writer.mode);
         stream.read_buffer.clear();

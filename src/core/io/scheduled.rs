@@ -18,7 +18,7 @@ const MOST_AT_ONCE: usize = 64 << 10;
 
 /// A scheduler, and a method that it has.
 #[derive(Clone, Copy)]
-pub(super) struct Hook(Value, Id);
+pub(super) struct Hook(pub Value, pub Id);
 
 impl Hook {
     #[inline]
@@ -53,7 +53,7 @@ impl Stream {
         let values = Values::joined(&[&[self.object.get(), buffer.value()], &position, &[zero, zero]]);
         loop {
             self.descriptor()?;
-            let answer = vm.call(hook.0, hook.1, &values)?.to::<i32>(vm)?;
+            let answer = self.call_hook(vm, hook.0, hook.1, &values)?.to::<i32>(vm)?;
             match answer.saturating_neg() {
                 ..=0 => return Ok(Ok(size.min(answer as usize))),
                 libc::EAGAIN => self.wait_until_ready(vm, event)?,

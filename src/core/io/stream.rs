@@ -74,6 +74,8 @@ pub struct Stream {
     c_write_conversion: [Cell<usize>; 5],
     pub timeout: Cell<Value>,
 
+    /// Nil, or an identity Hash from each fiber that is in a scheduler's hook for this stream to that scheduler.
+    pub parked: Cell<Value>,
     encodings: Cell<Encodings>,
     pub read_converter: RefCell<Option<Box<Converter>>>,
     /// Only for an encoding that has shift states.

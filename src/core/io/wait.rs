@@ -20,8 +20,9 @@ fn closed_elsewhere() -> Error {
     err!(IOError, "stream closed in another thread")
 }
 
-/// Makes the threads that wait for `io` raise, because it is about to close.
-pub fn interrupt_waiters(io: RIo) {
+/// Makes the threads and fibers that wait for `io` raise, because it is about to close.
+pub fn interrupt_waiters(vm: &mut Vm, stream: &Stream) -> Result<()> {
+    let io = stream.io();
     let next =
         |waiters: &mut Vec<(RIo, RThread)>| waiters.iter().position(|(it, _)| *it == io).map(|at| waiters.remove(at));
     while let Some((_, waiter)) = WAITERS.with(next) {
@@ -29,6 +30,11 @@ pub fn interrupt_waiters(io: RIo) {
             thread::send(waiter, closed_elsewhere());
         }
     }
+    let Some(parked) = stream.parked.take().cast::<RHash>() else { return Ok(()) };
+    for (fiber, scheduler) in parked.iter().filter(|(fiber, _)| *fiber != crate::fiber::current().value()) {
+        vm.try_call(scheduler, id!("fiber_interrupt"), &[fiber, closed_elsewhere().value()])?;
+    }
+    Ok(())
 }
 
 /// The other threads are gone in the child of a fork.
@@ -66,11 +72,27 @@ impl Stream {
         result
     }
 
+    /// Calls a hook of the scheduler that may wait for this stream, which closing it interrupts.
+    pub(super) fn call_hook(&self, vm: &mut Vm, scheduler: Value, hook: Id, values: &[Value]) -> Result<Value> {
+        let (parked, fiber) =
+            (self.parked.get().cast().unwrap_or_else(RHash::hidden_identity), crate::fiber::current().value());
+        self.parked.set(parked.value());
+        self.io().value().remember();
+        parked.insert_immediate(fiber, scheduler)?;
+        let result = vm.call(scheduler, hook, values);
+        // Once the stream has let go of the table, closing is walking it.
+        if self.parked.get() == parked.value() {
+            parked.remove_immediate(fiber);
+        }
+        result
+    }
+
     /// Waits for any of `events`, and returns those that came: none if `timeout` ran out. Nil means the IO's own.
     pub fn wait(&self, vm: &mut Vm, events: i16, timeout: Value) -> Result<i16> {
         let timeout = timeout.non_nil().unwrap_or(self.timeout.get());
         if let Some(scheduler) = crate::fiber::scheduler::current(vm) {
-            let ready = vm.call(scheduler, id!("io_wait"), &[self.object.get(), i32::from(events).into(), timeout])?;
+            let ready =
+                self.call_hook(vm, scheduler, id!("io_wait"), &[self.object.get(), i32::from(events).into(), timeout])?;
             return Ok(ready.as_fixnum().map_or(if ready.is_truthy() { events } else { 0 }, |ready| ready as i16));
         }
         let timeout = interval(vm, timeout)?;

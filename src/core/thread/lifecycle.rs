@@ -76,6 +76,8 @@ impl Launch {
             .and_then(|_| trace::fire(vm, event::THREAD_BEGIN, thread.value()))
             .and_then(|()| thread.body.get().map_or(Ok(Value::NIL), |body| fiber::run_body(vm, body, &args)))
             .and_then(|value| trace::fire(vm, event::THREAD_END, thread.value()).map(|()| value));
+        // A scheduler looks at `$!` to tell whether it should finish its fibers or stop them.
+        result.err().and_then(Error::exception).into_iter().for_each(|exception| vm.set_errinfo(exception));
         let result = fiber::scheduler::close(vm).and(result);
         if thread == main() {
             // It called `fork`, and this is the child.

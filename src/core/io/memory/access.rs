@@ -6,6 +6,7 @@ use std::ops::Range;
 use balas_vm::prelude::*;
 
 use super::{RBuffer, failure, quantity, writable_bytes};
+use crate::io::scheduled::Hook;
 use crate::io::wait::{READABLE, WRITABLE};
 use crate::io::{RIo, sys};
 
@@ -357,6 +358,18 @@ fn exchange(
 ) -> Result<i64> {
     let (range, mut done) = (span(vm, buffer, offset, length)?, 0);
     let stream = if event == WRITABLE { io.for_writing() } else { writable_bytes(buffer).map(|_| io)? }.state();
+    let name = match (event, position) {
+        (WRITABLE, None) => id!("io_write"),
+        (WRITABLE, _) => id!("io_pwrite"),
+        (_, None) => id!("io_read"),
+        _ => id!("io_pread"),
+    };
+    if let Some(Hook(scheduler, name)) = Hook::find(vm, name)? {
+        let position: Values = position.into_iter().map(Value::from).collect();
+        let ends = [stream.object.get(), buffer.value()];
+        let values = Values::joined(&[&ends, &position, &[range.len().into(), range.start.into()]]);
+        return stream.call_hook(vm, scheduler, name, &values)?.to(vm);
+    }
     loop {
         let moved = stream.transfer(vm, event, |fd, most| {
             // Another thread may have freed the buffer while this one waited.
@@ -365,16 +378,21 @@ fn exchange(
             let (start, position) =
                 (rest.as_ptr().cast_mut(), position.map(|position| position.saturating_add(done as i64)));
             // SAFETY: nothing else uses these cells during the call.
-            unsafe {
+            let moved = unsafe {
                 match event {
                     WRITABLE => {
                         sys::write(fd, std::slice::from_raw_parts(start.cast(), rest.len().min(most)), position)
                     }
                     _ => sys::read(fd, std::slice::from_raw_parts_mut(start.cast(), rest.len()), position),
                 }
+            };
+            match moved {
+                // Schedulers are built on getting EAGAIN from here, so it must not become a wait.
+                Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => Ok(Err(error)),
+                other => other.map(Ok),
             }
         })?;
-        match moved {
+        match moved.flatten() {
             Err(error) => return Ok((-sys::errno_of(&error)).into()),
             Ok(count) if count == 0 || done + count >= range.len() => return Ok((done + count) as i64),
             Ok(count) => done += count,
