@@ -62,10 +62,13 @@ pub(crate) fn call_unlocked(
         INNERMOST.set(outer);
         (result as *mut c_void, rb_errno())
     };
-    let (result, errno) = match checks_interrupts {
-        true => thread::without_lock(vm, unblock, run)?,
-        false => thread::try_without_lock(vm, unblock, run)?.unwrap_or((ptr::null_mut(), 0)),
+    let was_in_c = thread::current().is_unlocked_in_c.replace(true);
+    let outcome = match checks_interrupts {
+        true => thread::without_lock(vm, unblock, run),
+        false => thread::try_without_lock(vm, unblock, run).map(|ran| ran.unwrap_or((ptr::null_mut(), 0))),
     };
+    thread::current().is_unlocked_in_c.set(was_in_c);
+    let (result, errno) = outcome?;
     call.error.get().map_or(Ok(()), Err)?;
     if checks_interrupts {
         thread::check_interrupts(vm, true)?;

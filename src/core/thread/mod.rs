@@ -70,6 +70,8 @@ pub struct Thread {
     was_woken: Cell<bool>,
     /// Exceptions and kills that other threads have sent.
     pending: RefCell<VecDeque<Error>>,
+    /// It is in an extension's call without the lock, which even a masked interrupt cuts short.
+    pub is_unlocked_in_c: Cell<bool>,
     /// The masks of `Thread.handle_interrupt`, outermost first.
     masks: RefCell<Vec<RHash>>,
     joiners: wait::WaitList,
@@ -137,6 +139,7 @@ impl Thread {
             ractor: Cell::default(),
             was_woken: Cell::default(),
             pending: RefCell::default(),
+            is_unlocked_in_c: Cell::new(false),
             masks: RefCell::default(),
             joiners: wait::WaitList::default(),
             mutexes: RefCell::default(),

@@ -52,7 +52,9 @@ pub fn wake(thread: RThread) {
 
 /// Makes a waiting thread look at its interrupts. It goes on waiting if none fails.
 pub(super) fn disturb(thread: RThread) {
-    if is_due(thread) && matches!(thread.status.get(), Status::Waiting | Status::WaitingForever) {
+    if (thread.is_unlocked_in_c.get() || is_due(thread))
+        && matches!(thread.status.get(), Status::Waiting | Status::WaitingForever)
+    {
         thread.status.set(Status::Runnable);
         thread.waker.interrupt();
     }
