@@ -11,6 +11,11 @@ GC.start
 writer << "x"
 thread.join
 start_reading.call.tap { it.raise(IOError, "interrupted") }.join
+# A masked interrupt cuts the call short too, and is raised once the mask is gone.
+masked = Thread.new { show { Thread.handle_interrupt(KeyError => :never) { show { blocking_read(reader) } } } }
+Thread.pass until masked.stop?
+masked.raise(KeyError, "masked")
+masked.join
 
 show { round_trip { |had_lock| [had_lock, round_trip { GC.start || :nested }] } }
 show { round_trip { raise KeyError, "from the callback" } }

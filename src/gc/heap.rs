@@ -151,9 +151,6 @@ pub fn bump(kind: Kind, class: SizeClass) -> *mut Bump {
 pub fn set_client(client: Client) {
     heap().client = Some(client);
     heap().policy = Policy::new();
-    // A collection frees a nursery's worth of large buffers at once, which glibc would hand back to the system only to
-    // fault in again. It keeps up to twice the largest block that it has seen freed.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
 
 /// Allocates an uninitialized cell. An object must be fit to trace before the next allocation.

@@ -414,7 +414,14 @@ impl RString {
             self.replace_bits(flags::SHARED, holder.own_flags() & flags::SHARED);
             self.remember();
         } else {
+            // Appending may collect, so the string must be a sound empty one first.
+            match self.bits_set(flags::SHARED) {
+                true => cell.ptr.set(self.as_ptr().wrapping_add(self.len())),
+                // SAFETY: storage that is not shared is writable, and holds at least a terminator.
+                false => unsafe { self.as_ptr().write(0) },
+            }
             cell.len.set(0);
+            self.set_code_range(CodeRange::Unknown);
             StringMut(self).append(source.bytes())?;
         }
         self.set_code_range(source.known_code_range());
