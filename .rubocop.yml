@@ -49,3 +49,4 @@ Lint/UnusedBlockArgument: { Exclude: *programs }
 Lint/UselessAssignment: { Exclude: *programs }
 Lint/UselessMethodDefinition: { Exclude: *programs }
 Lint/SuppressedException: { Exclude: *programs }
+Lint/DuplicateRequire: { Exclude: *programs }
