@@ -47,7 +47,7 @@ class << ENV
     name && [name, value]
   end
 
-  def key(value) = rassoc(Primitive.env_text(value, :value))&.first
+  def key(value) = rassoc(Primitive.io_to_str(value))&.first
   def keys = Primitive.env_pairs.map { |name, _| name }
   def values = Primitive.env_pairs.map { |_, value| value }
   def values_at(*names) = names.map { Primitive.env_get(it) }
@@ -59,7 +59,7 @@ class << ENV
   alias length size
   def empty? = Primitive.array_length(Primitive.env_pairs) == 0
   def rehash = nil
-  def to_s = +"ENV"
+  def to_s = :ENV.name.dup
   def inspect = "{#{Primitive.env_pairs.map { |name, value| "#{name.inspect} => #{value.inspect}" }.join(", ")}}"
   def except(*names) = Primitive.env_pairs.to_h.except(*names.map { Primitive.env_text(it, :name) })
 
@@ -127,9 +127,9 @@ class << ENV
     return self if Primitive.identical(self, other)
 
     stale = keys
-    Primitive.io_to_hash(other).each_pair do |name, value|
+    Primitive.hash_convert(other).each_pair do |name, value|
       name = Primitive.env_text(name, :name)
-      Primitive.env_set(name, value)
+      store(name, value)
       stale.delete(name)
     end
     stale.each { Primitive.env_delete(it) }
@@ -138,7 +138,7 @@ class << ENV
 
   def merge!(*others)
     others.each do |other|
-      Primitive.io_to_hash(other).each_pair do |name, value|
+      Primitive.hash_convert(other).each_pair do |name, value|
         old = Primitive.env_get(name) if defined?(yield)
         store(name, old ? yield(name, old, value) : value)
       end

@@ -20,7 +20,7 @@ class Pathname
     unless text.encoding.ascii_compatible?
       raise Encoding::CompatibilityError, "path name must be ASCII-compatible (#{text.encoding}): #{text.inspect}"
     end
-    raise ArgumentError, "pathname contains null byte" if text.b.include?("\0")
+    raise ArgumentError, "path name contains null byte" if text.b.include?("\0")
 
     Primitive.set_pathname_text(self, text.dup)
   end

@@ -71,7 +71,7 @@ class Ractor
     def main = Ractor.__send__(:__main_ractor)
     def current = Primitive.current_ractor || main
     def main? = Primitive.is_nil(Primitive.current_ractor)
-    def count = 1 + Ractor.__send__(:__running).size
+    def count = 1 + Ractor.__send__(:__running).count { it.__send__(:__has_thread?) }
     def receive = current.default_port.receive
     alias recv receive
 
@@ -166,17 +166,21 @@ class Ractor
     __prepare(name)
     Ractor.__send__(:__running) << self
     @place = body.source_location&.join(":")
-    Thread.new do
-      Primitive.enter_ractor(self)
-      @value = instance_exec(*arguments, &body)
-    rescue Exception => error
-      @error = error
-      raise
-    ensure
-      __finish
-    end
+    @thread = Primitive.start_ractor(self, -> { __run(arguments, body) })
     self
   end
+
+  def __run(arguments, body)
+    @value = Primitive.run_ractor_body(self, body, arguments)
+  rescue Exception => error
+    @error = error
+    raise
+  ensure
+    __finish
+  end
+
+  # False in the child of a fork.
+  def __has_thread? = @thread&.alive?
 
   def __finish
     Ractor.__send__(:__running).delete(self)

@@ -20,7 +20,7 @@ pub fn start<'a>() -> Result<&'a mut Vm> {
     crash::install();
     let compiled = builtins::compiled();
     let bundle = Bundle::read(&compiled);
-    // SAFETY: just checked.
+    // SAFETY: the assertion above lets only one call in the process come this far.
     let vm = unsafe { balas_vm::start(&bundle.names) }?;
     builtins::define(vm, &bundle)?;
     vm.finish_boot();

@@ -4,7 +4,7 @@ use balas_vm::env::Env;
 use balas_vm::execution::CURRENT;
 use balas_vm::prelude::*;
 
-use super::options::{Feature, Options, Origin};
+use super::options::{Options, Origin};
 use crate::binding::Binding;
 
 /// Reads the host's switches and those of `RUBYOPT`. It needs no VM.
@@ -14,9 +14,7 @@ pub fn parse(mut words: &[Vec<u8>]) -> Result<Options, String> {
     if !words.is_empty() || options.inline_script.is_some() || options.request.is_some() {
         return Err("a host can give only switches that configure Ruby, and no script".into());
     }
-    if let Some(value) = std::env::var_os("RUBYOPT").filter(|_| options.is_enabled(Feature::Rubyopt)) {
-        options.parse_environment(value.as_encoded_bytes())?;
-    }
+    options.parse_environment()?;
     // The locale is the host's to set, and most never do.
     options.external_encoding.get_or_insert_with(|| b"UTF-8".into());
     Ok(options)

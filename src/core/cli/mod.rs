@@ -75,9 +75,7 @@ fn compile_main_script(vm: &mut Vm, argv: &[Vec<u8>]) -> Result<Option<RCode>> {
     let mut options = Options::default();
     let refusal = |message| err!(RuntimeError, "{message}");
     options.parse(&mut words, Origin::CommandLine).map_err(refusal)?;
-    if let Some(value) = std::env::var_os("RUBYOPT").filter(|_| options.is_enabled(Feature::Rubyopt)) {
-        options.parse_environment(value.as_encoded_bytes()).map_err(refusal)?;
-    }
+    options.parse_environment().map_err(refusal)?;
     match options.request {
         Some(Request::Help) => {
             let (program, help) = (String::from_utf8_lossy(program), include_str!("help.txt").trim_end());
@@ -95,7 +93,7 @@ fn compile_main_script(vm: &mut Vm, argv: &[Vec<u8>]) -> Result<Option<RCode>> {
         None => Script::read(words.split_off_first().map_or(b"-", Vec::as_slice), &options)?,
     };
     if !options.switches.inline {
-        script.obey_shebang(&mut options)?;
+        script.obey_shebang(&mut options).inspect_err(|_| settings::name_program(&script.name))?;
     }
     let source_encoding = settings::apply(vm, &options, &script.name, words)?;
 

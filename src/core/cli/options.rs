@@ -124,7 +124,11 @@ impl Options {
     }
 
     /// Adds `RUBYOPT`, whose settings yield to the command line's.
-    pub fn parse_environment(&mut self, value: &[u8]) -> Result<(), String> {
+    pub fn parse_environment(&mut self) -> Result<(), String> {
+        let Some(value) = std::env::var_os("RUBYOPT").filter(|_| self.is_enabled(Feature::Rubyopt)) else {
+            return Ok(());
+        };
+        let value = value.as_encoded_bytes();
         let mut words: Vec<Bytes> =
             value.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).map(Vec::from).collect();
         let given = self.clone();

@@ -1,7 +1,7 @@
 //! Finds and reads the main script.
 
 use std::ffi::OsStr;
-use std::io::{BufRead, Read};
+use std::io::Read;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use balas_vm::prelude::*;
@@ -37,20 +37,6 @@ fn is_ruby_shebang(line: &[u8]) -> bool {
     line.starts_with(b"#!") && memchr::memmem::find(line, b"ruby").or(memchr::memmem::find(line, b"balas")).is_some()
 }
 
-/// Reads standard input as far as `__END__`, and leaves the rest for the program.
-fn read_standard_input() -> std::io::Result<Vec<u8>> {
-    let (mut source, mut input) = (Vec::new(), std::io::stdin().lock());
-    loop {
-        let start = source.len();
-        if input.read_until(b'\n', &mut source)? == 0 {
-            return Ok(source);
-        }
-        if matches!(&source[start..], b"__END__\n" | b"__END__\r\n") {
-            input.read_to_end(&mut source)?;
-        }
-    }
-}
-
 impl Script {
     pub fn inline(source: Vec<u8>) -> Self {
         Self { name: b"-e".to_vec(), source, real_path: None, skipped: 0, first_line: 1, file: None }
@@ -61,7 +47,7 @@ impl Script {
         let mut script = Self { name, ..Self::inline(Vec::new()) };
         let path = OsStr::from_bytes(&script.name);
         let read = if script.name == b"-" {
-            read_standard_input().map(|source| script.source = source)
+            std::io::stdin().read_to_end(&mut script.source).map(drop)
         } else {
             script.real_path = std::fs::canonicalize(path).ok().map(|path| path.into_os_string().into_vec());
             std::fs::File::open(path)
@@ -96,14 +82,13 @@ impl Script {
         options.parse(&mut &words[..], Origin::Shebang).map_err(|message| err!(RuntimeError, "{message}"))
     }
 
-    /// Defines `DATA` over the text from `offset` on.
+    /// Defines `DATA` over the text from `offset` on. A stream that cannot seek gets that text back in its buffer.
     pub fn define_data(self, offset: usize, encoding: Encoding) -> Result<()> {
         use std::os::fd::IntoRawFd;
         let io = match self.file {
             Some(file) => {
                 let io = RIo::over(classes::File.get(), file.into_raw_fd(), mode::READABLE);
                 io.state().path.set(crate::file::system_string(&self.name).freeze());
-                io.state().lineno.set(lines(&self.source[..offset]).count() as i32);
                 io
             }
             None => match crate::io::stdin().cast::<RIo>().filter(|_| self.name == b"-") {

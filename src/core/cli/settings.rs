@@ -10,7 +10,7 @@ use balas_vm::symbol::intern;
 
 use super::options::{Feature, Options};
 use crate::io::globals::{define_stored, rb_fs, rb_output_rs, rb_rs};
-use crate::{encoding, load};
+use crate::{encoding, io, load};
 
 static ARGV: Root<Option<RArray>> = Root::new(None);
 static ORIGINAL_NAME: Root<Option<RString>> = Root::new(None);
@@ -59,7 +59,8 @@ pub fn name_program(name: &[u8]) {
 }
 
 pub fn set_arguments(vm: &mut Vm, words: &[Vec<u8>]) -> Result<()> {
-    let arguments = words.iter().map(|word| crate::file::system_string(word).freeze()).collect();
+    let arguments =
+        words.iter().map(|word| crate::file::external_string(word, encoding::default_external()).freeze()).collect();
     argv().modify(vm)?.replace(arguments)
 }
 
@@ -98,7 +99,7 @@ fn define_switch_globals(vm: &mut Vm, words: &mut &[Vec<u8>]) -> Result<()> {
     Ok(())
 }
 
-fn set_warnings(vm: &mut Vm, options: &Options) -> Result<()> {
+fn set_warnings(vm: &mut Vm, options: &Options) {
     if let Some(level) = options.verbosity {
         VERBOSE.set([Value::NIL, Value::FALSE, Value::TRUE][usize::from(level)]);
     }
@@ -106,14 +107,25 @@ fn set_warnings(vm: &mut Vm, options: &Options) -> Result<()> {
         crate::exception::warning::set_category(intern(category), wanted);
     }
     options.backtrace_limit.into_iter().for_each(crate::exception::set_backtrace_limit);
-    options.warnings.iter().try_for_each(|warning| {
+    for warning in &options.warnings {
         crate::io::write_error(vm, RString::utf8(format!("{}: warning: {warning}\n", original_script_name())));
-        Ok(())
-    })
+    }
+}
+
+fn set_encodings(options: &Options) -> Result<()> {
+    named_encoding(&options.external_encoding)?.into_iter().for_each(encoding::set_default_external);
+    encoding::set_default_internal(named_encoding(&options.internal_encoding)?);
+    if options.internal_encoding.is_some() {
+        let standard = [io::stdin(), io::stdout(), io::stderr()].into_iter().filter_map(Value::cast::<io::RIo>);
+        standard.for_each(|stream| stream.state().set_encodings(io::Encodings::by_default()));
+    }
+    Ok(())
 }
 
 fn set_line_variables(vm: &mut Vm, options: &Options) -> Result<()> {
-    let separator = |bytes: &Option<Vec<u8>>| bytes.as_ref().map(|bytes| RString::binary(bytes).freeze());
+    let separator = |bytes: &Option<Vec<u8>>| {
+        bytes.as_ref().map(|bytes| crate::file::path::string_in(bytes, Encoding::US_ASCII).freeze())
+    };
     options.record_separator.iter().for_each(|bytes| rb_rs.set(separator(bytes).into()));
     options.output_record_separator.iter().for_each(|bytes| rb_output_rs.set(separator(bytes).into()));
     if let Some(pattern) = &options.field_pattern {
@@ -135,9 +147,8 @@ fn set_line_variables(vm: &mut Vm, options: &Options) -> Result<()> {
 
 /// Applies every switch and requires the libraries of `-r`. Returns the source encoding that `-K` asked for.
 pub fn apply(vm: &mut Vm, options: &Options, script: &[u8], mut arguments: &[Vec<u8>]) -> Result<Option<Encoding>> {
-    set_warnings(vm, options)?;
-    named_encoding(&options.external_encoding)?.into_iter().for_each(encoding::set_default_external);
-    encoding::set_default_internal(named_encoding(&options.internal_encoding)?);
+    set_warnings(vm, options);
+    set_encodings(options)?;
     set_line_variables(vm, options)?;
     balas_jit::configure(balas_jit::Options { disabled: !options.is_enabled(Feature::Jit), ..options.jit });
     crate::string::literal::ARE_LOCATED.set(options.debug || options.debug_frozen_string_literal);

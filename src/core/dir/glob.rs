@@ -7,14 +7,15 @@ use balas_vm::convert::Nilable;
 use balas_vm::prelude::*;
 
 use super::Directory;
+use crate::file::braces::Braces;
 use crate::file::pattern::{CASE_FOLD, DOT_MATCH, Matcher};
 use crate::file::{FilePath, os_path};
 
 enum Step {
     /// A name to append without listing the directory.
     Plain(Vec<u8>),
-    /// Any of these patterns.
-    Pattern(Vec<Vec<u8>>),
+    /// A name to look for in the directory's listing.
+    Pattern(Braces),
     /// `**/`.
     Descend,
     /// The end of a pattern that matches any file.
@@ -32,25 +33,31 @@ struct Walk {
     found: RArray,
 }
 
+/// A file that a walk has come to.
+struct Place {
+    path: Vec<u8>,
+    /// Whether a slash must come between the path and a name within it.
+    needs_slash: bool,
+    /// Whether a listing showed it as a folder. `None` if it comes from the pattern, and so may not exist.
+    is_listed_folder: Option<bool>,
+    /// Only the first listing of a walk may give `.`.
+    includes_dot: bool,
+}
+
 fn is_balanced(pattern: &[u8]) -> bool {
     memchr::memchr_iter(b'{', pattern).count() == memchr::memchr_iter(b'}', pattern).count()
 }
 
 impl Walk {
-    fn step(&self, vm: &mut Vm, component: &[u8]) -> Result<Step> {
+    fn step(&self, component: &[u8]) -> Step {
         let (mut rest, mut name) = (component, Vec::new());
         while let Some(first) = rest.first() {
             if b"*?[{".contains(first) {
-                let mut choices = Vec::new();
-                self.matcher.expand_braces(vm, component, &mut |_, choice| {
-                    choices.push(choice.to_vec());
-                    Ok(false)
-                })?;
-                return Ok(Step::Pattern(choices));
+                return Step::Pattern(Braces::parse(self.matcher, component));
             }
             name.extend(self.matcher.next_literal(&mut rest).unwrap_or_default());
         }
-        Ok(Step::Plain(name))
+        Step::Plain(name)
     }
 
     /// Matches a pattern with no braces left to expand, from `folder` if one has been matched already.
@@ -66,13 +73,14 @@ impl Walk {
                 b"" if is_last => self.steps.push(Step::AcceptDirectory),
                 b"**" | b"" if is_descending && !is_last => {}
                 b"**" if !is_last => self.steps.push(Step::Descend),
-                _ => self.steps.push(self.step(vm, component)?),
+                _ => self.steps.push(self.step(component)),
             }
         }
         self.steps.push(Step::Accept);
         let base = if root > 0 && folder.is_empty() { std::mem::take(&mut self.base) } else { self.base.clone() };
-        let walked =
-            self.visit(vm, &[&self.base, folder, &pattern[..root]].concat(), false, &[0], None, folder.is_empty());
+        let path = [&self.base, folder, &pattern[..root]].concat();
+        let start = Place { path, needs_slash: false, is_listed_folder: None, includes_dot: folder.is_empty() };
+        let walked = self.visit(vm, start, &[0]);
         self.base = base;
         walked
     }
@@ -104,9 +112,8 @@ impl Walk {
         };
         let (head, tail) =
             pattern.split_at(memchr::memmem::find(pattern, b"**/").filter(is_local).unwrap_or(pattern.len()));
-        matcher
-            .expand_braces(vm, head, &mut |vm, head| self.search(vm, folder, &[head, tail].concat()).map(|()| false))
-            .map(drop)
+        let search = |vm: &mut Vm, head: &[u8]| self.search(vm, folder, &[head, tail].concat()).map(|()| false);
+        Braces::parse(matcher, head).any(vm, search).map(drop)
     }
 
     fn accept(&self, path: &[u8]) -> Result<()> {
@@ -127,64 +134,75 @@ impl Walk {
         entries
     }
 
-    /// `path` needs a slash before another name if `is_open`. `listed` says whether a listing showed it as a folder.
-    fn visit(
-        &self,
-        vm: &mut Vm,
-        path: &[u8],
-        is_open: bool,
-        positions: &[usize],
-        listed: Option<bool>,
-        includes_dot: bool,
-    ) -> Result<()> {
+    /// Goes on from `place`, which the steps before each of `positions` match.
+    fn visit(&self, vm: &mut Vm, place: Place, positions: &[usize]) -> Result<()> {
         vm.poll()?;
+        let Place { path, needs_slash, is_listed_folder, includes_dot } = place;
         let is_descending = |at: usize| matches!(self.steps[at], Step::Descend);
         let next = || positions.iter().map(|&at| at + usize::from(is_descending(at)));
-        let folder = [path, if is_open { b"/" } else { b"" }].concat();
+        let folder = [&path[..], if needs_slash { b"/" } else { b"" }].concat();
         if !path.is_empty() {
             if next().any(|at| matches!(self.steps[at], Step::Accept))
-                && (listed.is_some() || os_path(path).symlink_metadata().is_ok())
+                && (is_listed_folder.is_some() || os_path(&path).symlink_metadata().is_ok())
             {
-                self.accept(path)?;
+                self.accept(&path)?;
             }
             if next().any(|at| matches!(self.steps[at], Step::AcceptDirectory))
-                && (listed == Some(true) || os_path(path).is_dir())
+                && (is_listed_folder == Some(true) || os_path(&path).is_dir())
             {
                 self.accept(&if folder == self.base { [&folder[..], b"/"].concat() } else { folder.clone() })?;
             }
         }
+        // The system finds nothing in there, and this bounds the recursion.
+        if folder.len() >= libc::PATH_MAX as usize {
+            return Ok(());
+        }
+        let inside = |name: &[u8], is_listed_folder, includes_dot| Place {
+            path: [&folder[..], name].concat(),
+            needs_slash: true,
+            is_listed_folder,
+            includes_dot,
+        };
         if !positions.iter().any(|&at| matches!(self.steps[at], Step::Descend | Step::Pattern(_))) {
             for &at in positions {
                 if let Step::Plain(name) = &self.steps[at] {
-                    self.visit(vm, &[&folder[..], name].concat(), true, &[at + 1], None, includes_dot)?;
+                    self.visit(vm, inside(name, None, includes_dot), &[at + 1])?;
                 }
             }
             return Ok(());
         }
-        let includes_dot =
-            includes_dot && (self.matcher.flags & DOT_MATCH != 0 || !positions.iter().any(|at| is_descending(*at)));
+        let matches_dots = self.matcher.flags & DOT_MATCH != 0;
+        let includes_dot = includes_dot && (matches_dots || !positions.iter().any(|at| is_descending(*at)));
         for (name, is_folder) in self.entries(&folder, includes_dot) {
-            let is_entered = is_folder && name != b"." && (name[0] != b'.' || self.matcher.flags & DOT_MATCH != 0);
-            let matches = |at: &usize| match &self.steps[*at] {
-                Step::Plain(wanted) => *wanted == name,
-                Step::Pattern(choices) => choices.iter().any(|choice| self.matcher.matches_name(choice, &name)),
-                _ => false,
-            };
-            let deeper = positions.iter().copied().filter(|at| is_entered && is_descending(*at));
-            let mut reached: Vec<usize> = deeper.chain(next().filter(matches).map(|at| at + 1)).collect();
+            let is_entered = is_folder && name != b"." && (name[0] != b'.' || matches_dots);
+            let mut reached: Vec<_> = positions.iter().copied().filter(|at| is_entered && is_descending(*at)).collect();
+            for at in next() {
+                reached.extend(self.matches(vm, at, &name)?.then_some(at + 1));
+            }
             reached.sort_unstable();
             reached.dedup();
             if !reached.is_empty() {
-                self.visit(vm, &[&folder[..], &name].concat(), true, &reached, Some(is_folder), false)?;
+                self.visit(vm, inside(&name, Some(is_folder), false), &reached)?;
             }
         }
         Ok(())
     }
+
+    fn matches(&self, vm: &mut Vm, position: usize, name: &[u8]) -> Result<bool> {
+        match &self.steps[position] {
+            Step::Plain(wanted) => Ok(wanted == name),
+            Step::Pattern(choices) => choices.any(vm, |_, choice| Ok(self.matcher.matches_name(choice, name))),
+            _ => Ok(false),
+        }
+    }
 }
 
 fn base_folder(vm: &mut Vm, base: Value) -> Result<Vec<u8>> {
-    let path = base.cast::<Data<Directory>>().map_or(base, |directory| directory.path.get().into());
-    Ok(match path.to::<Nilable<FilePath>>(vm)?.0.map_or(&[][..], FilePath::bytes) {
+    // An open Dir may have no path, or one that leads elsewhere by now.
+    if let Some(directory) = base.cast::<Data<Directory>>() {
+        return Ok(format!("/proc/self/fd/{}/", super::fileno(directory)?).into_bytes());
+    }
+    Ok(match base.to::<Nilable<FilePath>>(vm)?.0.map_or(&[][..], FilePath::bytes) {
         [] => Vec::new(),
         folder => [folder, b"/"].concat(),
     })

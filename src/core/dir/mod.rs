@@ -10,7 +10,7 @@ use balas_vm::convert::Nilable;
 use balas_vm::prelude::*;
 
 use crate::file::expand::{current_directory, home_directory};
-use crate::file::{FilePath, Unsigned, external_string, os_path};
+use crate::file::{FilePath, Unsigned, check_no_nul, external_string, os_path};
 use crate::io::open::ensuring;
 use crate::io::sys::{self, OrRaise};
 
@@ -91,7 +91,7 @@ fn initialize(vm: &mut Vm, directory: RDir, path: FilePath, keywords: Keywords) 
 #[method(Dir, singleton)]
 fn for_fd(vm: &mut Vm, class: RClass, fd: i32) -> Result<RDir> {
     let directory = allocate(class);
-    // SAFETY: any number may be passed.
+    // SAFETY: it checks the number, and the program gives the descriptor away.
     directory.handle.set(Some(opened(unsafe { libc::fdopendir(fd) }).or_raise_about(vm, "fdopendir")?));
     Ok(directory)
 }
@@ -132,9 +132,10 @@ fn path(directory: RDir) -> Option<RString> {
 }
 
 #[method(Dir)]
-fn inspect(directory: RDir) -> String {
-    let object = directory.value();
-    path(directory).map_or_else(|| object.default_description(), |path| format!("#<{}:{path}>", object.class()))
+fn inspect(directory: RDir) -> RString {
+    let Some(path) = path(directory) else { return directory.value().default_string() };
+    let shown = [format!("#<{}:", directory.value().class()).as_bytes(), path.bytes(), b">"].concat();
+    RString::new(&shown, if shown.is_ascii() { Encoding::BINARY } else { path.encoding() })
 }
 
 #[method(Dir)]
@@ -174,6 +175,9 @@ fn names(directory: RDir, includes_dots: bool) -> Result<RArray> {
 }
 
 fn yield_names(vm: &mut Vm, directory: RDir, includes_dots: bool, block: Block) -> Result<Value> {
+    if !block.is_given() {
+        return Ok(crate::io::enumerator(vm, directory.value(), Args::new(&[])));
+    }
     rewind(directory)?;
     while let Some(name) = directory.next(includes_dots)? {
         block.call(vm, &[name.value()])?;
@@ -188,20 +192,12 @@ fn children(directory: RDir) -> Result<RArray> {
 
 #[method(Dir)]
 fn each(vm: &mut Vm, directory: RDir, block: Block) -> Result<Value> {
-    if block.is_given() {
-        yield_names(vm, directory, true, block)
-    } else {
-        crate::io::enumerator(vm, directory.value(), Args::new(&[]))
-    }
+    yield_names(vm, directory, true, block)
 }
 
 #[method(Dir)]
 fn each_child(vm: &mut Vm, directory: RDir, block: Block) -> Result<Value> {
-    if block.is_given() {
-        yield_names(vm, directory, false, block)
-    } else {
-        crate::io::enumerator(vm, directory.value(), Args::new(&[]))
-    }
+    yield_names(vm, directory, false, block)
 }
 
 #[method(Dir, singleton)]
@@ -216,7 +212,7 @@ fn children_of(vm: &mut Vm, class: RClass, path: FilePath, keywords: Keywords) -
 
 fn each_in(vm: &mut Vm, class: RClass, args: Args, includes_dots: bool) -> Result<Value> {
     match args.split_keywords() {
-        _ if !args.block.is_given() => crate::io::enumerator(vm, class.value(), args),
+        _ if !args.block.is_given() => Ok(crate::io::enumerator(vm, class.value(), args)),
         ([path], keywords) => {
             let path = path.to(vm)?;
             using(vm, class, path, keywords, |vm, directory| yield_names(vm, directory, includes_dots, args.block))
@@ -266,7 +262,8 @@ fn pwd(vm: &mut Vm, _: Value) -> Result<RString> {
 
 #[method(Dir, singleton)]
 fn home(_: Value, user: Option<Nilable<RString>>) -> Result<RString> {
-    home_directory(user.and_then(|user| user.0).map_or(&[], RString::bytes))
+    let user = user.and_then(|user| user.0).map(check_no_nul).transpose()?;
+    home_directory(user.map_or(&[], RString::bytes))
 }
 
 /// The thread that is inside a `chdir` block.

@@ -34,6 +34,9 @@ pub fn set_scheduler(vm: &mut Vm, _: Value, scheduler: Value) -> Result<Value> {
             raise!(ArgumentError, "Scheduler must implement #{}", name.symbol());
         }
     }
+    if !scheduler.is_nil() && !vm.responds_to(scheduler, id!("fiber_interrupt"), false)? {
+        vm.warn("Scheduler should implement #fiber_interrupt")?;
+    }
     close(vm)?;
     thread::current().scheduler.set(scheduler);
     Ok(scheduler)

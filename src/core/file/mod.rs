@@ -1,5 +1,6 @@
 //! File: paths, and what the file system knows of them.
 
+pub mod braces;
 pub mod expand;
 pub mod path;
 mod pathname;
@@ -12,7 +13,7 @@ use std::os::unix::ffi::OsStringExt;
 use balas_vm::convert::Nilable;
 use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
-pub use path::{FilePath, external_string, os_path, system_string};
+pub use path::{FilePath, check_no_nul, external_string, os_path, system_string};
 
 use crate::io::sys::{self, OrRaise};
 use crate::io::{RIo, libc_constants};

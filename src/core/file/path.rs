@@ -21,6 +21,11 @@ pub fn external_string(bytes: &[u8], encoding: Encoding) -> RString {
     crate::encoding::default_internal().map_or(string, |internal| crate::encoding::transcode::export(string, internal))
 }
 
+/// Raises unless C can take the whole of `text` as a string.
+pub fn check_no_nul(text: RString) -> Result<RString> {
+    if text.bytes().contains(&0) { Err(err!(ArgumentError, "string contains null byte")) } else { Ok(text) }
+}
+
 /// A frozen String with no NUL, in an ASCII-compatible encoding. As a parameter it converts with `to_path`.
 #[derive(Clone, Copy, Trace)]
 pub struct FilePath(RString);
@@ -117,9 +122,7 @@ pub fn basename(_: Value, path: FilePath, suffix: Option<RString>) -> Result<RSt
     if !suffix.encoding().is_ascii_compatible() {
         raise!(EncodingCompatibilityError, "incompatible character encoding: {}", suffix.encoding().name());
     }
-    if suffix.bytes().contains(&0) {
-        raise!(ArgumentError, "string contains null byte");
-    }
+    check_no_nul(suffix)?;
     let stem = match suffix.bytes() {
         _ if path.0.compatible_encoding(suffix).is_none() => None,
         b".*" => name.strip_suffix(extension(name)),
@@ -168,17 +171,14 @@ fn part_to_join(vm: &mut Vm, part: Value) -> Result<RString> {
         return joined.ok_or_else(|| err!(ArgumentError, "recursive array"));
     }
     match part.cast::<RString>() {
-        Some(text) if text.encoding().is_ascii_compatible() && text.bytes().contains(&0) => {
-            raise!(ArgumentError, "string contains null byte")
-        }
-        Some(text) if text.encoding().is_ascii_compatible() => Ok(text),
+        Some(text) if text.encoding().is_ascii_compatible() => check_no_nul(text),
         _ => part.to::<FilePath>(vm).map(FilePath::string),
     }
 }
 
 #[method(File, singleton)]
 pub fn join(vm: &mut Vm, _: Value, parts: &[Value]) -> Result<RString> {
-    let Some((first, rest)) = parts.split_first() else { return Ok(RString::ascii("")) };
+    let Some((first, rest)) = parts.split_first() else { return Ok(RString::binary("")) };
     let joined = part_to_join(vm, *first)?.dup();
     for part in rest {
         let part = part_to_join(vm, *part)?;

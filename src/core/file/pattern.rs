@@ -2,7 +2,8 @@
 
 use balas_vm::prelude::*;
 
-use super::FilePath;
+use super::braces::Braces;
+use super::{FilePath, check_no_nul};
 
 pub const NO_ESCAPE: i32 = 1;
 pub const PATHNAME: i32 = 2;
@@ -131,48 +132,15 @@ impl Matcher {
             }
         }
     }
-
-    /// Calls `visit` with each pattern that the braces of `pattern` stand for, until it returns true.
-    pub fn expand_braces(
-        self,
-        vm: &mut Vm,
-        pattern: &[u8],
-        visit: &mut dyn FnMut(&mut Vm, &[u8]) -> Result<bool>,
-    ) -> Result<bool> {
-        vm.poll()?;
-        let (mut rest, mut depth, mut marks) = (pattern, 0, Vec::new());
-        while let Some(&byte) = rest.first() {
-            let at = pattern.len() - rest.len();
-            self.next_literal(&mut rest);
-            match (byte, depth) {
-                (b'{', 0) | (b',' | b'}', 1) => marks.push(at),
-                _ => {}
-            }
-            depth += i32::from(byte == b'{') - i32::from(byte == b'}' && depth > 0);
-            if byte == b'}' && depth == 0 && !marks.is_empty() {
-                for choice in marks.windows(2).map(|pair| &pattern[pair[0] + 1..pair[1]]) {
-                    if self.expand_braces(vm, &[&pattern[..marks[0]], choice, rest].concat(), visit)? {
-                        return Ok(true);
-                    }
-                }
-                return Ok(false);
-            }
-        }
-        if marks.is_empty() { visit(vm, pattern) } else { Ok(false) }
-    }
 }
 
 #[method(File, "fnmatch", "fnmatch?", singleton)]
 fn fnmatch(vm: &mut Vm, _: Value, pattern: RString, path: FilePath, flags: Option<i32>) -> Result<bool> {
-    if pattern.bytes().contains(&0) {
-        raise!(ArgumentError, "string contains null byte");
-    }
+    check_no_nul(pattern)?;
     let Some(encoding) = pattern.compatible_encoding(path.string()) else { return Ok(false) };
     let matcher = Matcher { flags: flags.unwrap_or(0), encoding };
     if matcher.has(BRACES) {
-        matcher.expand_braces(vm, pattern.frozen_copy().bytes(), &mut |_, pattern| {
-            Ok(matcher.matches(pattern, path.bytes()))
-        })
+        Braces::parse(matcher, pattern.bytes()).any(vm, |_, pattern| Ok(matcher.matches(pattern, path.bytes())))
     } else {
         Ok(matcher.matches(pattern.bytes(), path.bytes()))
     }

@@ -80,6 +80,13 @@ fn internal_argument(vm: &mut Vm, value: Value) -> Result<Option<Value>> {
 }
 
 impl Encodings {
+    /// Those of a stream that names none.
+    pub fn by_default() -> Self {
+        let mut encodings = Self::default();
+        encodings.choose(None, None, 0);
+        encodings
+    }
+
     /// Takes the encodings named, with the defaults for those omitted. `Some(None)` is no internal encoding.
     pub fn choose(&mut self, external: Option<Encoding>, internal: Option<Option<Encoding>>, bits: i32) {
         let actual = external.unwrap_or_else(default_external);
@@ -213,8 +220,7 @@ fn given_once(positional: Value, keywords: Keywords, name: Id) -> Result<Value> 
 impl Access {
     /// Plain access with these `open(2)` flags.
     pub fn of_flags(flags: i32) -> Self {
-        let mut encodings = Encodings::default();
-        encodings.choose(None, None, 0);
+        let encodings = Encodings::by_default();
         Self { flags, mode: mode_of_flags(flags), encodings, permissions: Value::NIL, is_explicit: false }
     }
 
@@ -227,7 +233,7 @@ impl Access {
         if let Some(Integer(flags)) = number {
             access = Self::of_flags(flags.to(vm)?);
         } else if !given.is_nil() {
-            let text = given.to::<RString>(vm)?.frozen_copy();
+            let text = crate::file::check_no_nul(given.to(vm)?)?.frozen_copy();
             access.mode = mode_of_string(text.bytes())?;
             access.flags = flags_of_mode(access.mode);
             if let Some(colon) = memchr::memchr(b':', text.bytes()) {

@@ -59,7 +59,7 @@ fn rewind(vm: &mut Vm, io: RIo) -> Result<i32> {
 #[method(IO)]
 fn sysseek(vm: &mut Vm, io: RIo, offset: i64, whence: Option<Whence>) -> Result<i64> {
     let stream = io.open(vm)?;
-    if !stream.read_buffer.is_empty() || !stream.converted.is_empty() {
+    if stream.has_buffered_input() {
         raise!(IOError, "sysseek for buffered IO");
     }
     if !stream.write_buffer.is_empty() {
@@ -116,7 +116,7 @@ pub fn timeout(io: RIo) -> Result<Value> {
 }
 
 #[method(IO, "timeout=")]
-pub fn set_timeout(vm: &mut Vm, io: RIo, seconds: Value) -> Result<RIo> {
+fn set_timeout(vm: &mut Vm, io: RIo, seconds: Value) -> Result<RIo> {
     wait::interval(vm, seconds)?;
     io.initialized()?.timeout.set(seconds);
     Ok(io)
@@ -184,7 +184,10 @@ fn advise(vm: &mut Vm, io: RIo, advice: Value, offset: Option<Value>, length: Op
     // This call returns its error number.
     match sys::posix_fadvise(fileno(io.for_writing())?, offset, length, advice).unwrap_or(0) {
         0 | libc::ENOSYS => Ok(()),
-        errno => Err(sys::error(vm, errno, "", path(io))),
+        errno => {
+            let path = path(io).map(|path| path.to_string()).unwrap_or_default();
+            Err(sys::error(vm, errno, "", format!("{path} ({offset}, {length}, {name})")))
+        }
     }
 }
 
@@ -223,13 +226,13 @@ const CONTROL_ROOM: usize = 256;
 fn fcntl(vm: &mut Vm, io: RIo, command: i32, argument: Option<Value>) -> Result<i32> {
     let is_lock = matches!(command, libc::F_GETLK | libc::F_SETLK | libc::F_SETLKW);
     let room = if is_lock { size_of::<libc::flock>() } else { CONTROL_ROOM };
-    // SAFETY: the argument is a number, or memory with room for what any command uses.
+    // SAFETY: a String has room for what any command uses. The program answers for a number that is an address.
     control(vm, io, argument, room, |fd, word| unsafe { libc::fcntl(fd, command, word) })
 }
 
 #[method(IO)]
 fn ioctl(vm: &mut Vm, io: RIo, request: i64, argument: Option<Value>) -> Result<i32> {
     let room = (request as usize >> 16 & 0x3fff).max(CONTROL_ROOM);
-    // SAFETY: the argument is a number, or memory with the room that the request states.
+    // SAFETY: a String has the room that the request states. The program answers for a number that is an address.
     control(vm, io, argument, room, |fd, word| unsafe { libc::ioctl(fd, request as _, word) })
 }

@@ -3,9 +3,9 @@
 use balas_vm::convert::Nilable;
 use balas_vm::prelude::*;
 
+use super::RIo;
 use super::access::Access;
 use super::open::{ensuring, open_path};
-use super::{RIo, mode};
 
 const CHUNK: usize = 64 << 10;
 
@@ -81,7 +81,7 @@ fn copy(vm: &mut Vm, source: End, target: End, length: usize, mut offset: Option
     if let End::Stream(io) = target {
         let stream = io.for_writing().open(vm)?;
         stream.check_writable().and_then(|()| stream.flush(vm))?;
-        stream.set_mode(mode::BINARY, !stream.is(mode::TEXT));
+        stream.make_binary();
     }
     let (buffer, mut left, mut written) = (RString::binary(""), length, 0);
     while left > 0 && source.read(vm, buffer, left.min(CHUNK), offset)? {
@@ -105,12 +105,13 @@ fn copy_stream(
     offset: Option<Nilable<i64>>,
 ) -> Result<usize> {
     let length = length.and_then(|length| usize::try_from(length.0?).ok()).unwrap_or(usize::MAX);
+    let offset = offset.and_then(|offset| offset.0).filter(|offset| *offset >= 0);
     let source = End::new(vm, source, libc::O_RDONLY)?;
     if let End::Stream(io) = source {
         io.byte_readable(vm)?;
     }
     let outcome = End::new(vm, target, libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC).and_then(|target| {
-        let outcome = copy(vm, source, target, length, offset.and_then(|offset| offset.0));
+        let outcome = copy(vm, source, target, length, offset);
         ensuring(vm, outcome, |vm| target.finish(vm))
     });
     ensuring(vm, outcome, |vm| source.finish(vm))

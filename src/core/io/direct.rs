@@ -6,7 +6,7 @@ use balas_vm::convert::Nilable;
 use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
 
-use super::read::{checked_length, end_of_file, output_buffer, read_into};
+use super::read::{checked_length, end_of_file, output_buffer};
 use super::{RIo, Stream, sys};
 
 #[init]
@@ -39,40 +39,39 @@ fn wants_exception(vm: &mut Vm, keywords: Keywords) -> Result<bool> {
     }
 }
 
-fn read_once(
-    vm: &mut Vm,
-    stream: &Stream,
-    length: usize,
-    offset: Option<i64>,
-    buffer: Option<Nilable<RString>>,
-) -> Result<RString> {
-    let into = output_buffer(vm, buffer)?;
+fn read_once(vm: &mut Vm, stream: &Stream, length: usize, offset: Option<i64>, into: RString) -> Result<RString> {
     let read = stream.read_some(vm, into, length, offset)?;
-    if stream.checked(vm, read, "rb_io_sysread")? == 0 { Err(end_of_file()) } else { Ok(into) }
+    let function = if offset.is_some() { "rb_io_pread" } else { "rb_io_sysread" };
+    if stream.checked(vm, read, function)? == 0 { Err(end_of_file()) } else { Ok(into) }
+}
+
+fn string_size(length: i64) -> Result<usize> {
+    usize::try_from(length).map_err(|_| err!(ArgumentError, "negative string size (or size too big)"))
 }
 
 #[method(IO)]
 fn sysread(vm: &mut Vm, io: RIo, length: i64, buffer: Option<Nilable<RString>>) -> Result<RString> {
-    if length <= 0 {
-        checked_length(length).map_err(|_| err!(ArgumentError, "negative length"))?;
+    let length = string_size(length)?;
+    if length == 0 {
         return Ok(buffer.and_then(|buffer| buffer.0).unwrap_or_else(|| RString::binary("")));
     }
     let stream = io.byte_readable(vm)?;
     if !stream.read_buffer.is_empty() {
         raise!(IOError, "sysread for buffered IO");
     }
-    read_once(vm, stream, length as usize, None, buffer)
+    let into = output_buffer(vm, buffer)?;
+    read_once(vm, stream, length, None, into)
 }
 
 #[method(IO)]
 fn pread(vm: &mut Vm, io: RIo, length: i64, offset: i64, buffer: Option<Value>) -> Result<Value> {
-    let length = checked_length(length).map_err(|_| err!(ArgumentError, "negative string size (or size too big)"))?;
+    let length = string_size(length)?;
     let buffer = buffer.unwrap_or_default().to::<Nilable<RString>>(vm)?.0;
     if length == 0 {
         return Ok(buffer.unwrap_or_else(|| RString::binary("")).value());
     }
     let stream = io.byte_readable(vm)?;
-    let read = read_once(vm, stream, length, Some(offset), None)?;
+    let read = read_once(vm, stream, length, Some(offset), RString::binary(""))?;
     let Some(buffer) = buffer else { return Ok(read.value()) };
     buffer.modify(vm)?.splice(0, buffer.len(), read.bytes()).map(|()| buffer.value())
 }
@@ -86,12 +85,12 @@ fn read_nonblock(
     keywords: Keywords,
 ) -> Result<Value> {
     let (raises, length) = (wants_exception(vm, keywords)?, checked_length(length)?);
-    let (into, stream) = (output_buffer(vm, buffer)?, io.byte_readable(vm)?);
+    let (stream, into) = (io.byte_readable(vm)?, output_buffer(vm, buffer)?);
     if length == 0 || stream.take_buffered(into, length)? > 0 {
         return Ok(into.value());
     }
-    let fd = stream.descriptor()?;
-    match sys::set_nonblocking(fd, true).and_then(|()| read_into(fd, into, length, None)) {
+    stream.checked(vm, sys::set_nonblocking(stream.descriptor()?, true), "io_read_nonblock")?;
+    match stream.read_at_once(vm, into, length)? {
         Err(error) if error.kind() == ErrorKind::WouldBlock => match raises {
             true => Err(would_block(vm, id!("EAGAINWaitReadable"), "read would block")),
             false => Ok(sym!("wait_readable")),

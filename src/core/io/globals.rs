@@ -134,11 +134,11 @@ fn standard_stream(name: &str, fd: i32, bits: i32) -> RIo {
 pub(super) fn define() {
     let output = mode::WRITABLE | mode::SIGNAL_ON_EPIPE;
     balas_vm::heap::add_root_marker(mark_exported);
+    rb_stdin.set(standard_stream("STDIN", 0, mode::READABLE).value());
+    rb_stdout.set(standard_stream("STDOUT", 1, output).value());
     let original_stderr = standard_stream("STDERR", 2, output | mode::SYNC);
     let newline = RString::interned(b"\n", Encoding::US_ASCII);
     ORIGINALS.set(Some((original_stderr, newline)));
-    rb_stdin.set(standard_stream("STDIN", 0, mode::READABLE).value());
-    rb_stdout.set(standard_stream("STDOUT", 1, output).value());
     rb_stderr.set(original_stderr.value());
     rb_rs.set(newline.value());
     rb_default_rs.set(newline.value());

@@ -208,7 +208,7 @@ pub fn readlines(vm: &mut Vm, io: RIo, values: &[Value], keywords: Keywords) -> 
 
 #[method(IO, "each_line", "each")]
 fn each_line(vm: &mut Vm, io: RIo, args: Args) -> Result<Value> {
-    let Some(block) = args.block.proc() else { return super::enumerator(vm, io.value(), args) };
+    let Some(block) = args.block.proc() else { return Ok(super::enumerator(vm, io.value(), args)) };
     let (values, keywords) = args.split_keywords();
     let rule = LineRule::parse(vm, values, keywords)?.for_repeating("each_line")?;
     while let Some(line) = next_line(vm, io, rule)? {

@@ -13,6 +13,7 @@ pub mod open;
 mod popen;
 pub mod print;
 pub mod read;
+mod reopen;
 mod scheduled;
 pub mod select;
 pub mod stream;
@@ -28,7 +29,7 @@ pub use globals::{default_record_separator, field_separator, record_separator, s
 pub use print::{write_error, write_to};
 pub use stream::{Encodings, RIo, Stream, mode};
 
-/// Defines constants of `module` from libc's, or from the values given.
+/// Defines constants of `module` with the names and values of libc's.
 macro_rules! libc_constants {
     ($module:expr; $($name:ident)*) => {
         $($module.insert_constant(balas_vm::symbol::intern(stringify!($name)), libc::$name);)*
@@ -49,9 +50,9 @@ fn define(_: &mut Vm) -> Result<()> {
 }
 
 /// An Enumerator over the running method.
-pub fn enumerator(vm: &mut Vm, receiver: Value, args: Args) -> Result<Value> {
+pub fn enumerator(vm: &Vm, receiver: Value, args: Args) -> Value {
     let name = vm.frame().and_then(|frame| frame.method()).map_or(id!("each"), |method| method.original_name);
-    Ok(crate::enumerator::new(receiver, name, &args, Value::NIL))
+    crate::enumerator::new(receiver, name, &args, Value::NIL)
 }
 
 // These apply a parameter's implicit conversion for the methods written in Ruby.
@@ -64,9 +65,4 @@ fn io_to_int(number: i64) -> i64 {
 #[primitive]
 fn io_to_str(text: RString) -> RString {
     text
-}
-
-#[primitive]
-fn io_to_hash(hash: RHash) -> RHash {
-    hash
 }

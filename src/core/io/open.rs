@@ -1,23 +1,27 @@
-//! Opening, copying, reopening and closing streams.
+//! Opening and closing streams.
+
+use std::ffi::CStr;
 
 use balas_vm::convert::{Integer, Nilable};
 use balas_vm::prelude::*;
 
-use super::access::{Access, flags_of_mode, mode_of_flags, take_text_or_binary};
+use super::access::{Access, mode_of_flags, take_text_or_binary};
 use super::sys::{self, OrRaise};
 use super::{RIo, Stream, mode, wait};
 use crate::file::{FilePath, Unsigned};
 
 /// Opens a descriptor. Other threads run meanwhile, since a named pipe waits for its other end.
+pub fn try_open(vm: &mut Vm, path: &CStr, flags: i32, permissions: u32) -> Result<std::io::Result<i32>> {
+    let attempt = |vm: &mut Vm| crate::thread::blocking(vm, || sys::open(path, flags, permissions));
+    match attempt(vm)? {
+        Err(error) if sys::made_room(&error) => attempt(vm),
+        opened => Ok(opened),
+    }
+}
+
 pub fn open_descriptor(vm: &mut Vm, path: FilePath, flags: i32, permissions: Value) -> Result<i32> {
     let permissions = permissions.to::<Nilable<Unsigned>>(vm)?.0.map_or(0o666, |given| given.0);
-    let name = path.c();
-    let attempt = |vm: &mut Vm| crate::thread::blocking(vm, || sys::open(name, flags, permissions));
-    let opened = match attempt(vm)? {
-        Err(error) if sys::made_room(&error) => attempt(vm)?,
-        opened => opened,
-    };
-    opened.or_raise_in(vm, "rb_sysopen", path)
+    try_open(vm, path.c(), flags, permissions)?.or_raise_in(vm, "rb_sysopen", path)
 }
 
 impl RIo {
@@ -195,142 +199,25 @@ fn pipe(
 }
 
 impl Stream {
-    /// Takes everything but the descriptor and the buffers from `other`.
-    fn imitate(&self, other: &Stream) {
-        self.mode.set(other.mode.get() & !mode::EXTERNAL | self.mode.get() & mode::EXTERNAL);
-        self.set_encodings(other.encodings());
-        self.pid.set(other.pid.get());
-        self.lineno.set(other.lineno.get());
-        self.timeout.set(other.timeout.get());
-        self.is_regular.set(None);
-    }
-
-    /// Makes this stream's descriptor another name of `fd`.
-    fn redirect(&self, vm: &mut Vm, fd: i32) -> Result<()> {
-        let own = self.descriptor()?;
-        wait::interrupt_waiters(vm, self)?;
-        self.checked(vm, sys::dup2(fd, own), "rb_io_reopen")?;
-        self.is_regular.set(None);
-        self.checked(vm, sys::fcntl(own, libc::F_SETFD, if own > 2 { libc::FD_CLOEXEC } else { 0 }), "rb_io_reopen")
-            .map(drop)
-    }
-
-    /// A standard stream must go on working in its direction.
-    fn check_new_access(&self, bits: i32) -> Result<()> {
-        let shown = |bits: i32| {
-            format!(
-                "{}{}",
-                match bits & mode::READ_WRITE {
-                    _ if bits & mode::APPEND != 0 => "a",
-                    mode::WRITABLE => "w",
-                    _ => "r",
-                },
-                if bits & mode::READ_WRITE == mode::READ_WRITE { "+" } else { "" }
-            )
-        };
-        let needed = if self.fd.get() == 0 { mode::READABLE } else { mode::WRITABLE };
-        if self.is(mode::EXTERNAL) && (0..=2).contains(&self.fd.get()) && bits & needed == 0 {
-            let path = self.path.get().cast::<RString>().map(|path| path.to_string()).unwrap_or_default();
-            raise!(
-                ArgumentError,
-                "{path} can't change access mode from \"{}\" to \"{}\"",
-                shown(self.mode.get()),
-                shown(bits)
-            );
-        }
-        Ok(())
-    }
-
     /// Flushes and closes, and waits for the child if there is one. The descriptor is closed even if flushing fails.
     pub fn close(&self, vm: &mut Vm) -> Result<()> {
         if self.is_closed() {
             return Ok(());
         }
         self.finish_write_conversion();
-        let flushed = self.flush(vm);
+        let flushed = self.flush_in(vm, "fptr_finalize_flush");
         wait::interrupt_waiters(vm, self)?;
+        // Whoever runs meanwhile finds the stream closed.
+        let fd = self.fd.replace(-1);
+        let waited = wait::await_departures(vm, self);
+        self.fd.set(fd);
         let closed = self.close_through_scheduler(vm);
         self.release_buffers();
         if let pid @ 1.. = self.pid.replace(0) {
             crate::process::status::reap(vm, pid)?;
         }
-        flushed.and(closed).and_then(|closed| self.checked(vm, closed, "fptr_finalize_flush"))
+        flushed.and(waited).and(closed).and_then(|closed| self.checked(vm, closed, "fptr_finalize_flush"))
     }
-}
-
-#[method(IO, private)]
-fn initialize_copy(vm: &mut Vm, copy: RIo, original: RIo) -> Result<RIo> {
-    if copy != original {
-        super::write::flush(vm, original)?;
-        let source = original.open(vm)?;
-        let fd = sys::with_room(|| sys::duplicate(source.fd.get())).or_raise(vm)?;
-        let stream = copy.attach(fd, 0);
-        stream.imitate(source);
-        stream.path.set(source.path.get());
-        if let Some(tied) = source.tied_for_writing.get() {
-            stream.tied_for_writing.set(vm.call(tied, id!("dup"), &[])?.cast());
-        }
-    }
-    Ok(copy)
-}
-
-fn reopen_like(vm: &mut Vm, io: RIo, other: RIo) -> Result<RIo> {
-    let (stream, source) = (io.open(vm)?, other.open(vm)?);
-    if io != other {
-        stream.check_new_access(source.mode.get())?;
-        for side in [stream, source] {
-            side.flush(vm)?;
-            side.unread();
-        }
-        stream.read_buffer.clear();
-        stream.imitate(source);
-        if !source.path.get().is_nil() || !stream.is(mode::EXTERNAL) {
-            stream.path.set(source.path.get());
-        }
-        if stream.fd.get() != source.descriptor()? {
-            stream.redirect(vm, source.fd.get())?;
-        }
-        io.set_class(Some(other.class()));
-    }
-    Ok(io)
-}
-
-#[method(IO)]
-fn reopen(vm: &mut Vm, io: RIo, target: Value, given: Option<Value>, keywords: Keywords) -> Result<RIo> {
-    if given.is_none()
-        && keywords.0.is_none()
-        && let Some(other) = target.try_convert(vm, "IO", id!("to_io"))?
-    {
-        return reopen_like(vm, io, other);
-    }
-    let (path, stream) = (target.to::<FilePath>(vm)?, io.state());
-    io.check_frozen(vm)?;
-    let mut access = Access { encodings: stream.encodings(), ..Access::of_flags(flags_of_mode(stream.mode.get())) };
-    access.mode = if io.is_initialized() && stream.is(mode::READ_WRITE) { stream.mode.get() } else { mode::READABLE };
-    if given.is_some_and(|given| !given.is_nil()) || keywords.0.is_some() {
-        access = Access::parse(vm, given.unwrap_or_default(), Value::NIL, keywords)?;
-        stream.check_new_access(access.mode)?;
-    } else if stream.is(mode::EXTERNAL) && !stream.is(mode::READABLE) && !stream.is(mode::APPEND) {
-        access.flags |= libc::O_CREAT | libc::O_TRUNC;
-    }
-    if stream.is_closed() {
-        return io.open_file(vm, path, &access);
-    }
-    stream.flush(vm)?;
-    let opened = open_path(vm, path, &Access { mode: access.mode & !mode::EXTERNAL, ..access })?;
-    opened.state().unread();
-    let redirected = stream.redirect(vm, opened.state().fd.get());
-    opened.state().close(vm).and(redirected)?;
-    stream.read_buffer.clear();
-    stream.mode.set(
-        access.mode & !mode::TTY
-            | stream.mode.get() & mode::EXTERNAL
-            | if stream.fd.get() == 2 { mode::SYNC } else { 0 },
-    );
-    stream.note_if_terminal();
-    stream.set_encodings(opened.state().encodings());
-    stream.path.set(path.into());
-    Ok(io)
 }
 
 #[method(IO)]

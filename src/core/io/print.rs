@@ -145,7 +145,7 @@ fn kernel_print(vm: &mut Vm, _: Value, values: &[Value]) -> Result<()> {
 }
 
 #[method(Kernel, "printf", module_function)]
-pub fn kernel_printf(vm: &mut Vm, _: Value, values: &[Value]) -> Result<()> {
+fn kernel_printf(vm: &mut Vm, _: Value, values: &[Value]) -> Result<()> {
     match values {
         [] => Ok(()),
         [target, rest @ ..] if !target.is::<RString>() => printf(vm, *target, rest),

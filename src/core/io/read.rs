@@ -80,7 +80,7 @@ impl Stream {
     pub fn fill(&self, vm: &mut Vm) -> Result<bool> {
         let before = self.read_buffer.len();
         let read = match Hook::find(vm, id!("io_read"))? {
-            Some(hook) => match self.read_scheduled(vm, hook, CAPACITY, None)? {
+            Some(hook) => match self.retrying(vm, READABLE, |vm| self.read_through(vm, hook, CAPACITY, None))? {
                 Ok(bytes) => Ok(self.read_buffer.append(&bytes).map(|()| bytes.len())?),
                 Err(error) => Err(error),
             },
@@ -172,15 +172,14 @@ pub fn read(
         let (stream, into) = (io.readable(vm)?, output_buffer(vm, buffer)?);
         return stream.read_all(vm, into).map(Some);
     };
-    let (length, into) = (checked_length(length)?, output_buffer(vm, buffer)?);
-    io.byte_readable(vm)?.read_bytes(vm, into, length)?;
+    let (length, stream, into) = (checked_length(length)?, io.byte_readable(vm)?, output_buffer(vm, buffer)?);
+    stream.read_bytes(vm, into, length)?;
     Ok(Some(into).filter(|into| length == 0 || !into.is_empty()))
 }
 
 #[method(IO)]
 pub fn readpartial(vm: &mut Vm, io: RIo, length: i64, buffer: Option<Nilable<RString>>) -> Result<RString> {
-    let (length, into) = (checked_length(length)?, output_buffer(vm, buffer)?);
-    let stream = io.byte_readable(vm)?;
+    let (length, stream, into) = (checked_length(length)?, io.byte_readable(vm)?, output_buffer(vm, buffer)?);
     if length > 0 && stream.take_buffered(into, length)? == 0 {
         let read = stream.read_some(vm, into, length, None)?;
         if stream.checked(vm, read, "io_getpartial")? == 0 {
@@ -259,5 +258,5 @@ pub fn ungetc(vm: &mut Vm, io: RIo, character: Value) -> Result<()> {
 #[method(IO, "eof?", "eof")]
 pub fn is_at_end(vm: &mut Vm, io: RIo) -> Result<bool> {
     let stream = io.readable(vm)?;
-    Ok(stream.converted.is_empty() && stream.read_buffer.is_empty() && !stream.fill(vm)?)
+    Ok(!stream.has_buffered_input() && !stream.fill(vm)?)
 }

@@ -5,6 +5,7 @@
 use std::cell::Cell;
 use std::io;
 
+use balas_vm::object::string;
 use balas_vm::prelude::*;
 
 use super::memory::{self, INTERNAL, LOCKED, Memory, RBuffer, READONLY};
@@ -38,29 +39,32 @@ fn release(buffer: RBuffer) {
     let _ = (buffer.unlock(), memory::free(buffer));
 }
 
+fn append_read(vm: &mut Vm, into: RString, read: io::Result<Vec<u8>>) -> Result<io::Result<usize>> {
+    match read {
+        Ok(bytes) => into.modify(vm)?.append(&bytes).map(|()| Ok(bytes.len())),
+        Err(error) => Ok(Err(error)),
+    }
+}
+
+/// Keeps other threads and fibers from changing or freezing `text` during `body`.
+fn with_locked<R>(text: RString, body: impl FnOnce() -> R) -> R {
+    text.set_flag(string::LOCKED, true);
+    let result = body();
+    text.set_flag(string::LOCKED, false);
+    result
+}
+
 impl Stream {
-    /// Calls the hook until it moves something or fails for good.
-    fn exchange(
-        &self,
-        vm: &mut Vm,
-        hook: Hook,
-        event: i16,
-        buffer: RBuffer,
-        offset: Option<i64>,
-    ) -> Result<io::Result<usize>> {
+    /// One call of the hook, which answers with a count of bytes or a negated error number.
+    fn exchange(&self, vm: &mut Vm, hook: Hook, buffer: RBuffer, offset: Option<i64>) -> Result<io::Result<usize>> {
+        self.descriptor()?;
         let (size, zero) = (buffer.bytes()?.len(), Value::fixnum(0));
         let position: Values = offset.into_iter().map(Value::from).collect();
         let values = Values::joined(&[&[self.object.get(), buffer.value()], &position, &[zero, zero]]);
-        loop {
-            self.descriptor()?;
-            let answer = self.call_hook(vm, hook.0, hook.1, &values)?.to::<i32>(vm)?;
-            match answer.saturating_neg() {
-                ..=0 => return Ok(Ok(size.min(answer as usize))),
-                libc::EAGAIN => self.wait_until_ready(vm, event)?,
-                libc::EINTR => crate::thread::check_interrupts(vm, true)?,
-                number => return Ok(Err(io::Error::from_raw_os_error(number))),
-            }
-        }
+        Ok(match self.call_hook(vm, hook.0, hook.1, &values)?.to::<i32>(vm)? {
+            count @ 0.. => Ok(size.min(count as usize)),
+            negated => Err(io::Error::from_raw_os_error(negated.saturating_neg())),
+        })
     }
 
     /// Offers the descriptor to `io_close`, and closes it unless the scheduler says that it has.
@@ -74,8 +78,8 @@ impl Stream {
         Ok(if is_closed { Ok(()) } else { sys::close(fd).map(drop) })
     }
 
-    /// One read through `hook`.
-    pub(super) fn read_scheduled(
+    /// One attempt to read through `hook`.
+    pub(super) fn read_through(
         &self,
         vm: &mut Vm,
         hook: Hook,
@@ -84,7 +88,7 @@ impl Stream {
     ) -> Result<io::Result<Vec<u8>>> {
         let buffer = new_buffer(vm, most, 0)?;
         let taken = |count| buffer.bytes().unwrap_or_default().iter().take(count).map(Cell::get).collect();
-        let read = self.exchange(vm, hook, READABLE, buffer, offset).map(|read| read.map(taken));
+        let read = self.exchange(vm, hook, buffer, offset).map(|read| read.map(taken));
         release(buffer);
         read
     }
@@ -92,12 +96,19 @@ impl Stream {
     /// One read, which appends at most `most` bytes to `into`.
     pub fn read_some(&self, vm: &mut Vm, into: RString, most: usize, offset: Option<i64>) -> Result<io::Result<usize>> {
         let Some(hook) = Hook::find(vm, if offset.is_some() { id!("io_pread") } else { id!("io_read") })? else {
-            return self.transfer(vm, READABLE, |fd, _| read_into(fd, into, most, offset));
+            return with_locked(into, || self.transfer(vm, READABLE, |fd, _| read_into(fd, into, most, offset)));
         };
-        match self.read_scheduled(vm, hook, most, offset)? {
-            Ok(bytes) => into.modify(vm)?.append(&bytes).map(|()| Ok(bytes.len())),
-            Err(error) => Ok(Err(error)),
-        }
+        let read = with_locked(into, || self.retrying(vm, READABLE, |vm| self.read_through(vm, hook, most, offset)))?;
+        append_read(vm, into, read)
+    }
+
+    /// As [`read_some`](Self::read_some) for a non-blocking descriptor, but it gives EAGAIN in place of waiting.
+    pub(super) fn read_at_once(&self, vm: &mut Vm, into: RString, most: usize) -> Result<io::Result<usize>> {
+        let Some(hook) = Hook::find(vm, id!("io_read"))? else {
+            return Ok(read_into(self.descriptor()?, into, most, None));
+        };
+        let read = with_locked(into, || self.read_through(vm, hook, most, None))?;
+        append_read(vm, into, read)
     }
 
     /// One write, of bytes that will not change meanwhile.
@@ -108,7 +119,7 @@ impl Stream {
         };
         let buffer = new_buffer(vm, bytes.len(), READONLY)?;
         buffer.bytes()?.iter().zip(bytes).for_each(|(cell, byte)| cell.set(*byte));
-        let written = self.exchange(vm, hook, WRITABLE, buffer, offset);
+        let written = self.retrying(vm, WRITABLE, |vm| self.exchange(vm, hook, buffer, offset));
         release(buffer);
         written
     }

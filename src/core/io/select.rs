@@ -1,14 +1,23 @@
 //! `IO.select`, and the `wait` methods.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use balas_vm::prelude::*;
 
 use super::wait::{self, PRIORITY, READABLE, WRITABLE};
-use super::{RIo, Stream, sys};
+use super::{RIo, sys};
 
-fn has_buffered_input(stream: &Stream) -> bool {
-    !stream.read_buffer.is_empty() || !stream.converted.is_empty()
+/// As [`wait::poll`], but a hang-up ends the wait only where it counts as one of the events asked for.
+fn poll_until_ready(vm: &mut Vm, watched: &mut [libc::pollfd], timeout: Option<Duration>) -> Result<bool> {
+    let start = Instant::now();
+    while wait::poll(vm, watched, timeout.map(|timeout| timeout.saturating_sub(start.elapsed())))? {
+        if watched.iter().any(|entry| wait::ready_events(entry) != 0 || entry.revents & libc::POLLNVAL != 0) {
+            return Ok(true);
+        }
+        // `poll` skips a negative descriptor.
+        watched.iter_mut().filter(|entry| entry.revents != 0).for_each(|entry| entry.fd = -1);
+    }
+    Ok(false)
 }
 
 #[method(IO, singleton)]
@@ -38,11 +47,11 @@ pub fn select(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Value> {
         }
     }
     let is_buffered = |index: usize, events| {
-        events == READABLE && streams[index].cast::<RIo>().is_some_and(|io| has_buffered_input(io.state()))
+        events == READABLE && streams[index].cast::<RIo>().is_some_and(|io| io.state().has_buffered_input())
     };
     let is_any_buffered = watched.iter().enumerate().any(|(index, entry)| is_buffered(index, entry.events));
-    if !wait::poll(vm, &mut watched, if is_any_buffered { Some(Duration::ZERO) } else { timeout })? && !is_any_buffered
-    {
+    let timeout = if is_any_buffered { Some(Duration::ZERO) } else { timeout };
+    if !poll_until_ready(vm, &mut watched, timeout)? && !is_any_buffered {
         return Ok(Value::NIL);
     }
     if watched.iter().any(|entry| entry.revents & libc::POLLNVAL != 0) {
@@ -60,7 +69,7 @@ pub fn select(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Value> {
 }
 
 fn wait_for(vm: &mut Vm, io: RIo, events: i16, timeout: Option<Value>) -> Result<Value> {
-    if events & (READABLE | PRIORITY) != 0 && has_buffered_input(io.state()) {
+    if events & (READABLE | PRIORITY) != 0 && io.state().has_buffered_input() {
         return Ok(Value::TRUE);
     }
     let stream = if events == WRITABLE { io.for_writing() } else { io }.open(vm)?;
@@ -96,7 +105,7 @@ fn wait_for_events(vm: &mut Vm, io: RIo, values: &[Value]) -> Result<Value> {
             events => events as i16,
         };
         let stream = io.open(vm)?;
-        let ready = if events & READABLE != 0 && has_buffered_input(stream) {
+        let ready = if events & READABLE != 0 && stream.has_buffered_input() {
             READABLE
         } else {
             stream.wait(vm, events, timeout)?

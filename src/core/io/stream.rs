@@ -74,8 +74,12 @@ pub struct Stream {
     c_write_conversion: [Cell<usize>; 5],
     pub timeout: Cell<Value>,
 
-    /// Nil, or an identity Hash from each fiber that is in a scheduler's hook for this stream to that scheduler.
-    pub parked: Cell<Value>,
+    /// An identity Hash from each fiber that is in a scheduler's hook for this stream to that scheduler.
+    pub parked: Cell<Option<RHash>>,
+    /// Where `close` waits for those fibers to leave.
+    pub departures: Cell<Option<crate::thread::mutex::RCondition>>,
+    /// Its place among all streams, by when it was made.
+    serial: Cell<u64>,
     encodings: Cell<Encodings>,
     pub read_converter: RefCell<Option<Box<Converter>>>,
     /// Only for an encoding that has shift states.
@@ -115,6 +119,8 @@ pub static C_ENCODING: Locked<Cell<EncodingPointer>> = Locked::new(Cell::new(|_|
 /// The streams that hold unwritten bytes at exit are among these. It keeps none of them alive.
 static BUFFERED: Locked<RefCell<Option<OrderedMap<RIo, ()>>>> = Locked::new(RefCell::new(None));
 
+static MADE: Locked<Cell<u64>> = Locked::new(Cell::new(0));
+
 pub(super) fn register_layout() {
     heap::register_layout(Type::File, Layout { trace, finalize });
     classes::IO.get().set_allocator(Allocator::Native(|_, class| Ok(RIo::allocate(class).value())));
@@ -123,6 +129,7 @@ pub(super) fn register_layout() {
 fn trace(object: Value) {
     if let Some(stream) = object.cast::<RIo>().map(RIo::state) {
         stream.write_lock.trace();
+        (stream.parked.get(), stream.departures.get()).trace();
         (stream.path.get(), stream.timeout.get()).trace();
         (stream.tied_for_writing.get(), stream.encodings.get()).trace();
     }
@@ -140,9 +147,12 @@ fn finalize(object: Value) {
     stream.release_buffers();
 }
 
-/// Writes what every stream still holds, when the program ends.
+/// Writes what every stream still holds, when the program ends. The oldest goes first, as in the reference until it
+/// reuses the memory of dead objects.
 pub fn flush_all() {
-    BUFFERED.borrow().iter().flat_map(|all| all.keys()).for_each(|io| io.state().flush_quietly());
+    let mut streams: Vec<RIo> = BUFFERED.borrow().iter().flat_map(|all| all.keys()).copied().collect();
+    streams.sort_unstable_by_key(|io| io.state().serial.get());
+    streams.iter().for_each(|io| io.state().flush_quietly());
 }
 
 impl RIo {
@@ -151,6 +161,7 @@ impl RIo {
         let io = Self(heap::allocate(FileCell { header, pointer: Cell::default(), stream: Stream::default() }));
         io.state().object.set(io.value());
         io.state().fd.set(-1);
+        io.state().serial.set(MADE.replace(MADE.get() + 1));
         // Extensions store into the struct with no barrier.
         io.unprotect();
         heap::request_finalizer(io.value());
@@ -234,6 +245,10 @@ impl Stream {
         Ok(self.fd.get())
     }
 
+    pub fn has_buffered_input(&self) -> bool {
+        !self.read_buffer.is_empty() || !self.converted.is_empty()
+    }
+
     pub fn note_if_terminal(&self) {
         if sys::is_terminal(self.fd.get()) {
             self.set_mode(mode::TTY | mode::DUPLEX, true);
@@ -263,8 +278,9 @@ impl Stream {
         self.write_buffer.append(bytes)
     }
 
-    /// Writes what can be written without running Ruby code.
+    /// Ends the output, as far as that can be done without running Ruby code.
     fn flush_quietly(&self) {
+        self.finish_write_conversion();
         while !self.write_buffer.is_empty() && !self.is_closed() {
             match self.write_buffer.with(|bytes| sys::write(self.fd.get(), bytes, None)) {
                 Ok(count) => self.write_buffer.consume(count),

@@ -122,12 +122,12 @@ pub unsafe trait Record: Sized {
 
 macro_rules! records {
     ($($name:ty),*) => {$(
-        // SAFETY: a struct of numbers and raw pointers.
+        // SAFETY: a struct of numbers, raw pointers and optional function pointers.
         unsafe impl Record for $name {}
     )*};
 }
 
-records!(libc::statx, libc::timespec, libc::rlimit, libc::rusage, libc::sigaction, libc::sigset_t);
+records!(libc::statx, libc::timespec, libc::rlimit, libc::rusage, libc::sigaction, libc::sigset_t, libc::sigevent);
 
 pub fn open(path: &CStr, flags: c_int, mode: mode_t) -> io::Result<c_int> {
     // SAFETY: a C string and numbers.
@@ -187,12 +187,22 @@ pub fn write(fd: c_int, bytes: &[u8], offset: Option<off_t>) -> io::Result<usize
     check(count).map(|count| count as usize)
 }
 
+pub fn timespec_of(span: std::time::Duration) -> libc::timespec {
+    libc::timespec { tv_sec: span.as_secs().min(i64::MAX as u64) as i64, tv_nsec: span.subsec_nanos().into() }
+}
+
+/// Runs `body` in the midst of code that may be about to read the `errno` of its own call. Safe in a signal handler.
+pub fn keeping_errno(body: impl FnOnce()) {
+    // SAFETY: the calling thread's own variable, which no reference points to.
+    let saved = unsafe { libc::__errno_location().read() };
+    body();
+    // SAFETY: as above.
+    unsafe { libc::__errno_location().write(saved) };
+}
+
 /// Waits without end when there is no timeout.
 pub fn poll(watched: &mut [libc::pollfd], timeout: Option<std::time::Duration>) -> io::Result<c_int> {
-    let timeout = timeout.map(|timeout| libc::timespec {
-        tv_sec: timeout.as_secs().min(i64::MAX as u64) as i64,
-        tv_nsec: timeout.subsec_nanos().into(),
-    });
+    let timeout = timeout.map(timespec_of);
     let timeout = timeout.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
     // SAFETY: a slice with its length, and a time or null.
     check(unsafe { libc::ppoll(watched.as_mut_ptr(), watched.len() as _, timeout, std::ptr::null()) })

@@ -145,6 +145,8 @@ impl Stream {
         converter.convert(&mut text.bytes(), &mut output, None, Flags { partial_input: true, after_output: false });
         let failure = converter.last_error().map(|error| conversion_error(&converter, error));
         self.write_converter.replace(Some(converter));
+        // It owes its last bytes at exit, even if this text is too long for the buffer.
+        self.buffer(b"")?;
         failure.map_or_else(|| Ok(RString::binary(output)), Err)
     }
 

@@ -7,7 +7,9 @@ use balas_vm::prelude::*;
 
 use super::sys::{self, OrRaise};
 use super::{RIo, Stream};
-use crate::thread::{self, RThread};
+use crate::fiber::{self, RFiber, scheduler};
+use crate::thread::wait::Until;
+use crate::thread::{self, RThread, mutex};
 
 pub const READABLE: i16 = libc::POLLIN;
 pub const PRIORITY: i16 = libc::POLLPRI;
@@ -30,9 +32,33 @@ pub fn interrupt_waiters(vm: &mut Vm, stream: &Stream) -> Result<()> {
             thread::send(waiter, closed_elsewhere());
         }
     }
-    let Some(parked) = stream.parked.take().cast::<RHash>() else { return Ok(()) };
-    for (fiber, scheduler) in parked.iter().filter(|(fiber, _)| *fiber != crate::fiber::current().value()) {
-        vm.try_call(scheduler, id!("fiber_interrupt"), &[fiber, closed_elsewhere().value()])?;
+    let Some(parked) = stream.parked.get() else { return Ok(()) };
+    // A scheduler may run a fiber at once, and the others may leave meanwhile.
+    for (fiber, scheduler) in parked.dup().iter().filter(|(fiber, _)| *fiber != fiber::current().value()) {
+        let is_told = parked.get_immediate(fiber).is_some()
+            && vm.try_call(scheduler, id!("fiber_interrupt"), &[fiber, closed_elsewhere().value()])?.is_some();
+        if !is_told {
+            parked.remove_immediate(fiber);
+        }
+    }
+    Ok(())
+}
+
+/// Waits for the fibers that [`interrupt_waiters`] has told to leave their scheduler's hooks, so that no scheduler
+/// watches a descriptor that is closed. It cannot wait for those that run only when this fiber lets them.
+pub(super) fn await_departures(vm: &mut Vm, stream: &Stream) -> Result<()> {
+    let Some(parked) = stream.parked.get() else { return Ok(()) };
+    let lets_others_run = scheduler::current(vm).is_some();
+    let will_leave = |fiber: RFiber| {
+        let can_run = |owner: RThread| owner.is_alive() && (lets_others_run || owner != thread::current());
+        fiber != fiber::current() && fiber.thread().is_ok_and(can_run)
+    };
+    while parked.iter().filter_map(|(fiber, _)| fiber.cast()).any(will_leave) {
+        let departures = mutex::new_condition();
+        stream.departures.set(Some(departures));
+        // Another thread may die with its fibers still in their hooks, which wakes nobody.
+        let until = Until::after_seconds((!lets_others_run).then_some(1.0));
+        departures.waiters.wait(vm, departures.value(), until)?;
     }
     Ok(())
 }
@@ -74,33 +100,31 @@ impl Stream {
 
     /// Calls a hook of the scheduler that may wait for this stream, which closing it interrupts.
     pub(super) fn call_hook(&self, vm: &mut Vm, scheduler: Value, hook: Id, values: &[Value]) -> Result<Value> {
-        let (parked, fiber) =
-            (self.parked.get().cast().unwrap_or_else(RHash::hidden_identity), crate::fiber::current().value());
-        self.parked.set(parked.value());
-        self.io().value().remember();
+        let (parked, fiber) = (self.parked.get().unwrap_or_else(RHash::hidden_identity), fiber::current().value());
+        if parked.get_immediate(fiber).is_some() {
+            return vm.call(scheduler, hook, values);
+        }
+        self.parked.set(Some(parked));
         parked.insert_immediate(fiber, scheduler)?;
         let result = vm.call(scheduler, hook, values);
-        // Once the stream has let go of the table, closing is walking it.
-        if self.parked.get() == parked.value() {
-            parked.remove_immediate(fiber);
-        }
-        result
+        parked.remove_immediate(fiber);
+        let woken = self.departures.take().map_or(Ok(()), |it| it.waiters.wake_all(vm, it.value()));
+        woken.and(result)
     }
 
     /// Waits for any of `events`, and returns those that came: none if `timeout` ran out. Nil means the IO's own.
     pub fn wait(&self, vm: &mut Vm, events: i16, timeout: Value) -> Result<i16> {
-        let timeout = timeout.non_nil().unwrap_or(self.timeout.get());
-        if let Some(scheduler) = crate::fiber::scheduler::current(vm) {
+        if let Some(scheduler) = scheduler::current(vm) {
             let ready =
                 self.call_hook(vm, scheduler, id!("io_wait"), &[self.object.get(), i32::from(events).into(), timeout])?;
             return Ok(ready.as_fixnum().map_or(if ready.is_truthy() { events } else { 0 }, |ready| ready as i16));
         }
-        let timeout = interval(vm, timeout)?;
+        let timeout = interval(vm, timeout.non_nil().unwrap_or(self.timeout.get()))?;
         let mut watched = [libc::pollfd { fd: self.descriptor()?, events, revents: 0 }];
         self.as_waiter(|| poll(vm, &mut watched, timeout).and_then(|_| vm.poll()))?;
         match ready_events(&watched[0]) {
             _ if self.is_closed() => Err(closed_elsewhere()),
-            0 if watched[0].revents != 0 => Ok(events),
+            0 if watched[0].revents != 0 => Ok(events & !PRIORITY),
             ready => Ok(ready),
         }
     }
@@ -123,10 +147,8 @@ impl Stream {
     /// Whether a read or a write might block while something else needs the lock.
     fn may_block(&self, vm: &Vm, event: i16) -> bool {
         // A read may wait for ever, so it must not miss a signal that comes just before it.
-        let is_undisturbed = event == WRITABLE
-            && thread::is_alone()
-            && self.timeout.get().is_nil()
-            && crate::fiber::scheduler::current(vm).is_none();
+        let is_undisturbed =
+            event == WRITABLE && thread::is_alone() && self.timeout.get().is_nil() && scheduler::current(vm).is_none();
         !is_undisturbed
             && !self.is_regular_file()
             && sys::fcntl(self.fd.get(), libc::F_GETFL, 0).is_ok_and(|flags| flags & libc::O_NONBLOCK == 0)
@@ -140,14 +162,26 @@ impl Stream {
         event: i16,
         mut call: impl FnMut(i32, usize) -> io::Result<T>,
     ) -> Result<io::Result<T>> {
-        loop {
+        self.retrying(vm, event, |vm| {
             let mut watched = [libc::pollfd { fd: self.descriptor()?, events: event, revents: 0 }];
             let may_block = self.may_block(vm, event);
             if may_block && !sys::poll(&mut watched, Some(Duration::ZERO)).is_ok_and(|count| count > 0) {
-                self.wait_until_ready(vm, event)?;
-                continue;
+                return Ok(Err(io::ErrorKind::WouldBlock.into()));
             }
-            match call(self.fd.get(), if may_block { libc::PIPE_BUF } else { usize::MAX }) {
+            Ok(call(self.fd.get(), if may_block { libc::PIPE_BUF } else { usize::MAX }))
+        })
+    }
+
+    /// Repeats `attempt` after EINTR, and after EAGAIN once `event` has come.
+    #[inline]
+    pub(super) fn retrying<T>(
+        &self,
+        vm: &mut Vm,
+        event: i16,
+        mut attempt: impl FnMut(&mut Vm) -> Result<io::Result<T>>,
+    ) -> Result<io::Result<T>> {
+        loop {
+            match attempt(vm)? {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.wait_until_ready(vm, event)?,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => thread::check_interrupts(vm, true)?,
                 result => return Ok(result),

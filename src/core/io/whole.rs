@@ -7,7 +7,7 @@ use super::access::Access;
 use super::globals::set_last_line;
 use super::lines::{LineRule, all_lines, next_line};
 use super::open::{ensuring, open_path};
-use super::{RIo, control, mode, read, write};
+use super::{RIo, control, read, write};
 use crate::file::FilePath;
 
 /// Opens `path` as the keywords say, with `default` flags if they name no mode, and closes it after `body`.
@@ -87,7 +87,6 @@ fn write_whole(
         if is_binary {
             io.state().make_binary();
         }
-        io.state().set_mode(mode::SYNC, true);
         offset.map(|offset| control::seek(vm, io, offset, None)).transpose()?;
         write::write(vm, io, &[text])
     })
@@ -125,10 +124,11 @@ fn readlines(vm: &mut Vm, _: Value, path: FilePath, values: &[Value], keywords: 
 
 #[method(IO, singleton)]
 fn foreach(vm: &mut Vm, class: Value, args: Args) -> Result<Value> {
-    let ([path, values @ ..], keywords) = args.split_keywords() else {
-        return Err(balas_vm::error::arity_error(0, 1, 3));
+    let (given, keywords) = args.split_keywords();
+    let Some((path, values)) = given.split_first().filter(|_| given.len() <= 3) else {
+        return Err(balas_vm::error::arity_error(given.len(), 1, 3));
     };
-    let Some(block) = args.block.proc() else { return super::enumerator(vm, class, args) };
+    let Some(block) = args.block.proc() else { return Ok(super::enumerator(vm, class, args)) };
     let (rule, path) = (LineRule::parse(vm, values, keywords)?.for_repeating("foreach")?, path.to(vm)?);
     using(vm, path, keywords, libc::O_RDONLY, |vm, io| {
         while let Some(line) = next_line(vm, io, rule)? {

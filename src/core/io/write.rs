@@ -48,6 +48,11 @@ impl Stream {
 
     /// Writes out the buffer.
     pub fn flush(&self, vm: &mut Vm) -> Result<()> {
+        self.flush_in(vm, "rb_sys_fail_on_write")
+    }
+
+    /// As [`flush`](Self::flush), naming `function` in an error.
+    pub(super) fn flush_in(&self, vm: &mut Vm, function: &str) -> Result<()> {
         if !self.write_buffer.is_empty() && Hook::find(vm, id!("io_write"))?.is_some() {
             // The bytes leave the buffer first, since the hook may itself write to this stream.
             return self.exclusively(vm, |vm| {
@@ -63,7 +68,7 @@ impl Stream {
             if written.is_err() && self.is(mode::SYNC) {
                 self.write_buffer.clear();
             }
-            self.write_buffer.consume(self.checked(vm, written, "rb_sys_fail_on_write")?);
+            self.write_buffer.consume(self.checked(vm, written, function)?);
         }
         Ok(())
     }
@@ -124,6 +129,9 @@ impl Stream {
 #[method(IO)]
 pub fn write(vm: &mut Vm, io: RIo, values: &[Value]) -> Result<usize> {
     let (io, mut total) = (io.for_writing(), 0);
+    if values.is_empty() {
+        io.open(vm)?.check_writable()?;
+    }
     for &value in values {
         let text = vm.to_s(value)?;
         if text.is_empty() && values.len() == 1 {

@@ -124,7 +124,7 @@ pub fn autoload(vm: &mut Vm, module: RClass, name: Id, feature: FilePath) -> Res
         return Err(err!(NameError, "autoload must be constant name: {}", name.symbol()).about(module, name));
     }
     if feature.bytes().is_empty() {
-        raise!(ArgumentError, "empty file name");
+        raise!(ArgumentError, "empty feature name");
     }
     let is_loading = waiting(module, name).is_some_and(|autoload| autoload.loader().is_some());
     if is_loading || module.own_constant(name).is_some_and(|constant| !constant.value.is_undef()) {

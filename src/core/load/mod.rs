@@ -123,6 +123,13 @@ impl Search {
     }
 }
 
+/// The path that `name` led to. It has the name's encoding unless that says nothing and the default one fits.
+fn found_path(name: FilePath, path: &[u8]) -> RString {
+    let found = system_string(path);
+    let fits = name.string().is_ascii_only() && found.encoding() != Encoding::BINARY;
+    if fits { found } else { path::string_in(path, name.string().encoding()) }
+}
+
 /// Whether `require` has loaded this feature.
 pub fn is_provided(vm: &mut Vm, name: FilePath) -> Result<bool> {
     let search = Search::new(vm, name)?;
@@ -181,8 +188,7 @@ pub fn require(vm: &mut Vm, name: Value) -> Result<bool> {
     let path = match Search::new(vm, name)?.target(vm)? {
         Target::Provided => return Ok(false),
         Target::Missing => return supplied::require_linked(vm, name.bytes()).unwrap_or_else(|| last_resort(vm, name)),
-        Target::File(path) if name.string().is_ascii_only() => system_string(&path).frozen_copy(),
-        Target::File(path) => name.like(&path).frozen_copy(),
+        Target::File(path) => found_path(name, &path).frozen_copy(),
     };
     if LOADING.is_mine(path.bytes()) == Some(true) {
         let trace = balas_vm::backtrace::Backtrace::capture(0, usize::MAX);
@@ -238,10 +244,7 @@ fn require_relative(vm: &mut Vm, _: Value, name: FilePath) -> Result<bool> {
 pub fn load(vm: &mut Vm, _: Value, name: FilePath, wrap: Option<Value>) -> Result<bool> {
     let search = Search::new(vm, name)?;
     let path = match search.find_file(&search.name, &[""]) {
-        Some(_) if name.bytes().starts_with(b"/") || name.bytes().starts_with(b".") && is_explicit(name.bytes()) => {
-            name.string()
-        }
-        Some(path) => system_string(&path),
+        Some(path) => found_path(name, &path),
         None if is_loadable(name.bytes()) => name.string(),
         None => return Err(not_found(name)),
     };

@@ -38,7 +38,10 @@ pub fn is_initialized() -> bool {
 pub fn initialize(vm: &mut Vm, first: &[Vec<u8>]) -> Result<()> {
     let path = load_path().modify(vm)?;
     for folder in first {
-        path.push(expand(vm, FilePath::new(system_string(folder))?, Value::NIL, true)?)?;
+        let given = system_string(folder);
+        // As in the reference, this spelling stays relative to whatever the current directory is.
+        let is_relative = folder.starts_with(b"./");
+        path.push(if is_relative { given } else { expand(vm, FilePath::new(given)?, Value::NIL, true)? })?;
     }
     if IS_INITIALIZED.replace(true) {
         return Ok(());

@@ -112,6 +112,11 @@ impl Command {
         environment.map_or(Ok(()), |environment| command.set_environment(vm, environment)).map(|()| command)
     }
 
+    /// Only `system` takes `exception:`.
+    pub fn refuse_exception_option(&self) -> Result<()> {
+        if self.raises.is_some() { Err(err!(ArgumentError, "exception option is not allowed")) } else { Ok(()) }
+    }
+
     fn split_line(&mut self) {
         if needs_shell(&self.shown) {
             self.words = vec![c"sh".into(), c"-c".into(), std::mem::replace(&mut self.program, c"/bin/sh".into())];
@@ -155,9 +160,9 @@ impl Command {
                 group => self.group = Some(group),
             },
             other => {
-                let Some(resource) = other.strip_prefix(b"rlimit_") else { return Ok(false) };
-                let Some(resource) = resource_named(&resource.to_ascii_uppercase()) else {
-                    raise!(ArgumentError, "wrong exec rlimit option: {name}");
+                let resource = other.strip_prefix(b"rlimit_").filter(|it| it.iter().all(u8::is_ascii_lowercase));
+                let Some(resource) = resource.and_then(|it| resource_named(&it.to_ascii_uppercase())) else {
+                    return Ok(false);
                 };
                 let pair = value.try_array(vm)?.unwrap_or_else(|| RArray::from_slice(&[value]));
                 if !(1..=2).contains(&pair.len()) {

@@ -13,7 +13,7 @@ use balas_vm::prelude::*;
 
 use super::command::{Command, Source};
 use super::status;
-use crate::file::{FilePath, system_string};
+use crate::file::system_string;
 use crate::io::sys::{self, OrRaise};
 
 const CHILD_STACK: usize = 128 << 10;
@@ -38,11 +38,6 @@ pub type Failure = (io::Error, bool);
 
 fn pointers<'a>(strings: impl Iterator<Item = &'a CStr>) -> Vec<*const c_char> {
     strings.map(CStr::as_ptr).chain([std::ptr::null()]).collect()
-}
-
-fn owned(fd: c_int) -> OwnedFd {
-    // SAFETY: callers pass a descriptor that they have just made.
-    unsafe { OwnedFd::from_raw_fd(fd) }
 }
 
 impl Command {
@@ -76,8 +71,12 @@ impl Command {
         })
     }
 
-    fn first_free_descriptor(&self) -> c_int {
-        self.descriptors.iter().map(|(fd, _)| fd.saturating_add(1)).fold(3, c_int::max)
+    /// A copy of `fd` above every descriptor that the command sets.
+    fn copy_aside(&self, fd: c_int) -> io::Result<OwnedFd> {
+        let first_free = self.descriptors.iter().map(|(fd, _)| fd.saturating_add(1)).fold(3, c_int::max);
+        let copy = sys::with_room(|| sys::fcntl(fd, libc::F_DUPFD_CLOEXEC, first_free))?;
+        // SAFETY: it has just been made.
+        Ok(unsafe { OwnedFd::from_raw_fd(copy) })
     }
 
     /// Follows `[:child, fd]` to a descriptor that is not itself such a copy.
@@ -98,16 +97,17 @@ impl Command {
     pub fn plan(&self, vm: &mut Vm) -> Result<Plan<'_>> {
         let (mut copies, mut aliases) = (Vec::new(), Vec::new());
         let mut copy_of = |vm: &mut Vm, source: c_int, target| {
-            let copy = sys::with_room(|| sys::fcntl(source, libc::F_DUPFD_CLOEXEC, self.first_free_descriptor()));
-            copy.or_raise_about(vm, "dup2").map(|copy| copies.push((owned(copy), target)))
+            self.copy_aside(source).or_raise_about(vm, "dup2").map(|copy| copies.push((copy, target)))
         };
         for (target, source) in &self.descriptors {
             match source {
                 Source::Parent(fd) => copy_of(vm, *fd, *target)?,
                 Source::Child(_) => aliases.push((self.origin(*target)?, *target)),
                 Source::File { path, flags, permissions } => {
-                    let path = FilePath::new(system_string(path.to_bytes()))?;
-                    let file = owned(crate::io::open::open_descriptor(vm, path, *flags, (*permissions).into())?);
+                    let opened = crate::io::open::try_open(vm, path, *flags, *permissions)?;
+                    // SAFETY: it has just been opened.
+                    let file =
+                        unsafe { OwnedFd::from_raw_fd(opened.or_raise_about(vm, system_string(path.to_bytes()))?) };
                     copy_of(vm, file.as_raw_fd(), *target)?;
                 }
                 Source::Closed => {}
@@ -221,15 +221,13 @@ pub fn start(vm: &mut Vm, command: &Command) -> Result<Result<i32, Failure>> {
 }
 
 pub fn spawn(vm: &mut Vm, command: &Command) -> Result<i32> {
-    if command.raises.is_some() {
-        raise!(ArgumentError, "exception option is not allowed");
-    }
+    command.refuse_exception_option()?;
     try_spawn(vm, command)?
 }
 
 #[method(Kernel, "spawn", module_function)]
 #[method(Process, "spawn", singleton)]
-pub fn spawn_values(vm: &mut Vm, _: Value, values: &[Value]) -> Result<i32> {
+fn spawn_values(vm: &mut Vm, _: Value, values: &[Value]) -> Result<i32> {
     let command = Command::parse(vm, values, true)?;
     spawn(vm, &command)
 }
@@ -251,29 +249,34 @@ fn system(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Option<bool>> {
     }
 }
 
+/// A descriptor as it was before `exec` changed it.
+struct Saved {
+    fd: c_int,
+    /// A copy and the descriptor's flags, if it was open.
+    original: Option<(OwnedFd, c_int)>,
+}
+
+impl Saved {
+    fn restore(&self) -> io::Result<c_int> {
+        let Some((copy, flags)) = &self.original else { return sys::close(self.fd) };
+        sys::dup2(copy.as_raw_fd(), self.fd).and_then(|_| sys::fcntl(self.fd, libc::F_SETFD, *flags))
+    }
+}
+
+/// As in the reference, whatever any stream has buffered is not written.
 #[method(Kernel, module_function)]
 #[method(Process, singleton)]
 pub fn exec(vm: &mut Vm, _: Value, values: &[Value]) -> Result<Infallible> {
     let command = Command::parse(vm, values, true)?;
-    crate::io::write::flush_standard_streams(vm)?;
+    command.refuse_exception_option()?;
     let plan = command.plan(vm)?;
-    let save = |fd| sys::fcntl(fd, libc::F_DUPFD_CLOEXEC, command.first_free_descriptor()).ok().map(owned);
-    let saved: Vec<_> =
-        command.descriptors.iter().map(|(fd, _)| (*fd, save(*fd), sys::fcntl(*fd, libc::F_GETFD, 0))).collect();
+    let save = |fd| Saved { fd, original: command.copy_aside(fd).ok().zip(sys::fcntl(fd, libc::F_GETFD, 0).ok()) };
+    let is_changed = |(fd, source): &&(c_int, Source)| !matches!(source, Source::Parent(own) if own == fd);
+    let saved: Vec<_> = command.descriptors.iter().filter(is_changed).map(|(fd, _)| save(*fd)).collect();
     let directory = command.directory.as_ref().and_then(|_| std::env::current_dir().ok());
     let Err(failure) = plan.execute();
-    // The program goes on, so it gets its files back as far as that can be done.
-    for (fd, copy, flags) in saved.into_iter().filter(|(fd, ..)| {
-        !command
-            .descriptors
-            .iter()
-            .any(|(target, source)| target == fd && matches!(source, Source::Parent(own) if own == fd))
-    }) {
-        let _ = copy.map_or_else(
-            || sys::close(fd),
-            |copy| sys::dup2(copy.as_raw_fd(), fd).and(flags).and_then(|flags| sys::fcntl(fd, libc::F_SETFD, flags)),
-        );
-    }
-    let _ = directory.map(std::env::set_current_dir);
+    // The program goes on, so it gets its files and its directory back as far as that can be done.
+    saved.iter().for_each(|saved| _ = saved.restore());
+    _ = directory.map(std::env::set_current_dir);
     Err(command.error(vm, failure))
 }

@@ -4,6 +4,7 @@ use balas_vm::convert::Integer;
 use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
 
+use super::name_in;
 use crate::io::libc_constants;
 use crate::io::sys::{self, OrRaise, Record};
 
@@ -39,10 +40,6 @@ fn define(_: &mut Vm) -> Result<()> {
 
 pub fn resource_named(name: &[u8]) -> Option<u32> {
     RESOURCES.iter().find(|(known, _)| known.as_bytes() == name).map(|(_, number)| *number)
-}
-
-fn name_in(vm: &mut Vm, value: Value) -> Result<Option<RString>> {
-    value.cast::<Symbol>().map_or_else(|| value.try_string(vm), |symbol| Ok(Some(symbol.name())))
 }
 
 struct Resource(u32);
@@ -93,9 +90,7 @@ fn setrlimit(
 #[method(Process, module_function)]
 fn getpriority(vm: &mut Vm, _: Value, which: i32, who: i32) -> Result<i64> {
     // SAFETY: only numbers are passed. The bare call returns 20 less the priority, so -1 is always an error.
-    sys::check(unsafe { libc::syscall(libc::SYS_getpriority, which, who) })
-        .or_raise_about(vm, "getpriority")
-        .map(|raw| 20 - raw)
+    sys::check(unsafe { libc::syscall(libc::SYS_getpriority, which, who) }).or_raise(vm).map(|raw| 20 - raw)
 }
 
 #[method(Process, module_function)]

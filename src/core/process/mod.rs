@@ -5,6 +5,7 @@ pub mod command;
 pub mod launch;
 mod limits;
 pub mod status;
+mod syscall;
 pub mod title;
 pub mod users;
 
@@ -19,6 +20,11 @@ fn define(_: &mut Vm) -> Result<()> {
     libc_constants!(classes::Process.get(); WNOHANG WUNTRACED);
     balas_vm::global::define("$$", |_, _| Ok(std::process::id().into()), None);
     Ok(())
+}
+
+/// The text of a Symbol or a String, as which signals and resources may be named.
+pub fn name_in(vm: &mut Vm, value: Value) -> Result<Option<RString>> {
+    value.cast::<Symbol>().map_or_else(|| value.try_string(vm), |symbol| Ok(Some(symbol.name())))
 }
 
 #[method(Process, module_function)]

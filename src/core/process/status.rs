@@ -116,10 +116,7 @@ fn wait_for_status(vm: &mut Vm, _: Value, pid: Option<i32>, flags: Option<Nilabl
 
 #[primitive]
 fn reap_child(vm: &mut Vm, pid: i32) -> Result<Value> {
-    if reap(vm, pid)?.is_none() {
-        set_last(Status { pid, code: 0 }.into());
-    }
-    Ok(last())
+    reap(vm, pid).map(|_| last())
 }
 
 /// " exit 1", " SIGKILL (signal 9)" and the like.

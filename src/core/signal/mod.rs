@@ -10,6 +10,7 @@ use balas_vm::prelude::*;
 use libc::{SIG_DFL, SIG_IGN, sighandler_t};
 
 use crate::io::sys::{self, OrRaise, Record};
+use crate::process::name_in;
 
 const COUNT: usize = 65;
 
@@ -73,12 +74,8 @@ static TRAPS: Root<[Trap; COUNT]> = Root::new([Trap::None; COUNT]);
 static PENDING: [AtomicU32; COUNT] = [const { AtomicU32::new(0) }; COUNT];
 
 extern "C" fn record(signal: i32) {
-    // SAFETY: this thread's `errno`, which the interrupted code may be about to read.
-    let errno = unsafe { &mut *libc::__errno_location() };
-    let saved = *errno;
     PENDING[signal as usize].fetch_add(1, SeqCst);
-    crate::thread::signal_arrived();
-    *errno = saved;
+    sys::keeping_errno(crate::thread::signal_arrived);
 }
 
 /// Unlike ignoring a signal, this is not passed on to other programs.
@@ -176,15 +173,13 @@ fn parse(vm: &mut Vm, signal: Value) -> Result<i32> {
     if signal.is_fixnum() {
         return signal.to(vm);
     }
-    let Some(text) = signal.cast::<Symbol>().map_or_else(|| signal.try_string(vm), |symbol| Ok(Some(symbol.name())))?
-    else {
-        raise!(ArgumentError, "bad signal type {}", signal.class());
-    };
+    let Some(text) = name_in(vm, signal)? else { raise!(ArgumentError, "bad signal type {}", signal.class()) };
+    if text.bytes().contains(&0) {
+        raise!(ArgumentError, "signal name with null byte");
+    }
     let (sign, name) = text.bytes().strip_prefix(b"-").map_or((1, text.bytes()), |name| (-1, name));
     let name = RString::binary(name.strip_prefix(b"SIG").unwrap_or(name));
-    signal_number(name)
-        .map(|number| sign * number)
-        .ok_or_else(|| err!(ArgumentError, "unsupported signal '{}SIG{name}'", if sign < 0 { "-" } else { "" }))
+    signal_number(name).map(|number| sign * number).ok_or_else(|| err!(ArgumentError, "unsupported signal 'SIG{name}'"))
 }
 
 #[method(Signal, module_function)]
@@ -204,7 +199,7 @@ fn trap(vm: &mut Vm, _: Value, signal: Value, command: Option<Value>, block: Blo
     let command = command
         .or(block.proc().map(Value::from))
         .ok_or_else(|| err!(ArgumentError, "tried to create Proc object without a block"))?;
-    let text = command.cast::<Symbol>().map_or_else(|| command.try_string(vm), |symbol| Ok(Some(symbol.name())))?;
+    let text = name_in(vm, command)?;
     let (trap, disposition) = match text.map(RString::bytes) {
         Some(b"" | b"SIG_IGN" | b"IGNORE") => (Trap::Command("IGNORE".into()), SIG_IGN),
         Some(b"SIG_DFL" | b"DEFAULT") => (Trap::Default, default_disposition(number)),
@@ -224,6 +219,7 @@ fn trap(vm: &mut Vm, _: Value, signal: Value, command: Option<Value>, block: Blo
     Ok(match TRAPS.with(|traps| std::mem::replace(&mut traps[number as usize], trap)) {
         Trap::Command(command) => command,
         Trap::Exit => "EXIT".into(),
+        _ if number == 0 => Value::NIL,
         Trap::None if old == SIG_IGN => "IGNORE".into(),
         _ if old == handler(record) || (old == SIG_DFL && number == libc::SIGCHLD) => "DEFAULT".into(),
         _ if old == SIG_DFL => "SYSTEM_DEFAULT".into(),
@@ -277,7 +273,10 @@ fn run_exit_trap(vm: &mut Vm) -> Result<()> {
 
 #[method(Process, module_function)]
 pub fn kill(vm: &mut Vm, _: Value, signal: Value, first: Value, others: &[Value]) -> Result<usize> {
-    let signal = parse(vm, signal)?;
+    let signal = match parse(vm, signal)? {
+        0 if !signal.is_fixnum() => raise!(ArgumentError, "unsupported signal 'SIGEXIT'"),
+        number => number,
+    };
     for pid in [first].iter().chain(others) {
         let pid: i32 = pid.to(vm)?;
         let is_own = pid as u32 == std::process::id() && signal > 0;

@@ -116,8 +116,11 @@ pub fn dup(vm: &mut Vm, string: RString) -> Result<Value> {
 }
 
 #[method(String)]
-pub fn freeze(string: RString) -> Value {
-    string.freeze()
+fn freeze(vm: &mut Vm, string: RString) -> Result<Value> {
+    if string.has_flag(balas_vm::object::string::LOCKED) {
+        string.check_modifiable(vm)?;
+    }
+    Ok(string.freeze())
 }
 
 #[method(String, "+@")]

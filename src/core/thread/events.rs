@@ -70,16 +70,13 @@ pub(super) fn fire(event: u32, thread: RThread) {
 
 #[cold]
 fn run_hooks(event: u32, thread: RThread) {
-    // The caller may be about to read the `errno` of its system call.
-    // SAFETY: the calling thread's own variable.
-    let (errno, saved) = unsafe { (libc::__errno_location(), *libc::__errno_location()) };
-    for hook in list().read().unwrap_or_else(PoisonError::into_inner).iter().rev() {
-        if hook.events & event != 0 {
-            (hook.function)(event, &thread, hook.data as *mut c_void);
+    crate::io::sys::keeping_errno(|| {
+        for hook in list().read().unwrap_or_else(PoisonError::into_inner).iter().rev() {
+            if hook.events & event != 0 {
+                (hook.function)(event, &thread, hook.data as *mut c_void);
+            }
         }
-    }
-    // SAFETY: as above.
-    unsafe { *errno = saved };
+    });
 }
 
 /// In the child of a `fork`, where a thread that was running a hook will never unlock the list.

@@ -116,11 +116,7 @@ pub fn masked<R>(vm: &mut Vm, mask: RHash, body: impl FnOnce(&mut Vm) -> Result<
     thread.masks.borrow_mut().push(mask);
     let result = check_interrupts(vm, false).and_then(|()| body(vm));
     remove(&mut thread.masks.borrow_mut());
-    let outer = vm.errinfo();
-    vm.set_errinfo(result.as_ref().err().and_then(|error| error.exception()).unwrap_or(outer));
-    let deferred = check_interrupts(vm, false);
-    vm.set_errinfo(outer);
-    deferred.and(result)
+    crate::io::open::ensuring(vm, result, |vm| check_interrupts(vm, false))
 }
 
 /// Runs `body` with every exception and kill from other threads deferred until the next poll after it.

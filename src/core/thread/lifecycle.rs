@@ -112,7 +112,8 @@ pub(super) fn conclude(vm: &mut Vm, thread: RThread, result: Result<Value>) {
                 || ABORT_ON_EXCEPTION.get()
                 || crate::kernel::globals::DEBUG.get()
             {
-                send(main(), Error::from_value(exception));
+                let heir = Some(super::main_for(thread)).filter(|heir| *heir != thread);
+                heir.into_iter().for_each(|heir| send(heir, Error::from_value(exception)));
             }
         }
         Err(None) => {}

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
 use super::lease;
+use crate::io::sys;
 
 const TIME_SLICE: Duration = Duration::from_millis(50);
 /// What a thread in a hurry grants instead. It is several times the cost of the two switches.
@@ -26,10 +27,7 @@ static IS_OVERDUE: AtomicBool = AtomicBool::new(false);
 /// Sleeps while `word` is `expected`, until a wake-up, a signal, or the timeout.
 /// Returns whether the time ran out.
 pub fn futex_wait(word: &AtomicU32, expected: u32, timeout: Option<Duration>) -> bool {
-    let timeout = timeout.map(|left| libc::timespec {
-        tv_sec: left.as_secs().min(i64::MAX as u64) as i64,
-        tv_nsec: left.subsec_nanos().into(),
-    });
+    let timeout = timeout.map(sys::timespec_of);
     let timeout = timeout.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
     let operation = libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG;
     // SAFETY: the word and the timeout outlive the call.
@@ -62,15 +60,12 @@ pub fn take_ticket() -> u32 {
 #[inline]
 pub fn wait_for_turn(ticket: u32) {
     if SERVING.load(SeqCst) != ticket {
-        wait_in_line(ticket);
+        sys::keeping_errno(|| wait_in_line(ticket));
     }
 }
 
 #[cold]
 fn wait_in_line(ticket: u32) {
-    // The caller may be about to read the `errno` of its system call.
-    // SAFETY: the calling thread's own variable.
-    let (errno, saved) = unsafe { (libc::__errno_location(), *libc::__errno_location()) };
     lease::reclaim();
     let is_hurried = IS_HURRIED.get();
     let first_slice = if is_hurried { SHORT_SLICE } else { TIME_SLICE };
@@ -91,8 +86,6 @@ fn wait_in_line(ticket: u32) {
         }
     }
     IS_OVERDUE.store(false, SeqCst);
-    // SAFETY: as above.
-    unsafe { *errno = saved };
 }
 
 #[inline]

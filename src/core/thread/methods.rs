@@ -41,12 +41,12 @@ fn current_thread(_: Value) -> RThread {
 
 #[method(Thread, "main", singleton)]
 fn main_thread(_: Value) -> RThread {
-    super::main()
+    super::main_for(current())
 }
 
 #[method(Thread, singleton)]
 fn list(_: Value) -> Values {
-    super::living()
+    super::peers_of(current())
 }
 
 #[method(Thread, "pass", singleton)]
@@ -90,7 +90,7 @@ pub fn run(vm: &mut Vm, thread: RThread) -> Result<RThread> {
 }
 
 #[method(Thread, "raise")]
-pub fn raise_in(vm: &mut Vm, thread: RThread, args: Args) -> Result<()> {
+fn raise_in(vm: &mut Vm, thread: RThread, args: Args) -> Result<()> {
     if !thread.is_alive() {
         return Ok(());
     }
@@ -151,9 +151,8 @@ fn set_name(vm: &mut Vm, thread: RThread, name: Value) -> Result<Value> {
     let text = name.non_nil().map(|name| name.to::<RString>(vm)).transpose()?;
     if let Some(text) = text.filter(|text| !text.encoding().is_ascii_compatible()) {
         raise!(ArgumentError, "ASCII incompatible encoding ({})", text.encoding().name());
-    } else if text.is_some_and(|text| text.bytes().contains(&0)) {
-        raise!(ArgumentError, "string contains null byte");
     }
+    text.map(crate::file::check_no_nul).transpose()?;
     thread.name.set(text.map(RString::frozen_copy).into());
     show_name(thread);
     Ok(name)

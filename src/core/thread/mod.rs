@@ -117,6 +117,20 @@ pub fn living() -> Values {
     copy.into_iter().collect()
 }
 
+/// The living threads of the Ractor that `thread` is in, its main one first.
+fn peers_of(thread: RThread) -> Values {
+    let is_peer = |other: &RThread| other.ractor.get() == thread.ractor.get();
+    living().iter().filter_map(|other| other.cast()).filter(is_peer).collect()
+}
+
+/// The main thread of the Ractor that `thread` is in.
+fn main_for(thread: RThread) -> RThread {
+    if thread.ractor.get().is_nil() {
+        return main();
+    }
+    peers_of(thread).first().and_then(|first| first.cast()).unwrap_or(thread)
+}
+
 impl Thread {
     pub fn is_alive(&self) -> bool {
         self.status.get() != Status::Dead

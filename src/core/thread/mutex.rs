@@ -20,11 +20,16 @@ data_type!(Mutex, "mutex");
 pub type RMutex = Data<Mutex>;
 
 #[derive(Default, Trace)]
-pub struct Condition(WaitList);
+pub struct Condition {
+    pub waiters: WaitList,
+}
 
 data_type!(Condition, "condvar");
 
+pub type RCondition = Data<Condition>;
+
 static MUTEX_CLASS: Root<Option<RClass>> = Root::new(None);
+static CONDITION_CLASS: Root<Option<RClass>> = Root::new(None);
 
 /// Defines `Thread::name`, which is also `::name`, with instances that start as `T::default()`.
 pub(super) fn define_class<T: DataType + Default>(name: &str, superclass: RClass) -> RClass {
@@ -37,12 +42,18 @@ pub(super) fn define_class<T: DataType + Default>(name: &str, superclass: RClass
 #[init]
 fn define_classes(_: &mut Vm) -> Result<()> {
     MUTEX_CLASS.set(Some(define_class::<Mutex>("Mutex", classes::Object.get())));
-    define_class::<Condition>("ConditionVariable", classes::Object.get()).undefine(id!("initialize_copy"));
+    let condition = define_class::<Condition>("ConditionVariable", classes::Object.get());
+    condition.undefine(id!("initialize_copy"));
+    CONDITION_CLASS.set(Some(condition));
     Ok(())
 }
 
 pub fn new() -> RMutex {
     Data::new(MUTEX_CLASS.get().unwrap_or(classes::Object.get()), Mutex::default())
+}
+
+pub fn new_condition() -> RCondition {
+    Data::new(CONDITION_CLASS.get().unwrap_or(classes::Object.get()), Condition::default())
 }
 
 #[method(Thread::Mutex, private)]
@@ -148,18 +159,18 @@ pub fn sleep(vm: &mut Vm, mutex: RMutex, timeout: Option<Value>) -> Result<Optio
 }
 
 #[method(Thread::ConditionVariable, "wait", counts_required)]
-fn wait_for_signal(vm: &mut Vm, condition: Data<Condition>, mutex: Value, timeout: Option<Value>) -> Result<Value> {
-    condition.0.enlisted(vm, condition.value(), |vm| vm.call(mutex, id!("sleep"), &[timeout.unwrap_or_default()]))
+fn wait_for_signal(vm: &mut Vm, condition: RCondition, mutex: Value, timeout: Option<Value>) -> Result<Value> {
+    condition.waiters.enlisted(vm, condition.value(), |vm| vm.call(mutex, id!("sleep"), &[timeout.unwrap_or_default()]))
 }
 
 #[method(Thread::ConditionVariable)]
-fn signal(vm: &mut Vm, condition: Data<Condition>) -> Result<Data<Condition>> {
-    condition.0.wake_one(vm, condition.value()).map(|()| condition)
+fn signal(vm: &mut Vm, condition: RCondition) -> Result<RCondition> {
+    condition.waiters.wake_one(vm, condition.value()).map(|()| condition)
 }
 
 #[method(Thread::ConditionVariable)]
-fn broadcast(vm: &mut Vm, condition: Data<Condition>) -> Result<Data<Condition>> {
-    condition.0.wake_all(vm, condition.value()).map(|()| condition)
+fn broadcast(vm: &mut Vm, condition: RCondition) -> Result<RCondition> {
+    condition.waiters.wake_all(vm, condition.value()).map(|()| condition)
 }
 
 #[method(Thread::ConditionVariable)]

@@ -5,7 +5,8 @@ use balas_vm::object::data::{Descriptor, RData};
 use balas_vm::prelude::*;
 use balas_vm::value::flags::SHAREABLE;
 
-use super::current;
+use super::{RThread, current};
+use crate::set::RSet;
 
 fn is_known_shareable(object: Value) -> bool {
     object.is_immediate() || object.has_flag(SHAREABLE) || object.is::<RClass>() || object.has_type(Type::Internal)
@@ -126,6 +127,11 @@ fn refuse_moved(_: Value, _: Args) -> Result<()> {
     raise!(RactorMovedError, "can not send any methods to a moved object")
 }
 
+/// The entries of a Hash or a Set.
+fn table_of(object: Value) -> Option<RHash> {
+    object.cast().or_else(|| object.cast::<RSet>().map(|set| set.table))
+}
+
 fn copy_into(vm: &mut Vm, object: Value, copies: RHash, is_move: bool) -> Result<Value> {
     if let Some(copy) = copies.get_immediate(object).or(is_shareable(object)?.then_some(object)) {
         return Ok(copy);
@@ -138,7 +144,7 @@ fn copy_into(vm: &mut Vm, object: Value, copies: RHash, is_move: bool) -> Result
     }
     let copy = crate::kernel::copy::dup(vm, object)?;
     copies.insert_immediate(object, copy)?;
-    for name in ivar::names(object).into_iter().filter(|name| ivar::is_visible(*name)) {
+    for name in ivar::names(object).into_iter().filter(|name| ivar::is_visible(*name) || *name == id!("%message")) {
         ivar::store(copy, name, copy_into(vm, object.ivar(name), copies, is_move)?);
     }
     if let Some(array) = copy.cast::<RArray>() {
@@ -146,12 +152,19 @@ fn copy_into(vm: &mut Vm, object: Value, copies: RHash, is_move: bool) -> Result
             let element = copy_into(vm, element, copies, is_move)?;
             array.modify(vm)?.store(index, element)?;
         }
-    } else if let Some((hash, source)) = copy.cast::<RHash>().zip(object.cast::<RHash>()) {
+    } else if let Some((hash, source)) = table_of(copy).zip(table_of(object)) {
+        if !source.default_slot().is::<RProc>() {
+            hash.set_default(copy_into(vm, source.default_slot(), copies, is_move)?, false);
+        }
         hash.clear();
         source.each(vm, |vm, key, value| {
             let (key, value) = (copy_into(vm, key, copies, is_move)?, copy_into(vm, value, copies, is_move)?);
             hash.insert(vm, key, value)
         })?;
+    } else if let Some(range) = copy.cast::<RRange>().filter(|range| range.is_initialized()) {
+        let (first, last) =
+            (copy_into(vm, range.first(), copies, is_move)?, copy_into(vm, range.last(), copies, is_move)?);
+        range.fill(first, last, range.is_exclusive());
     } else if let Some(members) = copy.cast::<RStruct>() {
         for (index, member) in members.iter().enumerate() {
             members.set(index, copy_into(vm, member, copies, is_move)?);
@@ -181,7 +194,17 @@ fn current_ractor() -> Value {
     current().ractor.get()
 }
 
+/// Starts the main thread of `ractor`.
 #[primitive]
-fn enter_ractor(ractor: Value) {
-    current().ractor.set(ractor);
+fn start_ractor(ractor: Value, body: RProc) -> Result<RThread> {
+    // A new thread is in the Ractor of the one that makes it.
+    let own = current().ractor.replace(ractor);
+    let started = super::spawn(classes::Thread.get(), body, &Args::new(&[]));
+    current().ractor.set(own);
+    started
+}
+
+#[primitive]
+fn run_ractor_body(vm: &mut Vm, ractor: Value, body: RProc, arguments: RArray) -> Result<Value> {
+    body.call_as(vm, ractor, None, &Args::new(&arguments.to_values()))
 }

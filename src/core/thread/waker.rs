@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::lock::{futex_wait, futex_wake};
+use crate::io::sys::Record;
 
 const REPEAT_NANOSECONDS: i64 = 10_000_000;
 
@@ -223,8 +224,7 @@ impl Waker {
 
     #[cold]
     fn create_timer(&self) -> std::io::Result<()> {
-        // SAFETY: zero is valid for every field.
-        let mut event: libc::sigevent = unsafe { std::mem::zeroed() };
+        let mut event = libc::sigevent::zeroed();
         (event.sigev_notify, event.sigev_notify_thread_id) = (libc::SIGEV_THREAD_ID, self.thread_id());
         (event.sigev_signo, event.sigev_value.sival_ptr) = (wake_signal(), ptr::from_ref(self).cast_mut().cast());
         // SAFETY: both places are valid for the call.

@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::ops;
 
-use balas_vm::convert::type_name;
 use balas_vm::prelude::*;
 
 use crate::integer::Int;
@@ -120,6 +119,6 @@ impl FromValue for Exact {
             },
             known => known,
         };
-        parts.map(Self).ok_or_else(|| err!(TypeError, "can't convert {} into an exact number", type_name(value)))
+        parts.map(Self).ok_or_else(|| err!(TypeError, "can't convert {} into an exact number", value.class()))
     }
 }

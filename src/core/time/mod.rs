@@ -139,7 +139,9 @@ pub fn to_interval(vm: &mut Vm, value: Value) -> Result<Duration> {
         raise!(TypeError, "can't convert {} into time interval", value.class());
     }
     match timespec_of(vm, value, "time interval")? {
-        span if span.tv_sec < 0 => raise!(ArgumentError, "time interval must not be negative"),
+        span if span.tv_sec < 0 || value.as_float().is_some_and(|seconds| seconds < 0.0) => {
+            raise!(ArgumentError, "time interval must not be negative")
+        }
         span => Ok(Duration::new(span.tv_sec as u64, span.tv_nsec as u32)),
     }
 }
@@ -298,7 +300,12 @@ fn deconstruct_keys(moment: Moment, keys: Value) -> Result<RHash> {
 /// Another instant, in the zone of this Time.
 fn moved(vm: &mut Vm, time: RTime, to: impl FnOnce(Exact) -> Exact) -> Result<RTime> {
     let held = moment(time)?;
-    Ok(Moment::in_zone(vm, to(held.nanos), held.zone)?.wrap(classes::Time.get()))
+    let moved = match held.zone {
+        // One that Marshal loaded keeps the name of its zone.
+        Zone::Fixed(_) => Moment { nanos: to(held.nanos), ..held },
+        zone => Moment::in_zone(vm, to(held.nanos), zone)?,
+    };
+    Ok(moved.wrap(classes::Time.get()))
 }
 
 #[method(Time, "+")]

@@ -8,6 +8,9 @@ use super::{Exact, Moment, NANOS};
 use crate::integer::Int;
 use crate::numeric::rounding::Rounding;
 
+/// A field of this width may be more than memory holds.
+const WIDE: usize = 1 << 16;
+
 #[derive(Clone, Copy, Default)]
 struct Flags {
     is_unpadded: bool,
@@ -177,6 +180,10 @@ impl Writer {
 
     /// Returns false if there is no such conversion.
     fn convert(&mut self, vm: &mut Vm, flags: Flags, conversion: u8) -> Result<bool> {
+        if let Some(width @ WIDE..) = flags.width {
+            // The text doubles as it grows, and is then copied into a String.
+            balas_vm::shortage::require_room(3 * (self.out.len() + width))?;
+        }
         let civil = self.civil;
         let (hundred, clock_hour) = (Int::small(100), (civil.hour + 11) % 12 + 1);
         let week_from = |first: i32| (civil.day_of_year() + 6 - (civil.weekday() + 7 - first) % 7) / 7;
@@ -321,5 +328,5 @@ fn xmlschema(moment: Moment, places: Option<i32>) -> Result<RString> {
         Zone::Utc => writer.out.push(b'Z'),
         _ => writer.offset(Flags { colons: 1, ..Flags::default() }),
     }
-    Ok(RString::utf8(writer.out))
+    Ok(RString::ascii(writer.out))
 }

@@ -12,3 +12,18 @@ p Ractor.shareable?(sent), Ractor.shareable?(Ractor.make_shareable(sent)), sent[
 
 # Only an object's marking function knows what a Set holds.
 p Ractor.shareable?(Set[[]].freeze), Ractor.make_shareable(Set[[+"a"]]).first.then { [it.frozen?, it[0].frozen?] }
+
+# A message shares nothing with its sender.
+text = +"a"
+{ Hash.new(text) => :default, (text..) => :begin, RuntimeError.new(text) => :message }.each do |holder, reader|
+  p Ractor.new(holder, reader) { |copy, name| copy.__send__(name) << "b" }.value, text
+end
+
+# Each Ractor has threads of its own, and `exit` ends only that Ractor.
+waiting = Ractor.new { Ractor.receive && [Thread.main == Thread.current, Thread.list.size] }
+p Thread.list.size, waiting.send(1).value
+begin
+  Ractor.new { exit }.value
+rescue Ractor::RemoteError => error
+  p error.cause.class
+end

@@ -80,3 +80,14 @@ scheduled do |results, scheduler|
     end
   end
 end
+
+scheduled do |results, scheduler|
+  Fiber.schedule do
+    reader, writer = IO.pipe
+    results.push(reader.read_nonblock(9, exception: false), writer.write_nonblock("abcdef"), reader.read_nonblock(9))
+    scheduler.failure = -Errno::EAGAIN::Errno
+    reader.read_nonblock(9)
+  rescue IO::WaitReadable => error
+    results << error.class
+  end
+end

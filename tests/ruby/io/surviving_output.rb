@@ -20,6 +20,9 @@ WRITES = 'file = File.open("file", "w"); file.print "f"; print "o"; $stderr.prin
   "Process.wait(fork { print 1; file.print 1; exit! })", "Process.wait(fork { print 1; file.print 1; raise 'a' })",
   "Thread.new { Process.wait(fork { print 1; file.print 1 }) }.join", "system 'printf 1'; print 2", "print `printf 1`",
   "$stdout.reopen('out', 'a'); print 1", "$stdout = file; print 1", "$stdout.dup.print 1; print 2",
+  "exec 'printf 1'", "$stdout.flush; file.flush; exec 'printf 1'", "(exec 'missing' rescue print 1); exit!",
+  "file.reopen('file', 'a'); later = File.open('file', 'a'); later.print 2; file.print 1",
+  "copy = $stdout.dup; $stdout.flush; copy.print 2; print 1", "file.set_encoding('iso-2022-jp'); file.print 0x3042.chr('utf-8')",
   "print 'a' * 20_000; file.print 'a' * 20_000; print 1; file.print 1; exit!"
 ].each do |ending|
   status = run("#{WRITES}; #{ending}")

@@ -3,7 +3,9 @@
 //! Invariant: a buffer that borrows holds an offset, never an address, and each use finds the bytes afresh. So freeing
 //! or resizing the owner can make a borrower invalid, but never unsafe.
 
-pub mod access;
+mod access;
+mod numbers;
+mod transfer;
 
 use std::cell::Cell;
 
