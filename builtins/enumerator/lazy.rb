@@ -1,29 +1,8 @@
-# Enumerator::Lazy. Each stage is an Enumerator over a Proc, which runs the stage before it into the block it is given.
-module Balas::Enumerators
-  # `name` and `arguments` are for `inspect`.
-  def self.stage(source, name, arguments, size = nil, &body)
-    Primitive.enumerator_make_lazy(Primitive.enumerator_with(body, :call, [], nil, size), [source, name, arguments])
-  end
-
-  def self.same_size(source) = proc { Primitive.enumerable_size(source) }
-
-  def self.require_block(block, name)
-    raise ArgumentError, "tried to call lazy #{name} without a block" unless block
-  end
-
-  def self.grep(source, name, pattern, wanted, block)
-    stage(source, name, [pattern]) do |*arguments, &out|
-      source.each(*arguments) do |packed|
-        next unless pattern === packed ? wanted : !wanted
-
-        out.call(block ? block.call(packed) : packed)
-      end
-    end
-  end
-end
-
+# Enumerator::Lazy. Its `@stage` is the last of its pipeline, or nil if it reads its receiver as any Enumerator does.
 module Enumerable
-  def lazy = Primitive.enumerator_make_lazy(Primitive.enumerable_enumerator_with(self, :each, []), [self, nil, []])
+  def lazy
+    Primitive.enumerator_make_lazy(Primitive.enumerable_enumerator_with(self, :each, []), [self, nil, []], nil)
+  end
 end
 
 class Enumerator::Lazy
@@ -54,9 +33,10 @@ class Enumerator::Lazy
   alias force to_a
 
   def initialize(source, size = nil, &block)
-    Balas::Enumerators.require_block(block, :new)
+    Balas::Pipelines.require_block(block, :new)
     super(size) { |yielder, *arguments| source.each(*arguments) { |*values| block.call(yielder, *values) } }
     @shown = [source, :each, []]
+    @stage = nil
     self
   end
 
@@ -75,135 +55,48 @@ class Enumerator::Lazy
   end
   alias enum_for to_enum
 
-  def map(&block)
-    Balas::Enumerators.require_block(block, :map)
-    Balas::Enumerators.stage(self, :map, [], Balas::Enumerators.same_size(self)) do |*arguments, &out|
-      each(*arguments) { |packed, count| out.call(count == 1 ? yield(packed) : yield(*packed)) }
-    end
-  end
+  def map(&block) = Balas::Pipelines.append_block(self, @stage, :map, block)
   alias collect map
 
-  def flat_map(&block)
-    Balas::Enumerators.require_block(block, :flat_map)
-    Balas::Enumerators.stage(self, :flat_map, []) do |*arguments, &out|
-      each(*arguments) do |packed, count|
-        value = count == 1 ? yield(packed) : yield(*packed)
-        is_lazy = !Primitive.is_array(value) && Primitive.collection_responds(value, :force) &&
-                  Primitive.collection_responds(value, :each)
-        items = is_lazy ? value : Primitive.array_try_convert(value)
-        items ? items.each(&out) : out.call(value)
-      end
-    end
-  end
+  def flat_map(&block) = Balas::Pipelines.append_block(self, @stage, :flat_map, block)
   alias collect_concat flat_map
 
-  def select(&block)
-    Balas::Enumerators.require_block(block, :select)
-    Balas::Enumerators.stage(self, :select, []) do |*arguments, &out|
-      each(*arguments) { |packed| out.call(packed) if yield packed }
-    end
-  end
+  def select(&block) = Balas::Pipelines.append_block(self, @stage, :select, block)
   alias filter select
   alias find_all select
 
-  def reject(&block)
-    Balas::Enumerators.require_block(block, :reject)
-    Balas::Enumerators.stage(self, :reject, []) do |*arguments, &out|
-      each(*arguments) { |packed| out.call(packed) unless yield packed }
-    end
-  end
+  def reject(&block) = Balas::Pipelines.append_block(self, @stage, :reject, block)
 
-  def filter_map(&block)
-    Balas::Enumerators.require_block(block, :filter_map)
-    Balas::Enumerators.stage(self, :filter_map, []) do |*arguments, &out|
-      each(*arguments) do |packed, count|
-        value = count == 1 ? yield(packed) : yield(*packed)
-        out.call(value) if value
-      end
-    end
-  end
+  def filter_map(&block) = Balas::Pipelines.append_block(self, @stage, :filter_map, block)
 
-  def grep(pattern, &block) = Balas::Enumerators.grep(self, :grep, pattern, true, block)
+  def take_while(&block) = Balas::Pipelines.append_block(self, @stage, :take_while, block)
 
-  def grep_v(pattern, &block) = Balas::Enumerators.grep(self, :grep_v, pattern, false, block)
+  def drop_while(&block) = Balas::Pipelines.append_block(self, @stage, :drop_while, block)
 
-  def compact
-    Balas::Enumerators.stage(self, :compact, []) do |*arguments, &out|
-      each(*arguments) { |packed| out.call(packed) unless Primitive.is_nil(packed) }
-    end
-  end
+  def grep(pattern, &block) = Balas::Pipelines.append(self, @stage, :grep, block, pattern, [pattern])
 
-  def uniq
-    Balas::Enumerators.stage(self, :uniq, []) do |*arguments, &out|
-      seen = {}
-      each(*arguments) do |packed|
-        out.call(packed) if Primitive.hash_add_key(seen, defined?(yield) ? yield(packed) : packed, true)
-      end
-    end
-  end
+  def grep_v(pattern, &block) = Balas::Pipelines.append(self, @stage, :grep_v, block, pattern, [pattern])
+
+  def compact = Balas::Pipelines.append(self, @stage, :compact, nil)
+
+  def uniq(&block) = Balas::Pipelines.append(self, @stage, :uniq, block)
+
+  def with_index(offset = 0, &block) = Balas::Pipelines.append(self, @stage, :with_index, block, offset, [offset])
 
   def zip(*others)
     return super if defined?(yield)
 
-    sources = Balas::Enumeration.zip_sources(others)
-    Balas::Enumerators.stage(self, :zip, others, Balas::Enumerators.same_size(self)) do |*arguments, &out|
-      zipper = Balas::Enumeration.zipper(sources)
-      each(*arguments) { |packed| out.call(zipper.call(packed)) }
-    end
+    Balas::Pipelines.append(self, @stage, :zip, nil, Balas::Enumeration.zip_sources(others), others)
   end
 
   def take(count)
     limit = Primitive.collection_count(count, "attempt to take negative size")
-    measure = proc { (all = size) && (all < limit ? all : limit) }
-    Balas::Enumerators.stage(self, :take, [count], measure) do |*arguments, &out|
-      next if (left = limit) == 0
-
-      each(*arguments) do |packed|
-        out.call(packed)
-        break if (left -= 1) == 0
-      end
-    end
-  end
-
-  def take_while(&block)
-    Balas::Enumerators.require_block(block, :take_while)
-    Balas::Enumerators.stage(self, :take_while, []) do |*arguments, &out|
-      each(*arguments) do |packed, count|
-        break unless count == 1 ? yield(packed) : yield(*packed)
-
-        out.call(packed)
-      end
-    end
+    Balas::Pipelines.append(self, @stage, :take, nil, limit, [count])
   end
 
   def drop(count)
     limit = Primitive.collection_count(count, "attempt to drop negative size")
-    measure = proc { (all = size) && (all < limit ? 0 : all - limit) }
-    Balas::Enumerators.stage(self, :drop, [count], measure) do |*arguments, &out|
-      left = limit
-      each(*arguments) { |packed| left > 0 ? left -= 1 : out.call(packed) }
-    end
-  end
-
-  def drop_while(&block)
-    Balas::Enumerators.require_block(block, :drop_while)
-    Balas::Enumerators.stage(self, :drop_while, []) do |*arguments, &out|
-      is_dropping = true
-      each(*arguments) do |packed, count|
-        out.call(packed) unless is_dropping &&= count == 1 ? yield(packed) : yield(*packed)
-      end
-    end
-  end
-
-  def with_index(offset = 0)
-    Balas::Enumerators.stage(self, :with_index, [offset], Balas::Enumerators.same_size(self)) do |*arguments, &out|
-      index = (Primitive.is_nil(offset) ? 0 : Primitive.collection_integer(offset)) - 1
-      each(*arguments) do |packed|
-        index += 1
-        yield packed, index if defined?(yield)
-        out.call(defined?(yield) ? packed : [packed, index])
-      end
-    end
+    Balas::Pipelines.append(self, @stage, :drop, nil, limit, [count])
   end
 
   def chunk(*) = super.lazy

@@ -49,11 +49,12 @@ fn enumerator_with(receiver: Value, name: Id, arguments: RArray, keywords: Nilab
     build(class, receiver, name, arguments, keywords.0.filter(|keywords| !keywords.is_empty()), size)
 }
 
-/// Makes a new Enumerator lazy. `shown` is the receiver, name and arguments for `inspect`.
+/// Makes a new Enumerator lazy. `shown` is the receiver, name and arguments for `inspect`, and `stage` is the last of
+/// its pipeline, or nil.
 #[primitive]
-fn enumerator_make_lazy(enumerator: Value, shown: RArray) -> Value {
+fn enumerator_make_lazy(enumerator: Value, shown: RArray, stage: Value) -> Value {
     enumerator.set_class(LAZY.get());
-    ivar::store(enumerator, id!("%shown"), shown.value());
+    ivar::add_all(enumerator, &[(id!("%shown"), shown.value()), (id!("%stage"), stage)]);
     enumerator
 }
 
@@ -78,7 +79,7 @@ fn enumerator(receiver: Value, name: Id, values: &[Value]) -> Value {
 fn sized(receiver: Value, mut name: Id, arguments: &[Value], size: Value) -> Value {
     if !receiver.dispatch_class().has_builtin(name) {
         // The builtin may have been called by another of its names, which the program has not overridden.
-        // SAFETY: the running stack.
+        // SAFETY: `CURRENT` is the running stack, whose frames outlive this call.
         let called = unsafe { CURRENT.frames() }.next().and_then(|frame| frame.method());
         name = called.filter(|method| method.is_builtin).map_or(name, |method| method.original_name);
     }
@@ -157,6 +158,12 @@ fn enumerator_set_state(vm: &mut Vm, object: Value, name: Id, value: Value) -> R
 fn enumerator_copy_state(copy: Value, source: Value) {
     let names = ivar::names(source).into_iter().filter(|name| !ivar::is_visible(*name));
     names.for_each(|name| ivar::store(copy, name, source.ivar(name)));
+}
+
+/// The checks that every `initialize_copy` starts with.
+#[primitive]
+fn check_copy(vm: &mut Vm, copy: Value, source: Value) -> Result<Value> {
+    crate::kernel::copy::initialize_copy(vm, copy, source)
 }
 
 /// Calls `rewind` if there is such a method.

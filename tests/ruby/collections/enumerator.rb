@@ -18,3 +18,12 @@ p (1..3).lazy.flat_map { [it, it] }.uniq, (1..).lazy.each_slice(2).first(2), (1.
 p Enumerator.new { |out| out << 1 << 2; out.yield 3, 4 }.to_a, ([1].each + [2]).to_a, Enumerator.product(1..2, %i[a b]).to_a
 
 p (1..10).step(3), (1..10).step(3).last(2), (1.0..2.0).step(0.5).to_a, ((1...10) % 3).size, 1.step(by: -2).first(3)
+
+# Values that were yielded together stay apart until a lazy stage replaces them.
+pairs = %i[a b].each_with_index.lazy
+p [pairs.select { true }, pairs.drop(1), pairs.uniq, pairs.map { |*all| all }, pairs.zip(1..), pairs.with_index].map { it.map { |*all| all }.to_a }
+seen = []
+p (1..9).lazy.flat_map { (1..3).lazy.map { |n| seen.push(n).last } }.take(4).to_a, seen, (1..9).lazy.take(2).flat_map { [] }.to_a
+p %w[ab cd].lazy.grep(/(b)/) { $1 }.to_a, (1..6).lazy.grep_v(2..3).drop_while(&:odd?).take_while { it < 6 }.compact.to_a
+p loop.lazy.drop(2).take(5).drop(1).size, (1..3).lazy.reject { raise }.take(0).to_a
+Enumerator.new { it.yield(key: 1) }.each { |key:| p key }
