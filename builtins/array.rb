@@ -1,5 +1,33 @@
 # The methods of Array that walk it with a block. The block may resize the array, so each turn reads the length again.
 module Balas::Arrays
+  # `each` and `map` for the core library's own lists, whatever a program has done to Array's.
+  def self.each(array)
+    index = -1
+    yield Primitive.array_at(array, index) while (index += 1) < Primitive.array_length(array)
+    array
+  end
+
+  def self.map(array)
+    result = Primitive.array_with_capacity(Primitive.array_length(array))
+    each(array) { |item| Primitive.array_push(result, yield(item)) }
+    result
+  end
+
+  def self.filled(count, filler) = Primitive.array_initialize([], count, filler)
+
+  def self.uniq(array)
+    return Primitive.array_uniq(array) unless defined?(yield) && Primitive.array_length(array) > 1
+
+    firsts = {}
+    index = 0
+    while index < Primitive.array_length(array)
+      item = Primitive.array_at(array, index)
+      Primitive.hash_add_key(firsts, yield(item), item)
+      index += 1
+    end
+    Primitive.hash_values(firsts)
+  end
+
   # Keeps the elements for which the block is truthy, even if it is left early. Says whether any was removed.
   def self.retain(array)
     Primitive.check_frozen(array)
@@ -240,34 +268,17 @@ class Array
     result
   end
 
-  def uniq
-    return Primitive.array_uniq(self) unless defined?(yield) && Primitive.array_length(self) > 1
+  def uniq(&) = Balas::Arrays.uniq(self, &)
 
-    firsts = {}
-    index = 0
-    while index < Primitive.array_length(self)
-      item = Primitive.array_at(self, index)
-      Primitive.hash_add_key(firsts, yield(item), item)
-      index += 1
-    end
-    Primitive.hash_values(firsts)
-  end
-
-  def uniq!
-    Primitive.check_frozen(self)
-    return if Primitive.array_length(self) <= 1
-
-    seen = {}
-    is_changed = Balas::Arrays.retain(self) do |item|
-      Primitive.hash_add_key(seen, defined?(yield) ? yield(item) : item, true)
-    end
-    self if is_changed
+  def uniq!(&)
+    unique = Balas::Arrays.uniq(Primitive.check_frozen(self), &)
+    Primitive.array_replace(self, unique) unless Primitive.array_length(unique) == Primitive.array_length(self)
   end
 
   def zip(*others, &block)
     count = Primitive.array_length(self)
     sources = [self]
-    others.each { |other| Primitive.array_push(sources, Balas::Enumeration.prefix(other, count)) }
+    Balas::Arrays.each(others) { |other| Primitive.array_push(sources, Balas::Enumeration.prefix(other, count)) }
     result = Primitive.array_with_capacity(count) unless defined?(yield)
     index = 0
     while index < (result ? count : Primitive.array_length(self))

@@ -19,26 +19,33 @@ module Balas::Enumeration
 
   # The sources of a `zip` that reads them one element at a time: all Arrays, or else all Enumerators.
   def self.zip_sources(others)
-    arrays = others.map { |other| Primitive.array_try_convert(other) or break }
-    arrays || others.each { |other| Primitive.enumerable_check_each(other) }
+    arrays = Balas::Arrays.map(others) { |other| Primitive.array_try_convert(other) or break }
+    arrays || Balas::Arrays.each(others) { |other| Primitive.enumerable_check_each(other) }
   end
 
   # Returns a lambda that gives the next row of a `zip` for its first element.
   def self.zipper(sources)
     index = -1
-    are_arrays = sources.all? { |source| Primitive.is_array(source) }
-    sources = sources.map { |source| source.to_enum(:each) } unless are_arrays
+    are_arrays = true
+    Balas::Arrays.each(sources) { |source| are_arrays &&= Primitive.is_array(source) }
+    sources = Balas::Arrays.map(sources) { |source| source.to_enum(:each) } unless are_arrays
     lambda do |first|
       index += 1
       row = [first]
-      sources.each_index do |column|
+      column = -1
+      while (column += 1) < Primitive.array_length(sources)
         source = Primitive.array_at(sources, column)
-        Primitive.array_push(row, are_arrays ? Primitive.array_at(source, index) : source&.next)
-      rescue StopIteration
-        Primitive.array_push(row, Primitive.array_store(sources, column, nil))
+        Primitive.array_push(row, are_arrays ? Primitive.array_at(source, index) : source && advance(sources, column))
       end
       row
     end
+  end
+
+  # The next element of one of `enumerators`. One that has ended gives nil, and is replaced by nil.
+  def self.advance(enumerators, column)
+    Primitive.array_at(enumerators, column).next
+  rescue StopIteration
+    Primitive.array_store(enumerators, column, nil)
   end
 
   # The elements for which `pattern ===` has the `wanted` truth, or what the block makes of them.
@@ -159,7 +166,7 @@ module Enumerable
 
   def select(&block)
     return Primitive.enumerable_enumerator(self, :select) unless block
-    return select { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
+    return Primitive.rerun { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     result = []
     each do |packed|
@@ -173,7 +180,7 @@ module Enumerable
 
   def reject(&block)
     return Primitive.enumerable_enumerator(self, :reject) unless block
-    return reject { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
+    return Primitive.rerun { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     result = []
     each do |packed|
@@ -282,10 +289,12 @@ module Enumerable
     self
   end
 
-  def reverse_each(*arguments, &)
+  def reverse_each(*arguments)
     return Primitive.enumerable_enumerator_with(self, :reverse_each, arguments) unless defined?(yield)
 
-    Balas::Enumeration.items(self, *arguments).reverse_each(&)
+    items = Balas::Enumeration.items(self, *arguments)
+    index = Primitive.array_length(items)
+    yield Primitive.array_at(items, index) while (index -= 1) >= 0
     self
   end
 
@@ -303,7 +312,7 @@ module Enumerable
       yield packed
       nil
     end
-    items.cycle(count && count - 1, &)
+    Balas::Arrays.each(items, &) while Primitive.array_length(items) > 0 && (Primitive.is_nil(count) || (count -= 1) > 0)
   end
 
   def first(count = Primitive.undefined)

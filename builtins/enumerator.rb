@@ -28,13 +28,6 @@ module Balas::Enumerators
 
     Primitive.collection_integer(size)
   end
-
-  def self.check_copy(copy, source)
-    Primitive.check_frozen(copy)
-    return if Primitive.identical(Primitive.collection_class(copy), Primitive.collection_class(source))
-
-    raise TypeError, "initialize_copy should take same class object"
-  end
 end
 
 class Enumerator
@@ -46,7 +39,7 @@ class Enumerator
       self
     end
 
-    def yield(*values) = (@block or raise ArgumentError, "uninitialized yielder").call(*values)
+    ruby2_keywords def yield(*values) = (@block or raise ArgumentError, "uninitialized yielder").call(*values)
 
     def <<(value)
       (@block or raise ArgumentError, "uninitialized yielder").call(value)
@@ -113,7 +106,7 @@ class Enumerator
   def initialize_copy(source)
     return self if Primitive.identical(self, source)
 
-    Balas::Enumerators.check_copy(self, source)
+    Primitive.check_copy(self, source)
     raise ArgumentError, "uninitialized enumerator" unless Balas::Enumerators.state(source, :name)
     raise TypeError, "can't copy execution context" if Balas::Enumerators.state(source, :fiber)
 

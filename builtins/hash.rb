@@ -28,7 +28,7 @@ module Balas::Hashes
   end
 
   def self.update(hash, others)
-    others.each do |other|
+    Balas::Arrays.each(others) do |other|
       other = Primitive.hash_convert(other)
       each(Primitive.identical(hash, other) ? Primitive.hash_copy(other) : other) do |key, value|
         old = Primitive.hash_lookup(hash, key)
@@ -96,7 +96,7 @@ class Hash
   end
 
   def fetch_values(*keys)
-    keys.map! do |key|
+    Balas::Arrays.map(keys) do |key|
       found = Primitive.hash_lookup(self, key)
       next found unless Primitive.is_undefined(found)
 

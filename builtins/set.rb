@@ -38,27 +38,35 @@ module Balas::Sets
     flat
   end
 
-  # The groups of positions that reach each other along `edges`, a list of successors for each position.
+  # The groups of positions that reach each other along `edges`, a list of successors for each position. This is
+  # Kosaraju's algorithm.
   def self.components(edges)
-    reach = lambda do |start, graph, seen|
-      found = []
-      pending = seen[start] ? [] : [[start, 0]]
-      seen[start] = true
-      while (top = pending.last)
-        following = graph[top[0]][(top[1] += 1) - 1]
-        next found << pending.pop[0] unless following
-
-        pending << [following, 0] unless seen[following]
-        seen[following] = true
-      end
-      found
-    end
     reversed = edges.map { [] }
     edges.each_with_index { |targets, from| targets.each { |to| reversed[to] << from } }
     seen = []
-    order = edges.each_index.flat_map { |start| reach.call(start, edges, seen) }
+    order = edges.each_index.flat_map { |start| reach(start, edges, seen) }
     seen = []
-    order.reverse.map { |start| reach.call(start, reversed, seen).sort }.reject(&:empty?).sort
+    order.reverse.map { |start| reach(start, reversed, seen).sort }.reject(&:empty?).sort
+  end
+
+  # The positions not yet `seen` that `start` leads to, each after those that it leads to.
+  def self.reach(start, edges, seen)
+    return [] if seen[start]
+
+    seen[start] = true
+    found = []
+    path = [[start, edges[start].dup]]
+    until path.empty?
+      position, untried = path.last
+      if !(following = untried.shift)
+        path.pop
+        found << position
+      elsif !seen[following]
+        seen[following] = true
+        path << [following, edges[following].dup]
+      end
+    end
+    found
   end
 end
 
@@ -102,7 +110,7 @@ class Set
     raise "cannot add to set during iteration" if Primitive.set_is_being_iterated(self)
 
     Primitive.check_frozen(self)
-    sources.each { |source| Balas::Sets.add_all(self, source) }
+    Balas::Arrays.each(sources) { |source| Balas::Sets.add_all(self, source) }
     self
   end
 
@@ -217,7 +225,7 @@ module Enumerable
   def to_set(*arguments, &)
     return Set.new(self, &) if Primitive.array_length(arguments) == 0
 
-    warn("passing arguments to Enumerable#to_set is deprecated", uplevel: 0, category: :deprecated)
+    warn("passing arguments to Enumerable#to_set is deprecated", uplevel: 0)
     arguments.shift.new(self, *arguments, &)
   end
 end

@@ -11,7 +11,8 @@ class Struct
   def each_pair
     return Primitive.enumerator(self, :each_pair) { Primitive.struct_length(self) } unless defined?(yield)
 
-    Primitive.struct_members(self).each_with_index { |name, index| yield [name, Primitive.struct_at(self, index)] }
+    index = -1
+    Balas::Arrays.each(Primitive.struct_members(self)) { |name| yield [name, Primitive.struct_at(self, index += 1)] }
     self
   end
 

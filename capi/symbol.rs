@@ -1,6 +1,6 @@
 //! Symbols and IDs.
 
-use balas_core::module::names::{is_constant_name, is_identifier, is_variable_name};
+use balas_core::module::spelling::{is_constant_name, is_identifier, is_variable_name};
 use balas_vm::error::wrong_type;
 
 use crate::prelude::*;

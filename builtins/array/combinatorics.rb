@@ -1,8 +1,9 @@
 # Combinations, permutations and products. Each steps a list of positions through a copy of the array.
 module Balas::Arrays
-  # `n * (n - 1) * ...`, with `k` factors.
+  # `n * (n - 1) * ...`, with `k` factors. Halving keeps the operands alike in size, which big ones multiply fastest.
   def self.falling_factorial(n, k)
     return 0 if k < 0 || k > n
+    return falling_factorial(n, k >> 1) * falling_factorial(n - (k >> 1), k - (k >> 1)) if k > 8
 
     product = 1
     product *= n - k while (k -= 1) >= 0
@@ -22,7 +23,9 @@ module Balas::Arrays
     return if count < 0 || (count > 0 && (count - 1) * gap > last)
 
     items = Primitive.array_copy(array)
-    positions = Array.new(count) { |index| index * gap }
+    positions = filled(count, 0)
+    index = 0
+    Primitive.array_store(positions, index, index * gap) while (index += 1) < count
     while true
       yield Primitive.array_pick(items, positions)
       index = count - 1
@@ -44,8 +47,8 @@ module Balas::Arrays
     return yield [] if count == 0
 
     items = Primitive.array_copy(array)
-    is_used = Array.new(total, false)
-    positions = Array.new(count, 0)
+    is_used = filled(total, false)
+    positions = filled(count, 0)
     depth = position = 0
     while true
       position += 1 while position < total && Primitive.array_at(is_used, position)
@@ -71,9 +74,8 @@ module Balas::Arrays
 
   # Yields every way of taking one element from each of `factors`, which nothing else may hold.
   def self.multiply(factors)
-    return if factors.any? { |factor| Primitive.array_length(factor) == 0 }
-
-    positions = Array.new(Primitive.array_length(factors), 0)
+    each(factors) { |factor| return if Primitive.array_length(factor) == 0 }
+    positions = filled(Primitive.array_length(factors), 0)
     while true
       yield Primitive.array_pick_across(factors, positions)
       index = Primitive.array_length(factors)
@@ -134,7 +136,7 @@ class Array
       }
     end
 
-    Balas::Arrays.multiply(Array.new(count, Primitive.array_copy(self)), &) if count >= 0
+    Balas::Arrays.multiply(Balas::Arrays.filled(count, Primitive.array_copy(self)), &) if count >= 0
     self
   end
 

@@ -27,7 +27,7 @@ end
 module Enumerable
   def partition(&block)
     return Primitive.enumerable_enumerator(self, :partition) unless block
-    return partition { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
+    return Primitive.rerun { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     passed = []
     failed = []
@@ -48,7 +48,7 @@ module Enumerable
 
   def group_by(&block)
     return Primitive.enumerable_enumerator(self, :group_by) unless block
-    return group_by { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
+    return Primitive.rerun { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     groups = {}
     if Primitive.is_array(self) && Primitive.has_builtin(self, :each)

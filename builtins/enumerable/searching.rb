@@ -56,7 +56,7 @@ module Enumerable
 
   def find(if_none = nil, &block)
     return Primitive.enumerator_with(self, :find, if_none ? [if_none] : [], nil, nil) unless block
-    return find(if_none) { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
+    return Primitive.rerun(if_none) { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     each { |packed| return packed if yield packed }
     if_none&.call

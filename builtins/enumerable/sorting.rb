@@ -83,7 +83,7 @@ module Enumerable
 
   def sort_by(&block)
     return Primitive.enumerable_enumerator(self, :sort_by) unless block
-    return sort_by { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
+    return Primitive.rerun { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
     return Balas::Arrays.sort_by(self, &block) if Primitive.is_array(self) && Primitive.has_builtin(self, :each)
 
     items = []

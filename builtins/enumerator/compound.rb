@@ -2,13 +2,14 @@
 module Balas::Enumerators
   def self.chain(sources)
     chain = Enumerator::Chain.new(*sources)
-    sources.any? { |source| Primitive.is_a(source, Enumerator::Lazy) } ? chain.lazy : chain
+    Balas::Arrays.each(sources) { |source| return chain.lazy if Primitive.is_a(source, Enumerator::Lazy) }
+    chain
   end
 
   def self.copy_sources(copy, source, what)
     return copy if Primitive.identical(copy, source)
 
-    check_copy(copy, source)
+    Primitive.check_copy(copy, source)
     checked_sources(state(source, :sources), what)
     Primitive.enumerator_copy_state(copy, source)
     copy
@@ -45,18 +46,23 @@ class Enumerator
     def each(*arguments, &block)
       return Primitive.enumerator_with(self, :each, arguments, nil, nil) unless block
 
-      Balas::Enumerators.checked_sources(@sources, :chain).each_with_index do |source, index|
-        @reached = index
+      index = -1
+      Balas::Arrays.each(Balas::Enumerators.checked_sources(@sources, :chain)) do |source|
+        @reached = index += 1
         source.each(*arguments, &block)
       end
       self
     end
 
     def size
-      Balas::Enumerators.checked_sources(@sources, :chain).sum do |source|
+      total = 0
+      Balas::Arrays.each(Balas::Enumerators.checked_sources(@sources, :chain)) do |source|
         size = Primitive.enumerable_size(source)
-        Primitive.is_a(size, Integer) ? size : (return size)
+        return size unless Primitive.is_a(size, Integer)
+
+        total += size
       end
+      total
     end
 
     def rewind

@@ -1,11 +1,11 @@
 //! Backtraces. Capturing one records positions only; labels and lines are worked out when asked for.
 
-use balas_bytecode::{CodeKind, Pc};
+use balas_bytecode::{CodeKind, Pc, Target};
 
 use crate::code::RCode;
 use crate::execution::CURRENT;
 use crate::frame::FrameRef;
-use crate::{Context, Gc, Method, Named, RClass, RString, Trace, Value};
+use crate::{Body, Context, Gc, Method, Named, RClass, RString, Trace, Value, classes, id};
 
 #[derive(Clone, Copy, Trace)]
 pub struct Location {
@@ -29,25 +29,35 @@ impl Backtrace {
     /// The running stack with a location for every frame that [`is_shown`], each `<internal:` one at its own line.
     pub fn unabridged(skip: usize) -> Gc<Self> {
         // SAFETY: the running stack.
-        Self::gather(unsafe { CURRENT.frames() }, skip, usize::MAX, |_| false)
+        Self::gather(unsafe { CURRENT.frames() }, skip, usize::MAX, false)
     }
 
     /// A method of a library's `<internal:` file, such as RubyGems' `require`, passes for a built-in one.
+    /// `Array.new` and `String.new` get a location although they have no frame.
     pub fn of_frames<'a>(frames: impl Iterator<Item = FrameRef<'a>>, skip: usize, limit: usize) -> Gc<Self> {
-        Self::gather(frames, skip, limit, |code| code.source.path.bytes().starts_with(b"<internal:"))
+        Self::gather(frames, skip, limit, true)
     }
 
     fn gather<'a>(
         frames: impl Iterator<Item = FrameRef<'a>>,
         mut skip: usize,
         limit: usize,
-        is_internal: impl Fn(RCode) -> bool,
+        is_for_program: bool,
     ) -> Gc<Self> {
         let (mut locations, mut placed) = (Vec::<Location>::with_capacity(limit.min(16)), 0);
+        let is_internal = |code: RCode| is_for_program && code.source.path.bytes().starts_with(b"<internal:");
+        let mut callee = None;
         for frame in frames {
+            if let Some(context) = callee.take().and_then(|callee| constructor_between(frame, callee)) {
+                if skip > 0 {
+                    skip -= 1;
+                } else if locations.len() < limit {
+                    locations.push(Location { code: None, pc: None, context, is_builtin: true });
+                }
+            }
             let (code, pc) = (frame.code(), frame.pc());
             let is_builtin = code.is_none_or(|code| code.source.is_builtin);
-            let is_internal = !is_builtin && code.is_some_and(&is_internal) && frame.method().is_some();
+            let is_internal = !is_builtin && code.is_some_and(is_internal) && frame.method().is_some();
             if is_internal {
                 // It stands for the built-in methods that it has called, unless there is no room for it.
                 locations.truncate(if locations.len() < limit { placed } else { limit });
@@ -57,12 +67,14 @@ impl Backtrace {
             } else if !is_shown(frame) {
                 continue;
             }
+            let context = frame.context();
+            callee = context.found.map(|found| found.method).filter(|_| is_for_program);
             if skip > 0 {
                 skip -= 1;
             } else if locations.len() < limit {
                 let code = code.filter(|_| !is_builtin);
                 let is_builtin = is_builtin || is_internal;
-                locations.push(Location { code, pc, context: frame.context(), is_builtin });
+                locations.push(Location { code, pc, context, is_builtin });
                 placed += usize::from(!is_builtin);
             } else if placed == locations.len() {
                 break;
@@ -71,6 +83,17 @@ impl Backtrace {
         balas_gc::note_external(size_of_val(&locations[..]));
         Gc::new(Self(locations))
     }
+}
+
+/// `Array.new` or `String.new`, if that is how `caller` reached `callee`. CRuby gives only these two `new` a frame.
+#[inline]
+fn constructor_between(caller: FrameRef, callee: Method) -> Option<Context> {
+    if callee.name != id!("initialize") || caller.call_site()?.target != Target::Method(id!("new")) {
+        return None;
+    }
+    let class =
+        [&classes::Array, &classes::String].into_iter().find(|class| callee.owner.inherits_from(class.get()))?;
+    class.get().dispatch_class().lookup(id!("new")).filter(|found| matches!(found.method().body, Body::New))
 }
 
 /// Backtraces leave out the blocks and the shared steps of builtins.

@@ -5,8 +5,10 @@ use crate::prelude::*;
 
 #[init]
 fn define_frameless_methods(_: &mut Vm) -> Result<()> {
-    let methods: [(_, &[&str], _); 4] = [
+    let methods: [(_, &[&str], _); 6] = [
         (classes::Class.get(), &["new"], Body::New),
+        (classes::Array.get().singleton_class()?, &["new"], Body::New),
+        (classes::String.get().singleton_class()?, &["new"], Body::New),
         (classes::BasicObject.get(), &["__send__"], Body::Send),
         (classes::Kernel.get(), &["send"], Body::Send),
         (classes::Proc.get(), &["call", "[]", "===", "yield"], Body::CallProc),

@@ -54,7 +54,7 @@ impl<'pr> Compiler<'_, 'pr> {
             [positional @ .., last @ Node::KeywordHashNode { .. }] => {
                 let shared = leaves_splat_alone(last) && block.as_ref().is_none_or(leaves_splat_alone);
                 let positional = self.positional(positional, shared);
-                Arguments { keywords: self.keywords(last), ..positional }
+                Arguments { keywords: self.keywords(last, positional.splat), ..positional }
             }
             _ => self.positional(nodes, block.as_ref().is_none_or(leaves_splat_alone)),
         };
@@ -137,13 +137,23 @@ impl<'pr> Compiler<'_, 'pr> {
         Arguments { splat: true, ..Arguments::plain(first, singles as u16 + 1) }
     }
 
-    fn keywords(&mut self, node: &Node<'pr>) -> Keywords {
+    fn keywords(&mut self, node: &Node<'pr>, follows_splat: bool) -> Keywords {
         let elements: Vec<_> = node.as_keyword_hash_node().iter().flat_map(|hash| hash.elements().iter()).collect();
-        if let Some(names) = self.distinct_names(&elements) {
-            for pair in elements.iter().filter_map(Node::as_assoc_node) {
-                self.fresh(&pair.value());
+        let is_repeated = |names: &[Name], index: usize| names[index + 1..].contains(&names[index]);
+        // As in CRuby, a repeated keyword takes its last position, but its first after a splat, as a Hash gives it.
+        if let Some(names) = self.keyword_names(&elements)
+            && !(follows_splat && (0..names.len()).any(|index| is_repeated(&names, index)))
+        {
+            let mut passed = Vec::new();
+            for (index, pair) in elements.iter().filter_map(Node::as_assoc_node).enumerate() {
+                if is_repeated(&names, index) {
+                    self.expression(&pair.value(), None);
+                } else {
+                    self.fresh(&pair.value());
+                    passed.push(names[index]);
+                }
             }
-            return Keywords::Named(names.into());
+            return Keywords::Named(passed.into());
         }
         let hash = self.temporary();
         match elements.first().and_then(Node::as_assoc_splat_node).filter(|_| elements.len() == 1) {
@@ -164,11 +174,12 @@ impl<'pr> Compiler<'_, 'pr> {
         });
     }
 
-    fn distinct_names(&mut self, elements: &[Node<'pr>]) -> Option<Vec<Name>> {
+    /// `None` unless every key is a plain Symbol, and there are few enough for a register each.
+    fn keyword_names(&mut self, elements: &[Node<'pr>]) -> Option<Vec<Name>> {
         let mut names = Vec::new();
         for element in elements {
             let name = self.symbol_name(&element.as_assoc_node()?.key().as_symbol_node()?);
-            if names.len() == CHUNK || names.contains(&name) {
+            if names.len() == CHUNK {
                 return None;
             }
             names.push(name);

@@ -157,7 +157,7 @@ impl Binding {
         let problem = if is_numbered_parameter(name) {
             format!("numbered parameter '{}' is not a local variable", name.symbol())
         } else if !is_plain && !balas_bytecode::is_local_name(bytes, encoding) {
-            format!("'{}' is not allowed as a local variable name", name.symbol())
+            format!("wrong local variable name '{}' for {}", name.symbol(), vm.to_s(self)?)
         } else {
             return Ok(name);
         };
@@ -185,11 +185,8 @@ impl Binding {
 
 #[init]
 fn define_top_level_binding(_: &mut Vm) -> Result<()> {
-    let class = classes::Binding.get();
-    class.set_allocator(Allocator::None);
-    class.singleton_class()?.undefine(id!("new"));
     classes::Object.get().insert_constant(id!("TOPLEVEL_BINDING"), Binding::top_level());
-    Ok(())
+    crate::kernel::forbid_new(classes::Binding.get())
 }
 
 #[method(Binding)]

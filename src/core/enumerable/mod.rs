@@ -61,6 +61,14 @@ fn lambda_takes_several(source: Value, block: RProc) -> bool {
     block.is_lambda() && !source.is::<RArray>() && crate::proc::arity(block) > 1
 }
 
+/// Runs the calling builtin again, without dispatch, on other arguments. The last of `values` is its new block.
+#[primitive]
+fn rerun(vm: &mut Vm, values: &[Value]) -> Result<Value> {
+    let (Some(frame), [arguments @ .., block]) = (vm.frame(), values) else { return Ok(Value::NIL) };
+    let (context, receiver, block) = (frame.context(), frame.receiver(), block.to::<RProc>(vm)?);
+    vm.invoke(context, receiver, &Args::new(arguments).with_block(block))
+}
+
 /// `pattern === value`, where a Regexp leaves `$~` alone.
 #[primitive]
 fn matches_quietly(vm: &mut Vm, pattern: Value, value: Value) -> Result<Value> {

@@ -54,7 +54,7 @@ impl Form {
 }
 
 /// Takes the running native method off the backtrace of an error that it has just made.
-pub fn blame_caller(_: &Vm, error: Error) -> Error {
+pub fn blame_caller(error: Error) -> Error {
     error.with(id!("%backtrace"), Backtrace::capture(1, usize::MAX))
 }
 
@@ -134,7 +134,7 @@ impl Selection {
                 let absolute = |index: i64| if index < 0 { index + depth } else { index };
                 let start = absolute(first.unwrap_or(0));
                 let end = last.map_or(depth, |last| absolute(last).saturating_add((!is_exclusive).into()));
-                (usize::try_from(start).ok()?, (end - start).max(0) as usize)
+                (usize::try_from(start).ok()?, end.saturating_sub(start).max(0) as usize)
             }
         };
         let selected = take(hidden + start, length);
@@ -144,7 +144,7 @@ impl Selection {
 
 fn callers(vm: &mut Vm, start: Option<Value>, length: Option<Value>) -> Result<Option<Gc<Backtrace>>> {
     let selection = Selection::parse(vm, start.unwrap_or(Value::fixnum(1)), length)?;
-    // SAFETY: the running stack.
+    // SAFETY: `CURRENT` is the running stack.
     Ok(unsafe { selection.capture(&CURRENT, 1) })
 }
 

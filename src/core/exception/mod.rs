@@ -64,7 +64,7 @@ fn message(vm: &mut Vm, exception: Value) -> Result<RString> {
 fn inspect(vm: &mut Vm, exception: Value) -> Result<RString> {
     let (class, text) = (exception.class(), vm.to_s(exception)?);
     if text.is_empty() {
-        return Ok(RString::utf8(class.to_string()));
+        return crate::module::names::to_s(vm, class);
     }
     let shown = RString::utf8(format!("#<{class}:")).builder();
     if text.bytes().contains(&b'\n') {

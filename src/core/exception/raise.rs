@@ -56,24 +56,30 @@ pub fn from_arguments(vm: &mut Vm, args: Args) -> Result<Value> {
         if causes(cause).any(|earlier| earlier == exception) {
             raise!(ArgumentError, "circular causes");
         }
-        if !cause.is_nil() || ivar::find(exception, id!("%cause")).is_none() {
+        if !exception.is_frozen() && (!cause.is_nil() || ivar::find(exception, id!("%cause")).is_none()) {
             ivar::store(exception, id!("%cause"), cause);
         }
     }
     Ok(exception)
 }
 
-/// `exception` and what caused it, latest first. An extension can close the chain into a cycle, so it is cut short.
+/// `exception` and what caused it, latest first. An extension can close the chain into a cycle: then it ends once it
+/// has been all the way round, which shows when it meets a second walker that goes half as fast.
 fn causes(exception: Value) -> impl Iterator<Item = Value> {
-    std::iter::successors(exception.non_nil(), |exception| exception.ivar(id!("%cause")).non_nil()).take(1000)
+    let walk = || std::iter::successors(exception.non_nil(), |exception| exception.ivar(id!("%cause")).non_nil());
+    let behind = walk().flat_map(|cause| [cause; 2]);
+    walk().take(1).chain(walk().skip(1).zip(behind).take_while(|(ahead, behind)| ahead != behind).map(|pair| pair.0))
 }
+
+/// How far a plain `raise` looks for itself among the causes of `$!`, so that its cost is bounded.
+const ADOPTION_REACH: usize = 1000;
 
 /// Makes `$!` the cause of an exception that has none yet.
 pub fn adopt_cause(vm: &Vm, exception: Value) {
     let cause = vm.errinfo();
     if !exception.is_frozen()
         && ivar::find(exception, id!("%cause")).is_none()
-        && causes(cause).all(|it| it != exception)
+        && causes(cause).take(ADOPTION_REACH).all(|it| it != exception)
     {
         ivar::store(exception, id!("%cause"), cause);
     }

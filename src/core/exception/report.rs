@@ -143,14 +143,14 @@ impl Report {
 
     fn render(&self, vm: &mut Vm, exception: Value) -> Result<RString> {
         let (first, encoding) = self.section(vm, exception)?;
-        let (mut sections, mut shown) = (vec![first], Values::from_slice(&[exception]));
-        while let Some(cause) = shown
-            .last()
-            .map(|last| last.ivar(id!("%cause")))
-            .filter(|cause| is_exception(*cause) && !cause.is_a(classes::SystemExit.get()) && !shown.contains(cause))
-        {
-            sections.push(self.section(vm, cause)?.0);
-            shown.push(cause);
+        let (mut sections, mut latest, shown) = (vec![first], exception, RHash::hidden_identity());
+        loop {
+            shown.insert(vm, latest, Value::TRUE)?;
+            latest = latest.ivar(id!("%cause"));
+            if !is_exception(latest) || latest.is_a(classes::SystemExit.get()) || shown.get(vm, latest)?.is_some() {
+                break;
+            }
+            sections.push(self.section(vm, latest)?.0);
         }
         if self.is_reversed {
             sections.push([&styled(self.highlight, BOLD, b"Traceback")[..], b" (most recent call last):\n"].concat());

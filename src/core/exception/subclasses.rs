@@ -128,7 +128,7 @@ fn local_variables(exception: Value) -> RArray {
     let innermost = captured.and_then(|captured| captured.0.first()?.code);
     let scopes = std::iter::successors(innermost, |code| code.parent.get().filter(|_| code.is_nested()));
     let names = scopes.flat_map(|code| code.bytecode.locals.clone()).flatten();
-    names.filter(|name| crate::module::names::is_identifier(name.name())).collect()
+    names.filter(|name| crate::module::spelling::is_identifier(name.name())).collect()
 }
 
 #[method(LoadError)]

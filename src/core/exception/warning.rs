@@ -85,7 +85,10 @@ pub fn emit_warning(vm: &mut Vm, text: RString, category: Value) -> Result<()> {
 fn append_lines(vm: &mut Vm, text: RString, messages: &[Value]) -> Result<()> {
     for message in messages {
         if let Some(list) = message.try_array(vm)? {
-            vm.guard_recursion(id!("warn"), list.value(), Value::NIL, |vm| append_lines(vm, text, &list.to_values()))?;
+            let append = |vm: &mut Vm| append_lines(vm, text, &list.to_values());
+            if vm.guard_recursion(id!("warn"), list.value(), Value::NIL, append)?.is_none() {
+                text.builder().append(b"[...]\n")?;
+            }
         } else {
             let line = vm.to_s(*message)?;
             text.builder().concat(line)?;
@@ -108,7 +111,7 @@ fn prefix(level: usize) -> Vec<u8> {
 #[method(Kernel, module_function)]
 fn warn(vm: &mut Vm, this: Value, messages: &[Value], keywords: Keywords) -> Result<()> {
     let [level, category] = keywords.only(vm, [id!("uplevel"), id!("category")])?.map(|it| it.and_then(Value::non_nil));
-    if VERBOSE.get().is_nil() {
+    if VERBOSE.get().is_nil() || messages.is_empty() {
         return Ok(());
     }
     let start = match level.map(|level| level.to::<i64>(vm)).transpose()? {

@@ -76,8 +76,9 @@ fn untrace_var(_: &mut Vm, _: Value, name: Id, command: Option<Value>) -> Result
         variable.traces.set(None);
         return Ok(Some(traces));
     };
-    variable.traces.set(Some(traces.iter().filter(|trace| *trace != command).collect()));
-    Ok(traces.iter().any(|trace| trace == command).then(|| RArray::from_slice(&[command])))
+    let Some(newest) = traces.iter().position(|trace| trace == command) else { return Ok(None) };
+    variable.traces.set(Some(traces.iter().take(newest).chain(traces.iter().skip(newest + 1)).collect()));
+    Ok(Some(RArray::from_slice(&[command])))
 }
 
 #[primitive]

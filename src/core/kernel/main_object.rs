@@ -9,9 +9,9 @@ use crate::module::{ancestry, definitions, visibility};
 /// Object, or the module of a `load` that wraps the calling file.
 fn top_module(vm: &Vm) -> RClass {
     let scopes = vm.caller_frame().into_iter().flat_map(|frame| frame.context().cref.lexical());
-    let is_top_level = vm.caller_frame().is_some_and(|frame| frame.receiver() != main_object());
+    let is_wrapped = vm.caller_frame().is_some_and(|frame| frame.receiver() != main_object());
     scopes
-        .filter(|scope| is_top_level && scope.parent.is_some())
+        .filter(|scope| is_wrapped && scope.parent.is_some())
         .last()
         .map_or(classes::Object.get(), |scope| scope.module())
 }
@@ -40,7 +40,10 @@ fn define_methods(_: &mut Vm) -> Result<()> {
         singleton.insert_method(Method::create(singleton, balas_vm::symbol::intern(name), body, visibility, true));
     };
     for name in ["to_s", "inspect"] {
-        define(name, Visibility::Public, |_, _, _| Ok(RString::ascii("main").value()));
+        define(name, Visibility::Public, |_, _, args| match args.values().len() {
+            0 => Ok(RString::ascii("main").value()),
+            count => Err(balas_vm::error::arity_error(count, 0, 0)),
+        });
     }
     define("public", Visibility::Private, |vm, top, args| {
         visibility::declare(vm, top, args.values(), Visibility::Public)

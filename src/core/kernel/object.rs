@@ -100,8 +100,8 @@ pub fn is_instance_of(object: Value, module: Value) -> Result<bool> {
 }
 
 #[method(Kernel)]
-pub fn to_s(object: Value) -> String {
-    object.default_description()
+pub fn to_s(object: Value) -> RString {
+    object.default_string()
 }
 
 /// The variables that `inspect` shows.
@@ -126,10 +126,11 @@ fn instance_variables_to_inspect(_: Value) {}
 
 #[method(Kernel)]
 pub fn inspect(vm: &mut Vm, object: Value) -> Result<RString> {
-    let (names, description) = (shown_variables(vm, object)?, object.default_description());
+    let names = shown_variables(vm, object)?;
     if names.is_empty() {
         return Ok(object.default_string());
     }
+    let description = object.default_description();
     let text = RString::utf8(description.strip_suffix('>').unwrap_or(&description)).builder();
     let finished = guard_inspect(vm, object, |vm| {
         for (index, name) in names.into_iter().enumerate() {

@@ -3,7 +3,7 @@
 use balas_vm::ivar;
 use balas_vm::prelude::*;
 
-use crate::module::names::is_variable_name;
+use crate::module::spelling::is_variable_name;
 
 #[inline]
 fn variable_name(vm: &mut Vm, object: Value, name: Value) -> Result<Symbol> {

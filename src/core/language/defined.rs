@@ -4,6 +4,7 @@ use balas_vm::class::constant::{Constant, Reach};
 use balas_vm::prelude::*;
 
 use super::{context_here, self_here};
+use crate::kernel::calls::ask_respond_to_missing;
 
 /// A constant that waits for its autoload counts, unless that is loading it right now or has failed to.
 fn counts(vm: &mut Vm, name: Id, (owner, constant): (RClass, Constant)) -> Result<bool> {
@@ -28,17 +29,11 @@ fn defined_ivar(object: Value, name: Id) -> bool {
     balas_vm::ivar::find(object, name).is_some()
 }
 
-fn claims_missing(vm: &mut Vm, receiver: Value, name: Id, private: bool) -> Result<bool> {
-    let question = id!("respond_to_missing?");
-    Ok(receiver.dispatch_class().lookup(question).is_some_and(|found| !found.method().is_builtin)
-        && vm.call(receiver, question, &[name.into(), private.into()])?.is_truthy())
-}
-
 #[primitive]
 fn defined_method(vm: &mut Vm, receiver: Value, name: Id, private: bool) -> Result<bool> {
     let class = receiver.dispatch_class();
     let Some(found) = super::refinements::find_for_caller(vm, class, name).or_else(|| class.lookup(name)) else {
-        return claims_missing(vm, receiver, name, private);
+        return ask_respond_to_missing(vm, receiver, name.symbol(), private);
     };
     Ok(match found.method().visibility {
         Visibility::Public => true,
@@ -51,5 +46,6 @@ fn defined_method(vm: &mut Vm, receiver: Value, name: Id, private: bool) -> Resu
 fn defined_super(vm: &mut Vm) -> Result<bool> {
     let context = context_here(vm);
     let Some(found) = context.found else { return Ok(false) };
-    Ok(context.super_method().is_some() || claims_missing(vm, self_here(vm), found.method.original_name, true)?)
+    Ok(context.super_method().is_some()
+        || ask_respond_to_missing(vm, self_here(vm), found.method.original_name.symbol(), true)?)
 }

@@ -20,7 +20,7 @@ data_type!(Sequence, "T_IMEMO/iseq");
 /// What `to_binary` starts with. The rest is Marshal data, so it loads in any later version.
 const MAGIC: &[u8] = b"YARB\0BALAS\x01";
 
-/// `compile_option[:frozen_string_literal]`, the one option that changes what code means.
+/// `compile_option`. Only `frozen_string_literal` is read, since no other changes what code means.
 static DEFAULTS: Root<Option<RHash>> = Root::new(None);
 
 pub(super) static KEEPS_SCRIPT_LINES: Locked<Cell<bool>> = Locked::new(Cell::new(false));
@@ -28,9 +28,7 @@ pub(super) static KEEPS_SCRIPT_LINES: Locked<Cell<bool>> = Locked::new(Cell::new
 #[init]
 fn forbid_allocation(_: &mut Vm) -> Result<()> {
     classes::InstructionSequence.get().set_allocator(Allocator::None);
-    classes::RubyVM.get().set_allocator(Allocator::None);
-    classes::RubyVM.get().singleton_class()?.undefine(id!("new"));
-    Ok(())
+    crate::kernel::forbid_new(classes::RubyVM.get())
 }
 
 pub fn wrap(code: RCode) -> Data<Sequence> {
@@ -79,7 +77,7 @@ fn compile(
 ) -> Result<Data<Sequence>> {
     compile_as(
         vm,
-        Some((id!("<compiled>"), 0)),
+        id!("<compiled>"),
         source,
         [path, real_path].map(|path| path?.0),
         line.and_then(|line| line.0),
@@ -89,7 +87,7 @@ fn compile(
 
 fn compile_as(
     vm: &mut Vm,
-    label: Option<(Id, u16)>,
+    label: Id,
     source: Value,
     [path, real_path]: [Option<RString>; 2],
     line: Option<i32>,
@@ -104,7 +102,7 @@ fn compile_as(
         path_encoding: path.encoding(),
         line,
         encoding: source.encoding(),
-        label,
+        label: Some((label, 0)),
         frozen_string_literal: frozen_option(options).or_else(|| frozen_option(DEFAULTS.get().into())),
         ..Options::new(path.bytes(), SourceKind::Script)
     };
@@ -126,7 +124,7 @@ fn compile_file(vm: &mut Vm, _: Value, path: Value, options: Option<Value>) -> R
     let mut ask = |name| vm.call(classes::File.get(), name, &[path])?.to::<RString>(vm);
     let (source, real_path, path) = (ask(id!("binread"))?, ask(id!("realpath"))?, ask(id!("path"))?);
     let source = RString::utf8(source.bytes()).value();
-    compile_as(vm, Some((id!("<main>"), 0)), source, [Some(path), Some(real_path)], None, options)
+    compile_as(vm, id!("<main>"), source, [Some(path), Some(real_path)], None, options)
 }
 
 #[method(RubyVM::InstructionSequence, singleton)]
@@ -186,7 +184,7 @@ fn load_from_binary(vm: &mut Vm, _: Value, binary: RString) -> Result<Data<Seque
     let recipe: RArray = read_binary(vm, binary)?.at(0).to(vm)?;
     let paths = [Some(recipe.at(1).to(vm)?), Some(recipe.at(2).to(vm)?)];
     let (line, label) = (recipe.at(3).to(vm)?, recipe.at(5).to(vm)?);
-    compile_as(vm, Some((label, 0)), recipe.at(0), paths, Some(line), Some(recipe.at(4)))
+    compile_as(vm, label, recipe.at(0), paths, Some(line), Some(recipe.at(4)))
 }
 
 #[method(RubyVM::InstructionSequence, singleton)]
@@ -282,6 +280,5 @@ fn location_node_id(location: Value) -> Result<Option<u32>> {
     let Some(place) = location.cast::<Data<crate::exception::backtrace::Place>>() else {
         raise!(TypeError, "Thread::Backtrace::Location object expected");
     };
-    let Some(code) = place.0.code.map(|code| &code.payload().bytecode) else { return Ok(None) };
-    Ok(Some(place.0.pc.map_or(code.node_id, |pc| code.node_ids[pc as usize])))
+    Ok(place.0.code.map(|code| super::node_at(code, place.0.pc)))
 }

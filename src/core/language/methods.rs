@@ -99,11 +99,17 @@ pub fn alias(vm: &mut Vm, module: RClass, new_name: Id, old_name: Id) -> Result<
     )
 }
 
+/// Warns of `action` on a method that the runtime relies on.
+pub fn warn_if_essential(vm: &mut Vm, action: &str, name: Id) -> Result<()> {
+    if [id!("object_id"), id!("__id__"), id!("__send__"), id!("initialize")].contains(&name) {
+        vm.warn(&format!("{action} '{}' may cause serious problems", name.symbol()))?;
+    }
+    Ok(())
+}
+
 pub fn undefine(vm: &mut Vm, module: RClass, name: Id) -> Result<()> {
     module.check_modifiable(vm)?;
-    if [id!("object_id"), id!("__id__"), id!("__send__"), id!("initialize")].contains(&name) {
-        vm.warn(&format!("undefining '{}' may cause serious problems", name.symbol()))?;
-    }
+    warn_if_essential(vm, "undefining", name)?;
     existing_method(module, name, false)?;
     module.undefine(name);
     module.call_method_hook(vm, [id!("method_undefined"), id!("singleton_method_undefined")], name)

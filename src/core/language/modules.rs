@@ -6,6 +6,7 @@ use balas_vm::interpreter::{self, variables::as_namespace};
 use balas_vm::prelude::*;
 
 use super::{code_operand, context_here};
+use crate::module::class::{check_inheritable, expect_class};
 
 /// What `class scope::Name` would reopen.
 fn existing(vm: &mut Vm, scope: RClass, name: Id, scoped: bool) -> Result<Option<Constant>> {
@@ -28,26 +29,17 @@ fn wrong_kind(name: Id, kind: &str, previous: Constant) -> Error {
 
 #[primitive]
 fn open_class(vm: &mut Vm, scope: Value, name: Id, scoped: bool, superclass: Option<Value>) -> Result<RClass> {
-    let as_class = |value: Value| value.cast::<RClass>().filter(|class| class.is_class());
-    if let Some(other) = superclass.filter(|superclass| as_class(*superclass).is_none()) {
-        raise!(TypeError, "superclass must be an instance of Class (given an instance of {})", other.class());
-    }
-    let (scope, superclass) = (as_namespace(vm, scope)?, superclass.and_then(as_class));
+    let superclass = superclass.map(expect_class).transpose()?;
+    let scope = as_namespace(vm, scope)?;
     if let Some(previous) = existing(vm, scope, name, scoped)? {
-        let class = as_class(previous.value).ok_or_else(|| wrong_kind(name, "class", previous))?;
+        let class = previous.value.cast::<RClass>().filter(|class| class.is_class());
+        let class = class.ok_or_else(|| wrong_kind(name, "class", previous))?;
         if superclass.is_some_and(|wanted| class.superclass() != Some(wanted)) {
             raise!(TypeError, "superclass mismatch for class {}", name.symbol());
         }
         return Ok(class);
     }
-    let superclass = superclass.unwrap_or(classes::Object.get());
-    if superclass.is_singleton() {
-        raise!(TypeError, "can't make subclass of singleton class");
-    } else if superclass == classes::Class.get() {
-        raise!(TypeError, "can't make subclass of Class");
-    } else if superclass.superclass().is_none() && superclass != classes::BasicObject.get() {
-        raise!(TypeError, "can't inherit uninitialized class");
-    }
+    let superclass = superclass.map_or(Ok(classes::Object.get()), check_inheritable)?;
     let class = RClass::new_class(Some(superclass));
     scope.set_constant(vm, name, class.value())?;
     if !vm.is_booting() {

@@ -41,43 +41,33 @@ pub fn compile(vm: &mut Vm, source: &[u8], options: &Options, real_path: Option<
     let covered = coverage.map(|coverage| Options { coverage, ..options.clone() });
     let options = covered.as_ref().unwrap_or(options);
     // The compiler has a stack of its own, which the collector does not know.
-    match heap::without_collection(|| balas_bytecode::compile(source, options, &mut Interner)) {
-        Ok(compiled) => {
-            report(vm, path, &compiled.warnings)?;
-            let (real_path, anchor) = if options.kind == SourceKind::Eval {
-                (None, real_path)
-            } else {
-                (real_path, real_path.or(Some(path)))
-            };
-            let is_kept = super::instruction_sequence::KEEPS_SCRIPT_LINES.get();
-            let text = is_kept.then(|| RString::new(source, compiled.encoding));
-            let origin = Source { real_path, anchor, text, is_builtin: options.builtin, ..Source::new(path) };
-            let code = RCode::load(compiled.code, origin);
-            if let Some(request) = coverage {
-                let line_count = source[..compiled.data_offset.unwrap_or(source.len())]
-                    .split_inclusive(|byte| *byte == b'\n')
-                    .count();
-                coverage::register(
-                    request,
-                    code,
-                    line_count.saturating_add_signed(options.line as isize - 1),
-                    compiled.probes,
-                );
-            }
-            if !options.builtin {
-                check_regexps(vm, code)?;
-            }
-            Ok(Program { code, data_offset: compiled.data_offset, encoding: compiled.encoding })
-        }
-        Err(SyntaxError { class, message, encoding, warnings }) => {
-            report(vm, path, &warnings)?;
-            let message = RString::new(&message, encoding);
-            Err(match class {
-                ErrorClass::Syntax => syntax_error(message, path),
-                ErrorClass::Argument => Error::new(classes::ArgumentError.get(), message),
-                ErrorClass::Load => Error::new(classes::LoadError.get(), message),
-            })
-        }
+    let compiled = match heap::without_collection(|| balas_bytecode::compile(source, options, &mut Interner)) {
+        Ok(compiled) => compiled,
+        Err(failure) => return report(vm, path, &failure.warnings).and_then(|()| Err(refusal(&failure, path))),
+    };
+    report(vm, path, &compiled.warnings)?;
+    let (real_path, anchor) =
+        if options.kind == SourceKind::Eval { (None, real_path) } else { (real_path, real_path.or(Some(path))) };
+    let text = super::instruction_sequence::KEEPS_SCRIPT_LINES.get().then(|| RString::new(source, compiled.encoding));
+    let origin = Source { real_path, anchor, text, is_builtin: options.builtin, ..Source::new(path) };
+    let code = RCode::load(compiled.code, origin);
+    if let Some(request) = coverage {
+        let lines = source[..compiled.data_offset.unwrap_or(source.len())].split_inclusive(|byte| *byte == b'\n');
+        let last_line = lines.count().saturating_add_signed(options.line as isize - 1);
+        coverage::register(request, code, last_line, compiled.probes);
+    }
+    if !options.builtin {
+        check_regexps(vm, code)?;
+    }
+    Ok(Program { code, data_offset: compiled.data_offset, encoding: compiled.encoding })
+}
+
+fn refusal(failure: &SyntaxError, path: RString) -> Error {
+    let message = RString::new(&failure.message, failure.encoding);
+    match failure.class {
+        ErrorClass::Syntax => syntax_error(message, path),
+        ErrorClass::Argument => Error::new(classes::ArgumentError.get(), message),
+        ErrorClass::Load => Error::new(classes::LoadError.get(), message),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Refinements: `refine`, `using`, and the look-up that call sites make where some are active.
 //!
 //! A lexical scope holds a list of activations. Code before a `using` shares that scope, so each activation says from
-//! which line it holds.
+//! where it holds.
 
 use balas_bytecode::{CodeKind, Operator};
 use balas_vm::class::constant::{Cref, ScopeKind};
@@ -10,12 +10,37 @@ use balas_vm::frame::FrameRef;
 use balas_vm::object::proc::NativeBlock;
 use balas_vm::prelude::*;
 
+use crate::module::ancestry::expect_module;
+
 #[derive(Trace)]
 struct Activation {
     /// The later ones take precedence. Inside `refine` this is the module's own list, which may still grow.
     refinements: RArray,
-    since: Option<(RString, i32)>,
+    since: Option<Position>,
     previous: Option<Gc<Activation>>,
+}
+
+#[derive(Clone, Copy, Trace)]
+struct Position {
+    path: RString,
+    line: i32,
+    /// Which compilation of a source it is in.
+    serial: u32,
+    /// Prism numbers the nodes of a source as it reads them, which orders the statements of a line.
+    node: u32,
+}
+
+impl Position {
+    fn of(frame: FrameRef) -> Option<Self> {
+        let (code, pc) = (frame.code()?, frame.pc());
+        let (path, serial) = (code.source.path, code.source.serial);
+        Some(Self { path, line: code.line_at(pc), serial, node: super::node_at(code, pc) })
+    }
+
+    fn is_before(self, other: Self) -> bool {
+        let is_earlier_in_line = self.line == other.line && self.serial == other.serial && self.node < other.node;
+        self.path == other.path && (self.line < other.line || is_earlier_in_line)
+    }
 }
 
 #[init]
@@ -43,11 +68,9 @@ fn own_refinements(module: RClass) -> Option<RArray> {
 
 /// The refinements in force for `frame`, those that take precedence first.
 fn active_in(frame: FrameRef) -> Values {
-    let position = frame.code().map(|code| (code.source.path, code.line_at(frame.pc())));
-    let holds = |activation: &Gc<Activation>| match (activation.since, position) {
-        (Some((file, from)), Some((path, line))) => file != path || line >= from,
-        _ => true,
-    };
+    let position = Position::of(frame);
+    let holds =
+        |activation: &Gc<Activation>| position.zip(activation.since).is_none_or(|(here, since)| !here.is_before(since));
     let activations = frame.context().cref.refinements.get().cast::<Gc<Activation>>();
     let activations = std::iter::successors(activations, |activation| activation.previous).filter(holds);
     activations
@@ -149,7 +172,7 @@ fn announce(refinement: RClass) {
     }
 }
 
-fn activate(cref: Cref, refinements: RArray, since: Option<(RString, i32)>) {
+fn activate(cref: Cref, refinements: RArray, since: Option<Position>) {
     USES_REFINEMENTS.set(true);
     let previous = cref.refinements.get().cast();
     cref.refinements.set(Gc::new(Activation { refinements, since, previous }).value());
@@ -160,8 +183,8 @@ fn activate(cref: Cref, refinements: RArray, since: Option<(RString, i32)>) {
 #[method(Module, private)]
 fn refine(vm: &mut Vm, module: RClass, refined: Value, block: Block) -> Result<RClass> {
     let Some(body) = block.proc() else { raise!(ArgumentError, "no block given") };
-    let is_literal = vm.caller_frame().and_then(FrameRef::call_site).map(|site| site.block);
-    let Some(context) = body.context.filter(|_| !matches!(is_literal, Some(balas_bytecode::BlockArgument::Pass(_))))
+    let written = vm.caller_frame().and_then(FrameRef::call_site).map(|site| site.block);
+    let Some(context) = body.context.filter(|_| !matches!(written, Some(balas_bytecode::BlockArgument::Pass(_))))
     else {
         raise!(ArgumentError, "can't pass a Proc as a block to Module#refine");
     };
@@ -185,17 +208,14 @@ fn refine(vm: &mut Vm, module: RClass, refined: Value, block: Block) -> Result<R
     Ok(refinement)
 }
 
-fn use_module(vm: &mut Vm, frame: FrameRef, module: Value) -> Result<()> {
-    let module = module
-        .cast::<RClass>()
-        .filter(|module| !module.is_class())
-        .ok_or_else(|| balas_vm::error::wrong_type(module, "Module"))?;
+fn use_module(frame: FrameRef, module: Value) -> Result<()> {
+    let module = expect_module(module)?;
     if target(module).is_some() {
         raise!(ArgumentError, "refinement module is not allowed");
     }
     let active = active_in(frame);
     let refinements = module.ancestors().into_iter().rev().filter_map(own_refinements).flat_map(RArray::iter);
-    activate(frame.context().cref, refinements.filter(|new| !active.contains(new)).collect(), vm.source_position());
+    activate(frame.context().cref, refinements.filter(|new| !active.contains(new)).collect(), Position::of(frame));
     Ok(())
 }
 
@@ -212,7 +232,7 @@ fn using(vm: &mut Vm, this: Value, module: Value) -> Result<Value> {
     if in_plain_block {
         raise!(RuntimeError, "Module#using is not permitted in blocks");
     }
-    use_module(vm, frame, module).map(|()| this)
+    use_module(frame, module).map(|()| this)
 }
 
 /// `main.using`.
@@ -223,7 +243,7 @@ fn use_at_top_level(vm: &mut Vm, module: Value) -> Result<()> {
             && frame.code().is_some_and(|code| matches!(code.bytecode.kind, CodeKind::Script | CodeKind::Eval))
     };
     match vm.caller_frame().filter(is_top) {
-        Some(frame) => use_module(vm, frame, module),
+        Some(frame) => use_module(frame, module),
         None => raise!(RuntimeError, "main.using is permitted only at toplevel"),
     }
 }
@@ -252,10 +272,7 @@ fn used_modules(vm: &mut Vm, this: Value) -> Values {
 #[method(Refinement, private)]
 fn import_methods(vm: &mut Vm, refinement: RClass, modules: &[Value]) -> Result<RClass> {
     for &module in modules {
-        let module = module
-            .cast::<RClass>()
-            .filter(|module| !module.is_class())
-            .ok_or_else(|| balas_vm::error::wrong_type(module, "Module"))?;
+        let module = expect_module(module)?;
         if module.segment().len() > 1 {
             vm.warn(&format!("{module} has ancestors, but Refinement#import_methods doesn't import their methods"))?;
         }

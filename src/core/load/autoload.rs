@@ -120,7 +120,7 @@ pub fn run_autoload(vm: &mut Vm, module: RClass, name: Id) -> Result<Value> {
 
 #[method(Module)]
 pub fn autoload(vm: &mut Vm, module: RClass, name: Id, feature: FilePath) -> Result<()> {
-    if !crate::module::names::is_constant_name(name.name()) {
+    if !crate::module::spelling::is_constant_name(name.name()) {
         return Err(err!(NameError, "autoload must be constant name: {}", name.symbol()).about(module, name));
     }
     if feature.bytes().is_empty() {

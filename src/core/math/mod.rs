@@ -13,6 +13,8 @@ pub mod c {
         pub safe fn acosh(x: f64) -> f64;
         pub safe fn asinh(x: f64) -> f64;
         pub safe fn atanh(x: f64) -> f64;
+        /// Rust's runtime has a `cbrt` of its own, which the linker would prefer.
+        #[link_name = "cbrtf64"]
         pub safe fn cbrt(x: f64) -> f64;
         pub safe fn erf(x: f64) -> f64;
         pub safe fn erfc(x: f64) -> f64;
@@ -78,7 +80,6 @@ functions! {
     atanh = c::atanh, within (-1.0..=1.0);
     exp = f64::exp;
     expm1 = f64::exp_m1;
-    log1p = f64::ln_1p, within (-1.0..);
     sqrt = square_root, within (0.0..);
     cbrt = cube_root;
     erf = c::erf;
@@ -130,6 +131,16 @@ pub fn log(vm: &mut Vm, _: Value, x: Value, base: Option<Value>) -> Result<f64> 
         (_, (0.0, _)) => -0.0,
         (_, (base, base_bits)) => [bits, float.log2()].map(|part| part / (base.log2() + base_bits)).iter().sum(),
     })
+}
+
+#[method(Math, module_function)]
+fn log1p(vm: &mut Vm, this: Value, x: Value) -> Result<f64> {
+    match numeric_to_float(vm, x)? {
+        ..-1.0 => Err(domain_error("log1p")),
+        // Adding one makes no difference to an Integer that is too large for a float.
+        f64::INFINITY => log(vm, this, x, None),
+        float => Ok(float.ln_1p()),
+    }
 }
 
 #[method(Math, module_function)]

@@ -52,7 +52,7 @@ fn singleton_method(vm: &mut Vm, object: Value, name: Id) -> Result<MethodObject
     if let Some(class) = object.existing_singleton_class().filter(has_it).filter(|class| class.lookup(name).is_some()) {
         return find(vm, class, object, name, false);
     }
-    Err(err!(NameError, "undefined singleton method '{}' for {}", name.symbol(), vm.inspect(object)?)
+    Err(err!(NameError, "undefined singleton method '{}' for '{}'", name.symbol(), vm.inspect(object)?)
         .about(object, name))
 }
 

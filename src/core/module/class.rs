@@ -9,9 +9,18 @@ pub fn is_initialized(class: RClass) -> bool {
 
 /// The class that `value` is, if a class may inherit from it.
 pub fn expect_superclass(value: Value) -> Result<RClass> {
-    let Some(class) = value.cast::<RClass>().filter(|class| class.is_class()) else {
-        raise!(TypeError, "superclass must be an instance of Class (given an instance of {})", value.class());
-    };
+    expect_class(value).and_then(check_inheritable)
+}
+
+/// The class that was given as a superclass.
+pub fn expect_class(value: Value) -> Result<RClass> {
+    let class = value.cast::<RClass>().filter(|class| class.is_class());
+    class.ok_or_else(|| {
+        err!(TypeError, "superclass must be an instance of Class (given an instance of {})", value.class())
+    })
+}
+
+pub fn check_inheritable(class: RClass) -> Result<RClass> {
     match class {
         _ if class.is_singleton() => raise!(TypeError, "can't make subclass of singleton class"),
         _ if class == classes::Class.get() => raise!(TypeError, "can't make subclass of Class"),

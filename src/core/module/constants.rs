@@ -4,7 +4,7 @@ use balas_vm::class::constant::{Constant, Reach};
 use balas_vm::heap::OrderedMap;
 use balas_vm::prelude::*;
 
-use super::names::{is_constant_name, path_segments};
+use super::spelling::{is_constant_name, path_segments};
 
 fn wrong_name(module: RClass, name: RString) -> Error {
     err!(NameError, "wrong constant name {name}").about(module, name)
@@ -120,7 +120,7 @@ pub fn const_missing(vm: &mut Vm, module: RClass, name: Symbol) -> Result<Value>
         };
         err!(NameError, "uninitialized constant {shown}::{name}")
     };
-    Err(crate::exception::blame_caller(vm, error.about(module, name)))
+    Err(crate::exception::blame_caller(error.about(module, name)))
 }
 
 #[method(Module, private)]

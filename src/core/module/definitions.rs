@@ -2,17 +2,23 @@
 
 use balas_vm::prelude::*;
 
-use super::names::is_identifier;
+use super::spelling::is_identifier;
 use super::visibility::{add_module_function, defining_scope};
 use crate::language::methods;
 use crate::method::MethodObject;
 
+#[derive(Clone, Copy)]
+struct Accessors {
+    reader: bool,
+    writer: bool,
+}
+
 /// Defines a reader, a writer or both for `@name`, and returns their names.
-pub fn define_attribute(
+fn define_attribute(
     vm: &mut Vm,
     module: RClass,
     name: Symbol,
-    [reader, writer]: [bool; 2],
+    Accessors { reader, writer }: Accessors,
     visibility: Visibility,
 ) -> Result<Vec<Id>> {
     if !is_identifier(name.name()) {
@@ -31,7 +37,7 @@ pub fn define_attribute(
     reader.into_iter().chain(writer).map(define).collect()
 }
 
-fn define_attributes(vm: &mut Vm, module: RClass, names: &[Value], kinds: [bool; 2]) -> Result<RArray> {
+fn define_attributes(vm: &mut Vm, module: RClass, names: &[Value], kinds: Accessors) -> Result<RArray> {
     let scope = defining_scope(vm, module);
     if scope.is_some_and(|scope| scope.is_module_function.get()) {
         vm.warn_verbose("attribute accessor as module_function")?;
@@ -47,24 +53,24 @@ fn define_attributes(vm: &mut Vm, module: RClass, names: &[Value], kinds: [bool;
 
 #[method(Module)]
 fn attr_reader(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RArray> {
-    define_attributes(vm, module, names, [true, false])
+    define_attributes(vm, module, names, Accessors { reader: true, writer: false })
 }
 
 #[method(Module)]
 fn attr_writer(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RArray> {
-    define_attributes(vm, module, names, [false, true])
+    define_attributes(vm, module, names, Accessors { reader: false, writer: true })
 }
 
 #[method(Module)]
 fn attr_accessor(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RArray> {
-    define_attributes(vm, module, names, [true, true])
+    define_attributes(vm, module, names, Accessors { reader: true, writer: true })
 }
 
 #[method(Module)]
 fn attr(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RArray> {
     let &[name, writable @ (Value::TRUE | Value::FALSE)] = names else { return attr_reader(vm, module, names) };
     vm.warn_deprecated("optional boolean argument is obsoleted")?;
-    define_attributes(vm, module, &[name], [true, writable.is_truthy()])
+    define_attributes(vm, module, &[name], Accessors { reader: true, writer: writable.is_truthy() })
 }
 
 /// The entry that `define_method(name, body)` or `define_method(name, &block)` would put in `module`.
@@ -126,9 +132,7 @@ pub fn remove_method(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RCl
     for name in names {
         let name: Id = name.to(vm)?;
         module.check_modifiable(vm)?;
-        if [id!("object_id"), id!("__id__"), id!("__send__"), id!("initialize")].contains(&name) {
-            vm.warn(&format!("removing '{}' may cause serious problems", name.symbol()))?;
-        }
+        methods::warn_if_essential(vm, "removing", name)?;
         if module.own_method(name).is_none_or(|method| matches!(method.body, Body::Undefined)) {
             return Err(err!(NameError, "method '{}' not defined in {module}", name.symbol()).about(module, name));
         }

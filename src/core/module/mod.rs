@@ -9,6 +9,7 @@ pub mod definitions;
 pub mod evaluation;
 pub mod names;
 pub mod reflection;
+pub mod spelling;
 pub mod variables;
 pub mod visibility;
 

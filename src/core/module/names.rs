@@ -1,62 +1,9 @@
-//! The names of modules, and which names constants and variables may have.
+//! The names of modules.
 
-use balas_encoding::CType;
 use balas_vm::prelude::*;
 
+use super::spelling::{is_constant_name, path_segments};
 use crate::language::refinements;
-
-fn is_word(bytes: &[u8]) -> bool {
-    bytes.first().is_some_and(|first| !first.is_ascii_digit())
-        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii())
-}
-
-pub fn is_constant_name(name: RString) -> bool {
-    let (bytes, encoding) = (name.bytes(), name.encoding());
-    let starts_upper = match bytes.first() {
-        Some(first) if first.is_ascii() => first.is_ascii_uppercase(),
-        _ => encoding.decode(bytes).is_some_and(|(code, _)| {
-            encoding.is_ctype(code, CType::Upper) || encoding.property(b"Lt").is_some_and(|set| set.contains(code))
-        }),
-    };
-    starts_upper && is_identifier(name)
-}
-
-/// The name of a local variable or of a constant.
-pub fn is_identifier(name: RString) -> bool {
-    let encoding = name.encoding();
-    if name.is_ascii_only() {
-        return is_word(name.bytes());
-    }
-    // A trailing byte of some encodings looks like ASCII punctuation.
-    let mut rest = name.bytes();
-    while let Some((code, len)) = encoding.decode(rest) {
-        if len == 1 && !(code >= 0x80 || is_word(&[b'_', code as u8])) {
-            return false;
-        }
-        rest = &rest[len..];
-    }
-    encoding.is_ascii_compatible() && rest.is_empty() && !name.bytes()[0].is_ascii_digit()
-}
-
-/// Whether `name` is `sigil` and then an identifier.
-pub fn is_variable_name(name: RString, sigil: &str) -> bool {
-    match name.bytes().strip_prefix(sigil.as_bytes()) {
-        Some(rest) if rest.is_ascii() => is_word(rest),
-        Some(rest) => is_identifier(RString::new(rest, name.encoding())),
-        None => false,
-    }
-}
-
-/// The parts of `A::B::C`.
-pub fn path_segments(path: RString) -> impl Iterator<Item = RString> {
-    let mut rest = Some(path.bytes());
-    std::iter::from_fn(move || {
-        let text = rest?;
-        let end = memchr::memmem::find(text, b"::");
-        rest = end.map(|end| &text[end + 2..]);
-        Some(RString::new(&text[..end.unwrap_or(text.len())], path.encoding()))
-    })
-}
 
 #[method(Module)]
 fn name(module: RClass) -> Option<RString> {
@@ -89,20 +36,26 @@ fn set_temporary_name(vm: &mut Vm, module: RClass, name: Value) -> Result<RClass
             raise!(ArgumentError, "the temporary name must not be a constant path to avoid confusion");
         }
     }
-    rename_temporarily(module, name, &mut Vec::new());
-    Ok(module)
+    rename_temporarily(vm, module, name).map(|()| module)
 }
 
-/// Also renames the modules nested in it. `seen` are kept alive by the outermost one.
-fn rename_temporarily(module: RClass, name: Option<RString>, seen: &mut Vec<RClass>) {
-    module.set_name(name, false);
-    seen.push(module);
-    for inner_name in module.own_constant_names() {
-        let inner = module.own_constant(inner_name).and_then(|constant| constant.value.cast::<RClass>());
-        if let Some(inner) = inner.filter(|inner| !inner.has_permanent_name() && !seen.contains(inner)) {
-            let path =
-                name.map(|name| RString::new(&[name.bytes(), b"::", inner_name.bytes()].concat(), name.encoding()));
-            rename_temporarily(inner, path, seen);
+/// Also renames the modules nested in it, each after the first constant that leads to it.
+fn rename_temporarily(vm: &mut Vm, outermost: RClass, name: Option<RString>) -> Result<()> {
+    let (mut pending, seen) = (Values::from_slice(&[outermost.value()]), RHash::hidden_identity());
+    seen.insert(vm, outermost.value(), Value::TRUE)?;
+    outermost.set_name(name, false);
+    while let Some(module) = pending.pop().and_then(Value::cast::<RClass>) {
+        for inner_name in module.own_constant_names() {
+            if let Some(inner) = module.own_constant(inner_name).and_then(|constant| constant.value.cast::<RClass>())
+                && !inner.has_permanent_name()
+                && seen.add_key(vm, inner.value(), Value::TRUE)?
+            {
+                let path =
+                    |name: RString| RString::new(&[name.bytes(), b"::", inner_name.bytes()].concat(), name.encoding());
+                inner.set_name(module.name().map(path), false);
+                pending.push(inner);
+            }
         }
     }
+    Ok(())
 }

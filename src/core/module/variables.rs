@@ -3,7 +3,7 @@
 use balas_vm::heap::OrderedMap;
 use balas_vm::prelude::*;
 
-use super::names::is_variable_name;
+use super::spelling::is_variable_name;
 use crate::language::class_variables;
 
 fn variable_name(vm: &mut Vm, module: RClass, name: Value) -> Result<Id> {

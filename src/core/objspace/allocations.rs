@@ -64,9 +64,15 @@ fn forget_allocations() {
     NAMES.set(new_map());
 }
 
-/// The path, line, class path, method name or generation, by its index here.
+/// The field of the object's [`Origin`] that has this name.
 #[primitive]
-fn allocation_detail(object: Value, index: i64) -> Option<Value> {
-    let Origin { path, line, class_path, method, generation } = *ORIGINS.entries.borrow().get(&object)?;
-    [path.into(), line.into(), class_path.into(), method.into(), generation.into()].get(index as usize).copied()
+fn allocation_detail(object: Value, name: Id) -> Option<Value> {
+    let origin = *ORIGINS.entries.borrow().get(&object)?;
+    Some(match name.bytes() {
+        b"path" => origin.path.into(),
+        b"line" => origin.line.into(),
+        b"class_path" => origin.class_path.into(),
+        b"method" => origin.method.into(),
+        _ => origin.generation.into(),
+    })
 }

@@ -55,8 +55,8 @@ module Balas::HeapDump
   end
 
   def origin(object)
-    { file: Primitive.allocation_detail(object, 0), line: Primitive.allocation_detail(object, 1),
-      method: Primitive.allocation_detail(object, 3), generation: Primitive.allocation_detail(object, 4) }
+    { file: Primitive.allocation_detail(object, :path), line: Primitive.allocation_detail(object, :line),
+      method: Primitive.allocation_detail(object, :method), generation: Primitive.allocation_detail(object, :generation) }
   end
 
   def record(object)
@@ -142,11 +142,11 @@ module ObjectSpace
   def trace_object_allocations_stop = Primitive.stop_tracing_allocations
   def trace_object_allocations_clear = Primitive.forget_allocations
 
-  def allocation_sourcefile(object) = Primitive.allocation_detail(object, 0)&.dup
-  def allocation_sourceline(object) = Primitive.allocation_detail(object, 1)
-  def allocation_class_path(object) = Primitive.allocation_detail(object, 2)&.dup
-  def allocation_method_id(object) = Primitive.allocation_detail(object, 3)
-  def allocation_generation(object) = Primitive.allocation_detail(object, 4)
+  def allocation_sourcefile(object) = Primitive.allocation_detail(object, :path)&.dup
+  def allocation_sourceline(object) = Primitive.allocation_detail(object, :line)
+  def allocation_class_path(object) = Primitive.allocation_detail(object, :class_path)&.dup
+  def allocation_method_id(object) = Primitive.allocation_detail(object, :method)
+  def allocation_generation(object) = Primitive.allocation_detail(object, :generation)
 
   def internal_class_of(object) = InternalObjectWrapper === object ? nil : Primitive.object_class(object)
 
@@ -163,7 +163,7 @@ module ObjectSpace
   def _dump_all(out, _full, since, _shapes)
     cells = Primitive.all_cells(InternalObjectWrapper)
     if since
-      cells.select! { (Primitive.allocation_detail(it, 4) || -1) >= since }
+      cells.select! { (Primitive.allocation_detail(it, :generation) || -1) >= since }
     else
       roots = Primitive.root_references(InternalObjectWrapper).map { Balas::HeapDump.address(it) }
       out << Balas::HeapDump.json(type: "ROOT", root: "vm", references: roots) << "\n"

@@ -59,8 +59,17 @@ struct Composed {
 
 impl NativeBlock for Composed {
     fn call(&self, vm: &mut Vm, _: Option<Value>, args: &Args) -> Result<Value> {
-        let between = vm.call_with(self.first, id!("call"), args)?;
-        vm.call(self.second, id!("call"), &[between])
+        let between = run(vm, self.first, args)?;
+        run(vm, self.second, &Args::new(&[between]))
+    }
+}
+
+/// A Proc runs its own body, even if its `call` has been overridden.
+#[inline]
+fn run(vm: &mut Vm, callable: Value, args: &Args) -> Result<Value> {
+    match callable.cast::<RProc>() {
+        Some(proc) => proc.call_with(vm, args),
+        None => vm.call_with(callable, id!("call"), args),
     }
 }
 

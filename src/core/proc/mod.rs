@@ -22,6 +22,16 @@ pub fn needed(block: Block) -> Result<RProc> {
     block.proc().ok_or_else(|| balas_vm::error::local_jump_error("no block given", id!("noreason"), Value::NIL))
 }
 
+/// The Proc that `proc` comes down to, if it was made of a method that was defined by one, and so on to any depth.
+fn innermost(mut proc: RProc) -> RProc {
+    while let Some(MethodProc(bound)) = proc.native()
+        && let Body::Proc(inner) = bound.context.method().body
+    {
+        proc = inner;
+    }
+    proc
+}
+
 #[method(Proc, singleton)]
 fn new(vm: &mut Vm, class: RClass, args: Args) -> Result<RProc> {
     let given = required(args.block)?;
@@ -74,6 +84,7 @@ pub fn code_location(code: RCode) -> Option<(RString, i32)> {
 
 #[method(Proc)]
 pub fn source_location(proc: RProc) -> Option<(RString, i32)> {
+    let proc = innermost(proc);
     match proc.native::<MethodProc>() {
         Some(MethodProc(method)) => crate::method::source_location(*method),
         None => proc.code.and_then(code_location),

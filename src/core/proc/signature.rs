@@ -26,6 +26,7 @@ impl Signature {
     }
 
     pub fn of_proc(proc: RProc) -> Self {
+        let proc = super::innermost(proc);
         match (proc.body(), proc.native::<MethodProc>()) {
             (_, Some(MethodProc(bound))) => Self::of_method(bound.context.method()),
             (ProcBody::Bytecode { code, .. }, _) => Self::of_code(code),

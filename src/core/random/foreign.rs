@@ -50,7 +50,7 @@ impl Foreign {
     }
 
     fn interface<'a>(self) -> &'a Interface {
-        // SAFETY: the type's invariant.
+        // SAFETY: `of` has seen a descriptor with an interface, and an extension's descriptors are static.
         unsafe { &*self.0.descriptor().unwrap_unchecked().data.cast() }
     }
 
@@ -62,7 +62,7 @@ impl Foreign {
     }
 
     pub fn seed(self) -> Value {
-        // SAFETY: the struct starts with it.
+        // SAFETY: by the type's invariant the pointer is to an `rb_random_t`, which starts with the seed.
         unsafe { self.0.pointer().cast::<Value>().read() }
     }
 
@@ -72,7 +72,7 @@ impl Foreign {
             raise!(TypeError, "Random interface version 1.0 expected: {major}.{minor}");
         }
         let seed = seed.map_or_else(|| fresh_seed(interface.default_seed_bits), Ok)?;
-        // SAFETY: the struct starts with it.
+        // SAFETY: by the type's invariant the pointer is to an `rb_random_t`, which starts with the seed.
         unsafe { self.0.pointer().cast::<Value>().write(seed.value()) };
         self.0.remember();
         let words = words_of(seed);

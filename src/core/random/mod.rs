@@ -176,8 +176,7 @@ fn urandom(_: Value, count: i64) -> Result<RString> {
 }
 
 fn invalid_limit(vm: &mut Vm, limit: Value) -> Result<Value> {
-    let shown = if limit.is_nil() { RString::ascii("nil") } else { vm.to_s(limit)? };
-    raise!(ArgumentError, "invalid argument - {shown}")
+    raise!(ArgumentError, "invalid argument - {}", vm.to_s(limit)?)
 }
 
 #[method(Random::Base)]

@@ -9,7 +9,7 @@ use balas_vm::object::structure::Layout;
 use balas_vm::prelude::*;
 
 use crate::hash::recursive_hash;
-use crate::module::names::is_identifier;
+use crate::module::spelling::is_identifier;
 
 #[init]
 fn init(_: &mut Vm) -> Result<()> {
@@ -51,11 +51,16 @@ pub fn set_up(vm: &mut Vm, class: RClass, names: &[Value], keyword_init: Value) 
     let is_data = class.inherits_from(classes::Data.get());
     set_layout(vm, class, names, keyword_init)?;
     for (index, name) in Layout::of(class)?.members.iter().filter_map(Value::cast::<Symbol>).enumerate() {
-        let define =
-            |name: Symbol, body| class.insert_method(Method::create(class, name.id(), body, Visibility::Public, false));
-        define(name, Body::MemberReader(index));
+        let mut define = |name: Id, body| {
+            class.insert_method(Method::create(class, name, body, Visibility::Public, false));
+            class.call_method_hook(vm, [id!("method_added"), id!("singleton_method_added")], name)
+        };
+        define(name.id(), Body::MemberReader(index))?;
         if !is_data {
-            define(Symbol::new(&[name.bytes(), b"="].concat(), name.name().encoding()), Body::MemberWriter(index));
+            define(
+                Symbol::new(&[name.bytes(), b"="].concat(), name.name().encoding()).id(),
+                Body::MemberWriter(index),
+            )?;
         }
     }
     let singleton = class.singleton_class()?;

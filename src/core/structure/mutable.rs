@@ -4,7 +4,7 @@ use balas_vm::error::arity_error;
 use balas_vm::prelude::*;
 
 use super::{Layout, announce, find_position, pick_keys, set_up, to_a};
-use crate::module::names::is_constant_name;
+use crate::module::spelling::is_constant_name;
 
 /// Makes `class` the constant `name` of `parent`, in place of any that it has.
 pub fn name_class(vm: &mut Vm, parent: RClass, name: RString, class: RClass) -> Result<()> {

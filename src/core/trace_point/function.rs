@@ -7,6 +7,9 @@ use balas_vm::trace::event;
 
 use super::{TracePoint, create, set_enabled};
 
+/// Every event up to `raise`; the later ones came with TracePoint.
+const REPORTED: u32 = (event::RAISE << 1) - 1;
+
 #[derive(Trace)]
 struct Adapter(RProc);
 
@@ -35,7 +38,7 @@ fn points_of(thread: Option<Value>) -> RArray {
 
 fn add(thread: Option<Value>, function: Value) -> Result<Value> {
     let Some(proc) = function.cast() else { raise!(TypeError, "trace_func needs to be Proc") };
-    let point = create(super::class(), event::RAISE * 2 - 1, RProc::from_native(Adapter(proc)));
+    let point = create(super::class(), REPORTED, RProc::from_native(Adapter(proc)));
     points_of(thread).builder().push(point)?;
     set_enabled(point, true, thread);
     Ok(function)

@@ -147,7 +147,7 @@ fn run_trace_points(vm: &mut Vm, event: i32, value: Value) -> Result<()> {
 
 #[method(TracePoint, singleton)]
 fn new(vm: &mut Vm, class: RClass, names: &[Value], block: Block) -> Result<TracePoint> {
-    let mut events = if names.is_empty() { event::RESCUE * 2 - 1 } else { 0 };
+    let mut events = if names.is_empty() { NAMES.iter().fold(0, |all, (_, bits)| all | bits) } else { 0 };
     for name in names {
         let name: Symbol = name.convert(vm, "Symbol", id!("to_sym"))?;
         match NAMES.iter().find(|(known, _)| known.as_bytes() == name.bytes()) {
@@ -184,8 +184,8 @@ fn can_report(code: RCode, events: u32, line: Option<i32>, is_method: bool) -> b
         CodeKind::Script | CodeKind::Eval => 0,
     };
     let rescues = if bytecode.handlers.is_empty() { 0 } else { event::RESCUE };
-    events & (own | rescues | u32::from(has_line)) != 0
-        || code.inner_bodies().any(|inner| can_report(inner, events, line, false))
+    let lines = if has_line { event::LINE } else { 0 };
+    events & (own | rescues | lines) != 0 || code.inner_bodies().any(|inner| can_report(inner, events, line, false))
 }
 
 #[method(TracePoint)]

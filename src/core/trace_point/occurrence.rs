@@ -8,6 +8,7 @@ use balas_vm::trace::event;
 
 use super::{NAMES, TracePoint, current_thread, internal};
 use crate::binding::Binding;
+use crate::proc::signature::Signature;
 
 const NATIVE: u32 = event::C_CALL | event::C_RETURN;
 const RETURNS: u32 = event::RETURN | event::B_RETURN | event::C_RETURN;
@@ -181,14 +182,16 @@ pub fn instruction_sequence(vm: &mut Vm, _: Value) -> Result<Value> {
 #[method(TracePoint)]
 pub fn parameters(vm: &mut Vm, _: Value) -> Result<Value> {
     let occurrence = one_of(CALLS | RETURNS)?;
-    let callable = match (event_frame(vm, occurrence), occurrence.method()) {
-        (Some(FrameRef::Interpreted(frame)), _) if frame.activation.closure.is_some() => {
-            frame.activation.closure.into()
-        }
-        (_, Some(method)) => vm.call(method.owner, id!("instance_method"), &[method.name.into()])?,
-        _ => return Ok(RArray::new().value()),
+    let closure = match event_frame(vm, occurrence) {
+        Some(FrameRef::Interpreted(frame)) => frame.activation.closure,
+        _ => None,
     };
-    vm.call(callable, id!("parameters"), &[])
+    let list = match (closure, occurrence.method()) {
+        (Some(block), _) => Signature::of_proc(block).to_array(block.is_lambda()),
+        (_, Some(method)) => Signature::of_method(method).to_array(true),
+        _ => RArray::new(),
+    };
+    Ok(list.value())
 }
 
 #[method(TracePoint)]

@@ -120,14 +120,9 @@ impl Cref {
     /// The constant that a bare `name` means here, with its owner.
     pub fn find_constant(self, vm: &mut Vm, name: Id, autoload: bool) -> Result<Option<(RClass, Constant)>> {
         let nesting = self.lexical().filter(|scope| scope.parent.is_some()).map(Self::module);
-        let mut found = first_among(vm, nesting, name, autoload)?;
-        let innermost = self.constant_scope().module();
-        if found.is_none() {
-            found = innermost.find_constant(vm, name, Reach::Everywhere, autoload)?;
-        }
-        match innermost.attached().and_then(Value::cast::<RClass>) {
-            Some(attached) if found.is_none() => attached.find_constant(vm, name, Reach::Everywhere, autoload),
-            _ => Ok(found),
+        match first_among(vm, nesting, name, autoload)? {
+            None => self.constant_scope().module().find_constant(vm, name, Reach::Everywhere, autoload),
+            found => Ok(found),
         }
     }
 }

@@ -53,7 +53,8 @@ struct Tables {
     /// Answers of `lookup`, each with the epoch of its name at the time.
     method_cache: RefCell<Map<Id, (u32, Option<Context>)>>,
     constants: RefCell<OrderedMap<Id, Constant>>,
-    class_variables: RefCell<OrderedMap<Id, Value>>,
+    /// Each with a number that orders them by age, so that removing one moves no other.
+    class_variables: RefCell<Map<Id, (u64, Value)>>,
     /// Which ancestor has a class variable, as of an epoch of its name.
     class_variable_holders: RefCell<Map<Id, (u32, RClass)>>,
     name: Field<Option<RString>>,
@@ -322,15 +323,24 @@ impl RClass {
     }
 
     pub fn own_class_variable(self, name: Id) -> Option<Value> {
-        self.tables().class_variables.borrow().get(&name).copied()
+        self.tables().class_variables.borrow().get(&name).map(|(_, value)| *value)
     }
 
     pub fn own_class_variable_names(self) -> Vec<Id> {
-        self.tables().class_variables.borrow().keys().copied().collect()
+        let variables = self.tables().class_variables.borrow();
+        let mut names: Vec<_> = variables.keys().copied().collect();
+        names.sort_by_cached_key(|name| variables[name].0);
+        names
     }
 
     pub fn insert_class_variable(self, name: Id, value: Value) {
-        if self.tables().class_variables.borrow_mut().insert(name, value).is_none() {
+        static NEXT_NUMBER: crate::Locked<Cell<u64>> = crate::Locked::new(Cell::new(0));
+        let known = self.tables().class_variables.borrow_mut().get_mut(&name).map(|entry| entry.1 = value);
+        if known.is_none() {
+            self.tables()
+                .class_variables
+                .borrow_mut()
+                .insert(name, (NEXT_NUMBER.replace(NEXT_NUMBER.get() + 1), value));
             constant::changed(name);
         }
         self.wrote(value);
@@ -338,7 +348,7 @@ impl RClass {
 
     pub fn remove_class_variable(self, name: Id) -> Option<Value> {
         constant::changed(name);
-        self.tables().class_variables.borrow_mut().shift_remove(&name)
+        self.tables().class_variables.borrow_mut().remove(&name).map(|(_, value)| value)
     }
 
     #[inline]

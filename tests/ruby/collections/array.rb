@@ -37,3 +37,9 @@ attempt { ring.flatten }
 attempt { ring.join }
 
 p list.shuffle(random: Random.new(1)), [3, 12, 50].map { numbers.sample(it, random: Random.new(2)) }
+
+repeats = [1, 1, 2]
+attempt { repeats.uniq! { it == 2 ? raise("stop") : it } }
+p repeats.dup, repeats.uniq!, repeats.uniq!
+p Array.new(3000).combination(1400).size % 1_000_003, Array.new(3000).permutation(2001).size % 1_000_003
+p Array.new(1) { caller_locations(1, 2).map(&:label) }, Array.new(1) { caller_locations(2, 1).map(&:label) }

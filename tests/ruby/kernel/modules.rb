@@ -38,3 +38,8 @@ kept = Class.new(parent)
 100.times { Class.new(parent) }
 GC.start
 p parent.subclasses.include?(kept), parent.subclasses.size < 10
+
+Class.new(Struct) { def self.method_added(name) = p(name) }.new(:member)
+2.times { trace_var(:$traced, $tracer ||= proc { p [:traced, it] }) }
+untrace_var(:$traced, $tracer)
+$traced = 1

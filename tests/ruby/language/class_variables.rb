@@ -19,3 +19,10 @@ module Mixin
 end
 Base.include(Mixin)
 attempt { Derived.value }
+
+# They are listed in the order of their creation, whichever have been removed.
+crowded = Class.new
+names = Array.new(50) { :"@@v#{it}" }.each { crowded.class_variable_set(it, 1) }
+names.first(46).each { crowded.remove_class_variable(it) }
+names.values_at(0, 47).each { crowded.class_variable_set(it, 2) }
+p crowded.class_variables

@@ -40,3 +40,8 @@ p a, b
 def splat_then_block(*args) = args
 list = [1, proc {}]
 p splat_then_block(*list, &list.pop).size
+
+# A repeated keyword is evaluated each time, and passed in its last position.
+def all_keywords(**given) = given
+$VERBOSE = nil
+p eval("all_keywords(a: p(1), b: p(2), a: p(3))"), eval("all_keywords(*[], a: 1, b: 2, a: 3)")

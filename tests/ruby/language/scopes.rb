@@ -24,3 +24,15 @@ class Child < Parent
 end
 p Child.new.forward(1, 2, 3, 4, extra: 5) {}
 p 3.times.map { |n| /#{n}/o }
+
+# A singleton class sees the constants of its object only when it is written inside it.
+class Keeper
+  KEPT = 1
+  class << self
+    p KEPT
+  end
+end
+class << Keeper
+  p defined?(KEPT)
+end
+p Keeper.instance_eval("defined?(KEPT)")

@@ -18,3 +18,7 @@ end
 start(point)
 point.disable
 events.each { p _1 }
+
+# The parameters are those of the running method, not of the first one of its name.
+wrapped = Class.new { def run(inner) = inner }.prepend(Module.new { def run(outer, extra = 1) = super(outer) }).new
+TracePoint.new(:call) { p it.parameters }.enable { wrapped.run(1) }

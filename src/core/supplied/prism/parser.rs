@@ -64,8 +64,10 @@ pub struct Parse<'a> {
     input: PhantomData<(&'a [u8], &'a Settings)>,
 }
 
+/// # Safety
+/// Only Prism calls it, with a `Vec<Token>` that nothing else is using as `tokens`.
 unsafe extern "C" fn record_token(parser: *mut sys::pm_parser_t, token: *const RawToken, tokens: *mut c_void) {
-    // SAFETY: Prism passes its live parser and token, and the list that `Parse::new` gave it.
+    // SAFETY: Prism passes its live parser, a token within that parser's source, and the list that it was given.
     unsafe {
         let RawToken { kind, start, end } = *token;
         let span = (start.offset_from(sys::pm_parser_start(parser)) as u32, end.offset_from(start) as u32);
@@ -79,9 +81,15 @@ fn span(location: sys::pm_location_t) -> Span {
 }
 
 /// Walks one of the parser's linked lists.
-fn linked<T>(first: *const T, next: unsafe extern "C" fn(*const T) -> *const T) -> impl Iterator<Item = *const T> {
+///
+/// # Safety
+/// `first` is null or heads a list that outlives the iterator, and `next` is that list's step function.
+unsafe fn linked<T>(
+    first: *const T,
+    next: unsafe extern "C" fn(*const T) -> *const T,
+) -> impl Iterator<Item = *const T> {
     let present = |item: *const T| (!item.is_null()).then_some(item);
-    // SAFETY: callers pass a list of a live parser, with its own step function.
+    // SAFETY: the caller's promise.
     std::iter::successors(present(first), move |item| present(unsafe { next(*item) }))
 }
 

@@ -5,22 +5,22 @@ module Prism
 
   class << self
     def parse(source, **options)
-      tree, _, *findings = run(source, options, true, false)
+      tree, _, *findings = run(source, options, tree: true)
       finish(ParseResult.new(tree, *findings), options)
     end
 
     def lex(source, **options)
-      _, tokens, *findings = run(source, options, false, true)
+      _, tokens, *findings = run(source, options, tokens: true)
       finish(LexResult.new(tokens, *findings), options)
     end
 
     def parse_lex(source, **options)
-      tree, tokens, *findings = run(source, options, true, true)
+      tree, tokens, *findings = run(source, options, tree: true, tokens: true)
       finish(ParseLexResult.new([tree, tokens], *findings), options)
     end
 
-    def parse_comments(source, **options) = run(source, options, false, false)[2]
-    def parse_success?(source, **options) = run(source, options, false, false)[5].empty?
+    def parse_comments(source, **options) = run(source, options)[2]
+    def parse_success?(source, **options) = run(source, options)[5].empty?
     def parse_failure?(source, **options) = !parse_success?(source, **options)
 
     def dump(source, **options)
@@ -33,7 +33,7 @@ module Prism
     end
 
     def profile(source, **options)
-      run(source, options, false, false)
+      run(source, options)
       nil
     end
 
@@ -66,11 +66,12 @@ module Prism
 
     def read(path) = File.binread(expect(path, String))
 
-    def run(source, options, wants_tree, wants_tokens)
+    # The tree and the tokens, each if asked for; then the comments, magic comments, data, errors, warnings and source.
+    def run(source, options, tree: false, tokens: false)
       plain = options.to_h { |name, value| [name, plain_option(name, value)] }
       # The parser's Ruby 4.1 has nodes that the standard library has no classes for.
       plain[:version] = "4.0" if plain[:version].nil? || plain[:version].match?(/\A(?:latest\z|4\.1(?:\.|\z))/)
-      Primitive.prism_parse(self, expect(source, String), plain, wants_tree, wants_tokens)
+      Primitive.prism_parse(self, expect(source, String), plain, tree, tokens)
     end
 
     def plain_option(name, value)
