@@ -1,12 +1,14 @@
 //! Array.
 
 use balas_vm::class::builtin::Array;
+use balas_vm::object::array::{ArrayMut, MAX_LEN};
+use balas_vm::value::flags::SHARED;
 
 use crate::prelude::*;
 
 fn with_capacity(capacity: c_long) -> Result<RArray> {
     match usize::try_from(capacity) {
-        Ok(capacity) if capacity > balas_vm::object::array::MAX_LEN => raise!(ArgumentError, "array size too big"),
+        Ok(capacity) if capacity > MAX_LEN => raise!(ArgumentError, "array size too big"),
         Ok(capacity) => RArray::with_capacity(capacity),
         Err(_) => raise!(ArgumentError, "negative array size (or size too big)"),
     }
@@ -14,7 +16,7 @@ fn with_capacity(capacity: c_long) -> Result<RArray> {
 
 /// CRuby does not check the type here, and some extensions get away with passing another object.
 #[inline(always)]
-fn writable(vm: &mut Vm, array: RArray) -> Result<balas_vm::object::array::ArrayMut> {
+fn writable(vm: &mut Vm, array: RArray) -> Result<ArrayMut> {
     let value = array.value();
     value.cast::<RArray>().ok_or_else(|| balas_vm::error::wrong_type(value, "Array"))?.modify(vm)
 }
@@ -116,7 +118,7 @@ pub extern "C" fn rb_ary_store(array: RArray, index: c_long, value: Value) {
         let Ok(at) = usize::try_from(if index < 0 { index + length } else { index }) else {
             raise!(IndexError, "index {index} too small for array; minimum: {}", -length);
         };
-        if at >= balas_vm::object::array::MAX_LEN {
+        if at >= MAX_LEN {
             raise!(IndexError, "index {index} too big");
         }
         writable(vm, array)?.store(at, value)
@@ -138,8 +140,8 @@ pub extern "C" fn rb_ary_cat(array: RArray, values: Items<Value>, count: c_long)
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_concat(array: RArray, other: Value) -> RArray {
     from_c(|vm| {
-        let other = other.to(vm)?;
-        writable(vm, array)?.concat(other)
+        let other: RArray = other.to(vm)?;
+        if other.is_empty() { Ok(()) } else { writable(vm, array)?.concat(other) }
     });
     array
 }
@@ -168,7 +170,7 @@ pub extern "C" fn rb_ary_clear(array: RArray) -> RArray {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_resize(array: RArray, length: c_long) -> RArray {
     from_c(|vm| match length.max(0) as usize {
-        length if length > balas_vm::object::array::MAX_LEN => raise!(IndexError, "index {length} too big"),
+        length if length > MAX_LEN => raise!(IndexError, "index {length} too big"),
         length => writable(vm, array)?.resize(length, Value::NIL),
     });
     array
@@ -181,7 +183,7 @@ pub extern "C" fn rb_ary_freeze(array: RArray) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_each(array: RArray) -> Value {
-    crate::block::enumerator_unless_block(array.value()).unwrap_or_else(|| {
+    crate::enumerator::enumerator_unless_block(array.value()).unwrap_or_else(|| {
         from_c(|vm| array.iter().try_for_each(|item| crate::block::yielded_to(vm)?.call(vm, &[item]).map(drop)));
         array.value()
     })
@@ -301,4 +303,16 @@ pub extern "C" fn rb_get_values_at(
         rb_ary_resize(values, end);
     }
     values
+}
+
+/// Leaves the elements' storage to the collector.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_ary_free(array: RArray) {
+    from_c(|_| array.builder().replace(RArray::new()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_ary_shared_with_p(array: RArray, other: RArray) -> Value {
+    let is_same_storage = array.as_ptr() == other.as_ptr() && array.len() == other.len();
+    (is_same_storage && array.has_flag(SHARED) && other.has_flag(SHARED)).into()
 }

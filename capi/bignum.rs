@@ -14,6 +14,8 @@ const LSBYTE_FIRST: c_int = 0x20;
 const NATIVE_BYTE_ORDER: c_int = 0x40;
 const TWOS_COMPLEMENT: c_int = 0x80;
 const NEGATIVE: c_int = 0x200;
+/// Those, and two that only choose how CRuby does the work.
+const KNOWN_FLAGS: c_int = 0x7f3;
 
 /// The size of a digit, as the functions that count them have it.
 const DIGIT_BITS: usize = 32;
@@ -32,6 +34,9 @@ struct Layout {
 
 impl Layout {
     fn new(words: usize, word_size: usize, nails: usize, flags: c_int) -> Result<Layout> {
+        if flags & !KNOWN_FLAGS != 0 {
+            raise!(ArgumentError, "unsupported flags specified");
+        }
         if words > 1 && flags & (MSWORD_FIRST | LSWORD_FIRST) == 0 {
             raise!(ArgumentError, "word order not specified");
         }

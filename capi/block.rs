@@ -1,4 +1,4 @@
-//! Blocks, Procs and enumerators: yielding to Ruby's, and making ones out of C functions.
+//! Blocks and Procs: yielding to Ruby's, and making ones out of C functions.
 
 use std::cell::Cell;
 
@@ -13,7 +13,7 @@ use crate::call::arguments;
 use crate::prelude::*;
 
 pub type BlockFunction = extern "C" fn(Value, Opaque, c_int, *const Value, Value) -> Value;
-pub type SizeFunction = Option<extern "C" fn(Value, Value, Value) -> Value>;
+pub type OptionalBlockFunction = Option<BlockFunction>;
 
 /// The block of the running C method.
 #[inline]
@@ -29,12 +29,6 @@ pub(crate) fn yielded_to(vm: &Vm) -> Result<RProc> {
 /// [`forward`], passing the C method's block along.
 pub(crate) fn forward_with_block(class: &Builtin, name: Id, receiver: Value, values: &[Value]) -> Value {
     from_c(|vm| call_builtin_with(vm, class, name, receiver, &Args::new(values).with_block(current(vm))))
-}
-
-/// What `RETURN_ENUMERATOR` returns from the running C method, if that has no block.
-pub(crate) fn enumerator_unless_block(receiver: Value) -> Option<Value> {
-    let name = || crate::call::rb_frame_this_func().value();
-    (rb_block_given_p() == 0).then(|| rb_enumeratorize(receiver, name(), 0, Items::NONE))
 }
 
 /// The scope of every C block, by which its frames are told from those of C methods.
@@ -129,8 +123,6 @@ pub extern "C" fn rb_block_call_kw(
         with_c_block(vm, function, data, |vm, block| vm.call_with(receiver, name.get(), &args.with_block(block)))
     })
 }
-
-pub type OptionalBlockFunction = Option<BlockFunction>;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_each(receiver: Value) -> Value {
@@ -343,46 +335,6 @@ impl<F: Fn(&mut Vm, &Args) -> Result<Value> + 'static> NativeBlock for Thunk<F> 
 /// A block that may outlive the export that makes it. `held` is the one value that `body` may have captured.
 pub(crate) fn thunk(held: impl Into<Opaque>, body: impl Fn(&mut Vm, &Args) -> Result<Value> + 'static) -> Block {
     RProc::from_native(Thunk { body, held: held.into() }).into()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_enumeratorize(receiver: Value, name: Value, argc: c_int, argv: Items<Value>) -> Value {
-    rb_enumeratorize_with_size(receiver, name, argc, argv, None)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_enumeratorize_with_size(
-    receiver: Value,
-    name: Value,
-    argc: c_int,
-    argv: Items<Value>,
-    size: SizeFunction,
-) -> Value {
-    rb_enumeratorize_with_size_kw(receiver, name, argc, argv, size, crate::call::rb_keyword_given_p())
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_enumeratorize_with_size_kw(
-    receiver: Value,
-    name: Value,
-    argc: c_int,
-    argv: Items<Value>,
-    size: SizeFunction,
-    has_keywords: c_int,
-) -> Value {
-    // The receiver, then the enumerator once there is one.
-    let state = RArray::from_slice(&[receiver]);
-    let sizer = size.map_or(Block::NONE, |size| {
-        thunk(state.value(), move |vm, args| {
-            let given = if args.values().is_empty() { Value::FALSE } else { RArray::from_slice(args.values()).value() };
-            size.run(vm, (state.at(0), given, state.at(1)))
-        })
-    });
-    from_c(|vm| {
-        let args = Args::new(argv.first(argc)).with_keywords(has_keywords != 0);
-        let enumerator = balas_core::enumerator::new(receiver, name.to(vm)?, &args, sizer.value());
-        state.builder().push(enumerator).map(|()| enumerator)
-    })
 }
 
 /// The block of `rb_iterate`, for the next method that C calls. The frame of `rb_iterate` keeps it alive.

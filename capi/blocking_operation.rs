@@ -70,14 +70,10 @@ extern "C" fn call(operation: Value) -> Value {
 /// It has no name.
 fn class() -> RClass {
     static CLASS: Root<Option<RClass>> = Root::new(None);
-    unsafe extern "C" {
-        fn rb_define_method(class: u64, name: *const c_char, function: *const (), arity: c_int);
-    }
     CLASS.get_or_init(|| {
         let class = RClass::new_class(Some(classes::Object.get()));
         class.set_allocator(Allocator::None);
-        // SAFETY: that is the export's signature, and the function takes only a receiver.
-        unsafe { rb_define_method(class.value().bits(), c"call".as_ptr(), call as _, 0) };
+        crate::method::define_without_parameters(class, id!("call"), call);
         class
     })
 }
@@ -118,7 +114,7 @@ pub extern "C" fn rb_fiber_scheduler_blocking_operation_extract(operation: Value
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_fiber_scheduler_blocking_operation_execute(operation: Option<&Operation>) -> c_int {
     let claimed = operation.filter(|operation| operation.advance(QUEUED, RUNNING));
-    c_int::from(claimed.is_some_and(|operation| operation.finish((operation.call.0)(operation.call.1)))) - 1
+    zero_or_minus_one(claimed.is_some_and(|operation| operation.finish((operation.call.0)(operation.call.1))))
 }
 
 /// Needs no lock. Returns 1 if the operation was running, and its unblock function has been called.

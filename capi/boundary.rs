@@ -1,13 +1,14 @@
 //! Crossing between C and Rust, in both directions.
 //!
-//! Invariant: an error leaves an export only through [`from_c`] or [`fail`], after the closure given to them has
-//! returned, and an export holds nothing to drop outside that closure. C is called only through [`Callback`], which
-//! records a landing point. So a raise skips no Rust destructor.
+//! Invariant: a raise skips no Rust destructor. An error leaves an export only through [`from_c`] or [`fail`], after
+//! the closure given to them has returned. Nothing to drop is held across those, across another export, or across a
+//! direct call of C; [`Callback`] calls C with a landing point, and gives back what it raises as an `Err`.
 //!
 //! Exports are private to this crate and only C calls them, having the lock unless the C API says otherwise. Their
 //! parameter types state the rest of the contract: an `RString` is a live String, and see [`crate::pointers`].
 
 use std::convert::Infallible;
+use std::ffi::c_int;
 use std::ptr;
 
 use balas_vm::class::builtin::Builtin;
@@ -116,6 +117,11 @@ pub(crate) fn c_frame<'a>(vm: &Vm) -> Option<&'a Native<'a>> {
         FrameRef::Native(frame) => Some(frame),
         _ => None,
     }
+}
+
+/// C's usual result: 0 for success, and -1 for failure.
+pub(crate) fn zero_or_minus_one(has_succeeded: bool) -> c_int {
+    if has_succeeded { 0 } else { -1 }
 }
 
 /// C's `ID`.

@@ -268,3 +268,11 @@ pub extern "C" fn rb_exec_recursive_paired_outer(
 pub extern "C" fn ruby_stack_check() -> c_int {
     (balas_machine::stack_pointer() < CURRENT.stack_limit.get() + (16 << 10)).into()
 }
+
+/// The words of this fiber's stack that are in use, and the lowest of them.
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_stack_length(lowest: Out<*mut Value>) -> usize {
+    let top = balas_machine::stack_pointer();
+    lowest.set(top as *mut Value);
+    CURRENT.stack_end.get().saturating_sub(top) / size_of::<Value>()
+}

@@ -10,17 +10,6 @@ use balas_core::{boot, cli};
 use crate::control::resume;
 use crate::prelude::*;
 
-#[unsafe(no_mangle)]
-pub static ruby_api_version: [c_int; 3] = [4, 0, 0];
-#[unsafe(no_mangle)]
-pub static ruby_patchlevel: c_int = 0;
-#[unsafe(no_mangle)]
-pub static ruby_version: [u8; 6] = *b"4.0.6\0";
-#[unsafe(no_mangle)]
-pub static ruby_engine: [u8; 5] = *b"ruby\0";
-#[unsafe(no_mangle)]
-pub static ruby_platform: [u8; 13] = *b"x86_64-linux\0";
-
 pub type ExitFunction = extern "C" fn(*mut VmHandle);
 
 /// `ruby_vm_t`, which C never reads.
@@ -97,49 +86,49 @@ pub extern "C" fn ruby_init() {
     }
 }
 
-/// What `ruby_options` returns: a program to run, or as a Fixnum the status to exit with.
+/// What `ruby_options` returns: the code of a program to run, or as a Fixnum the status to exit with.
+#[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Node(usize);
+pub struct Node(Value);
 
 impl Node {
-    pub(crate) fn of(program: cli::Program) -> Self {
-        PROGRAM.set(Some(program));
-        Self(ptr::from_ref(&PROGRAM) as usize)
+    /// C may keep it where the collector cannot see, so the program stays for good.
+    pub(crate) fn of(cli::Program(code): cli::Program) -> Self {
+        crate::gc::rb_gc_register_mark_object(code.value());
+        Self(code.value())
+    }
+
+    fn program(self) -> Result<cli::Program, c_int> {
+        self.0.cast().map(cli::Program).ok_or_else(|| self.0.as_fixnum().unwrap_or(1) as c_int)
     }
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_options(argc: c_int, argv: Arguments) -> Node {
-    argv.first(argc).iter().take(1).for_each(|name| crate::runtime::name_executable(*name));
+    argv.first(argc).iter().take(1).for_each(|name| name_executable(*name));
     match from_c(|vm| Ok(cli::prepare(vm, words(argc, argv)))) {
         Ok(program) => Node::of(program),
-        Err(status) => Node(Value::from(status).bits() as usize),
+        Err(status) => Node(status.into()),
     }
 }
 
-static PROGRAM: Locked<Cell<Option<cli::Program>>> = Locked::new(Cell::new(None));
-
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_executable_node(node: Node, status: Out<c_int>) -> c_int {
-    if node.0 & 1 == 0 {
-        return 1;
-    }
-    status.set((node.0 as isize >> 1) as c_int);
-    0
+    node.program().map_err(|failure| status.set(failure)).is_ok().into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_run_node(node: Node) -> c_int {
     balas_vm::execution::CURRENT.own_specials.set(None);
-    let status = match PROGRAM.take().filter(|_| node.0 & 1 == 0) {
-        Some(program) => run_exit_functions(from_c(|vm| Ok(cli::run(vm, program)))),
-        None => run_exit_functions((node.0 as isize >> 1) as c_int),
+    let status = match node.program() {
+        Ok(program) => run_exit_functions(from_c(|vm| Ok(cli::run(vm, program)))),
+        Err(status) => run_exit_functions(status),
     };
     balas_core::signal::hosted::let_go_of_interrupt();
     status
 }
 
-pub(crate) fn run_exit_functions(status: c_int) -> c_int {
+fn run_exit_functions(status: c_int) -> c_int {
     EXIT_FUNCTIONS.take().into_iter().rev().for_each(|function| function(ptr::null_mut()));
     status
 }
@@ -215,30 +204,33 @@ fn words(argc: c_int, argv: Arguments) -> Vec<Vec<u8>> {
     argv.first(argc).iter().map(|word| word.bytes().to_vec()).collect()
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn ruby_show_version() {
-    from_c(|vm| {
-        classes::Object
-            .get()
-            .constant(vm, id!("RUBY_DESCRIPTION"))
-            .and_then(|text| call_kernel(vm, id!("puts"), &[text]))
-    });
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn ruby_show_copyright() {
-    from_c(|vm| {
-        classes::Object.get().constant(vm, id!("RUBY_COPYRIGHT")).and_then(|text| call_kernel(vm, id!("puts"), &[text]))
-    });
-}
-
 /// Runs the script without ending the program, and returns a state for `ruby_cleanup`.
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_exec_node(node: Node) -> c_int {
-    let Some(cli::Program(code)) = PROGRAM.take().filter(|_| node.0 & 1 == 0) else { return 0 };
+    let Ok(cli::Program(code)) = node.program() else { return 0 };
     from_c(|vm| {
         let outcome = balas_core::language::run_main(vm, code);
         cli::hosted::adopt_top_level();
         Ok(outcome.err().map_or(0, |error| crate::control::suspend(vm, error)))
     })
+}
+
+#[unsafe(export_name = "rb_argv0")]
+static EXECUTABLE: Locked<Cell<Value>> = Locked::new(Cell::new(Value::FALSE));
+
+fn name_executable(name: Text) {
+    EXECUTABLE.set(balas_core::file::system_string(name.bytes()).freeze());
+    crate::gc::rb_gc_register_mark_object(EXECUTABLE.get());
+}
+
+/// `ruby_init` defines the variables of the command line with all the others.
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_prog_init() {
+    ruby_init()
+}
+
+/// Runs what `ruby_vm_at_exit` has left to run. The heap stays until the process ends.
+#[unsafe(no_mangle)]
+pub extern "C" fn ruby_vm_destruct(vm: *mut VmHandle) -> c_int {
+    if vm.is_null() { 0 } else { run_exit_functions(0) }
 }

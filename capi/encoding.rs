@@ -12,6 +12,7 @@ use crate::prelude::*;
 type Bytes = Chars<u8>;
 
 const DUMMY: c_int = 1 << 24;
+const SURROGATES: std::ops::Range<c_uint> = 0xd800..0xe000;
 const INVALID_CODE_POINT: c_int = -400;
 const TOO_BIG_CODE_POINT: c_int = -401;
 
@@ -145,15 +146,29 @@ pub(crate) extern "C" fn decode(at: Bytes, end: Bytes, encoding: CEncoding) -> c
 }
 
 pub(crate) extern "C" fn encoded_len(code: c_uint, encoding: CEncoding) -> c_int {
-    encode(code, Out::NONE, encoding)
+    if encoding.get().is_single_byte() { 1 } else { encode(code, Out::NONE, encoding) }
 }
 
+/// Like Onigmo's, it writes some codes that are no characters: any byte, and a surrogate.
 pub(crate) extern "C" fn encode(code: c_uint, out: Out<u8>, encoding: CEncoding) -> c_int {
-    let mut bytes = [0; 8];
-    match encoding.get().encode(code, &mut bytes) {
+    let (encoding, mut bytes) = (encoding.get(), [0; 8]);
+    match encoding.encode(code, &mut bytes) {
         Some(length) => out.fill(bytes[..length].iter().copied()) as c_int,
-        None if code > 0x10ffff => TOO_BIG_CODE_POINT,
+        None if encoding.is_single_byte() => {
+            let byte = from_c(|_| u8::try_from(code).map_err(|_| err!(RangeError, "{code} out of char range")));
+            out.fill([byte]) as c_int
+        }
+        None if encoding.is_unicode() && SURROGATES.contains(&code) => encode_surrogate(code, out, encoding),
+        None if code > char::MAX.into() => TOO_BIG_CODE_POINT,
         None => INVALID_CODE_POINT,
+    }
+}
+
+fn encode_surrogate(code: c_uint, out: Out<u8>, encoding: Encoding) -> c_int {
+    match encoding.min_len() {
+        1 => rb_uv_to_utf8(out.cast(), code.into()),
+        unit if encoding.name().ends_with("LE") => out.fill(code.to_le_bytes().into_iter().take(unit)) as c_int,
+        unit => out.fill(code.to_be_bytes().into_iter().skip(size_of::<c_uint>() - unit)) as c_int,
     }
 }
 

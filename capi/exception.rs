@@ -1,10 +1,9 @@
-//! Making and raising exceptions, and warnings.
+//! Making and raising exceptions.
 
+use std::cell::Cell;
 use std::io::Write;
 
 use balas_core::exception::raise::{self, make_exception};
-use balas_core::exception::warning;
-use balas_vm::call::VERBOSE;
 use balas_vm::class::builtin::{Exception, SystemCallError};
 use balas_vm::error::Jump;
 
@@ -41,13 +40,22 @@ pub extern "C" fn rb_exc_raise(exception: Value) -> ! {
     fail(|vm| start_raising(vm, exception))
 }
 
-fn start_raising(vm: &mut Vm, exception: Value) -> Result<Error> {
-    let exception = match exception {
-        _ if exception.is_a(Exception.get()) => exception,
-        _ if exception.is::<RString>() => raise!(TypeError, "exception class/object expected"),
-        _ => make_exception(vm, Args::new(exception.non_nil().as_slice()))?,
-    };
-    Ok(raise::start(vm, exception, 0))
+/// What raising `source` raises. Unlike `Kernel#raise`, C takes no String for a message.
+fn to_exception(vm: &mut Vm, source: Value) -> Result<Value> {
+    if source.is_a(Exception.get()) && source.dispatch_class().has_builtin(id!("exception")) {
+        return Ok(source);
+    } else if source.is_nil() {
+        return Ok(vm.errinfo().non_nil().unwrap_or_else(|| err!(RuntimeError, "").value()));
+    }
+    match vm.try_call(source, id!("exception"), &[])? {
+        Some(exception) if exception.is_a(Exception.get()) => Ok(exception),
+        Some(_) => raise!(TypeError, "exception object expected"),
+        None => raise!(TypeError, "exception class/object expected"),
+    }
+}
+
+fn start_raising(vm: &mut Vm, source: Value) -> Result<Error> {
+    to_exception(vm, source).map(|exception| raise::start(vm, exception, 0))
 }
 
 #[unsafe(no_mangle)]
@@ -63,17 +71,16 @@ pub extern "C" fn rb_interrupt() -> ! {
 fn formatted(vm: &mut Vm, encoding: Encoding, class: Value, message: Text, rest: &mut VaList) -> Result<Error> {
     let message = format_in(vm, encoding, message, rest)?;
     match class.cast::<RClass>() {
-        Some(class) if has_plain_initialize(class) => Ok(Error::new(class, message)),
-        _ => match new_exception(vm, class, message)? {
-            exception if exception.is_a(Exception.get()) => Ok(Error::raised(exception)),
-            _ => raise!(TypeError, "exception class/object expected"),
-        },
+        Some(class) if is_plain(class) => Ok(Error::new(class, message)),
+        _ => new_exception(vm, class, message).and_then(|exception| start_raising(vm, exception)),
     }
 }
 
-fn has_plain_initialize(class: RClass) -> bool {
+/// Whether making and raising an instance runs no code of the program's.
+fn is_plain(class: RClass) -> bool {
     let initialize = class.lookup(id!("initialize")).map(Context::method);
     initialize.is_some_and(|method| method.is_builtin && method.owner == Exception.get())
+        && class.has_builtin(id!("exception"))
         && !matches!(class.allocator(), Allocator::C(_))
 }
 
@@ -280,149 +287,15 @@ pub extern "C" fn rb_backtrace() {
     }
 }
 
-/// Ends the process over a broken promise of C's.
-pub(crate) fn bug(message: &str) -> ! {
-    let _ = writeln!(std::io::stderr(), "[BUG] {message}");
-    // SAFETY: restoring a signal's default action has no precondition.
-    unsafe { libc::signal(libc::SIGABRT, libc::SIG_DFL) };
-    std::process::abort()
-}
+/// The class of the messages that CRuby formats late. Ours are Strings from the start.
+#[unsafe(export_name = "rb_cNameErrorMesg")]
+static NAME_ERROR_MESSAGE: Locked<Cell<Option<RClass>>> = Locked::new(Cell::new(None));
 
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_bug(format: Text, rest: Ellipsis) -> ! {
-    variadic!(1, report_bug)
-}
-
-extern "C" fn report_bug(message: Text, rest: &mut VaList) -> ! {
-    bug(&String::from_utf8_lossy(&crate::printf::print_without_lock(message, rest)))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_bug_errno(message: Text, number: c_int) -> ! {
-    let name = balas_core::exception::errno::name_of(number).map_or_else(|| number.to_string(), str::to_owned);
-    let reason = std::io::Error::from_raw_os_error(number).to_string();
-    bug(&format!("{}: {} ({name})", message.lossy(), reason.split(" (os error").next().unwrap_or_default()))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_assert_failure(file: Text, line: c_int, function: Text, condition: Text) -> ! {
-    bug(&format!("{}:{line}: Assertion Failed: {}:{}", file.lossy(), function.lossy(), condition.lossy()))
-}
-
-/// `rb_warning_category_t`.
-pub type WarningCategory = c_int;
-
-fn warn(
-    position: Option<(Text, c_int)>,
-    category: WarningCategory,
-    needs_verbose: bool,
-    message: Text,
-    rest: &mut VaList,
-) {
-    from_c(|vm| {
-        let categories =
-            [Value::NIL, sym!("deprecated"), sym!("experimental"), sym!("performance"), sym!("strict_unused_block")];
-        let category = categories.get(category as usize).copied().unwrap_or_default();
-        let is_enabled = category.is_nil() || warning::is_enabled(Value::NIL, category)?;
-        if !is_enabled || VERBOSE.get().is_nil() || (needs_verbose && !VERBOSE.get().is_truthy()) {
-            return Ok(());
-        }
-        let position = position
-            .map_or_else(|| vm.source_position(), |(file, line)| Some((RString::binary(file.optional()?), line)));
-        let message = format(vm, message, rest)?.bytes().to_vec();
-        vm.warn_in(position, &message, category)
-    })
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_warn(format: Text, rest: Ellipsis) {
-    variadic!(1, warn_plainly)
-}
-
-extern "C" fn warn_plainly(message: Text, rest: &mut VaList) {
-    warn(None, 0, false, message, rest)
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_warning(format: Text, rest: Ellipsis) {
-    variadic!(1, warn_if_verbose)
-}
-
-extern "C" fn warn_if_verbose(message: Text, rest: &mut VaList) {
-    warn(None, 0, true, message, rest)
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_category_warn(category: WarningCategory, format: Text, rest: Ellipsis) {
-    variadic!(2, warn_in_category)
-}
-
-extern "C" fn warn_in_category(category: WarningCategory, message: Text, rest: &mut VaList) {
-    warn(None, category, false, message, rest)
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_category_warning(category: WarningCategory, format: Text, rest: Ellipsis) {
-    variadic!(2, warn_in_category_if_verbose)
-}
-
-extern "C" fn warn_in_category_if_verbose(category: WarningCategory, message: Text, rest: &mut VaList) {
-    warn(None, category, true, message, rest)
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_compile_warn(file: Text, line: c_int, format: Text, rest: Ellipsis) {
-    variadic!(3, warn_at)
-}
-
-extern "C" fn warn_at(file: Text, line: c_int, message: Text, rest: &mut VaList) {
-    warn(Some((file, line)), 0, false, message, rest)
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_category_compile_warn(
-    category: WarningCategory,
-    file: Text,
-    line: c_int,
-    format: Text,
-    rest: Ellipsis,
-) {
-    variadic!(4, warn_in_category_at)
-}
-
-extern "C" fn warn_in_category_at(category: WarningCategory, file: Text, line: c_int, text: Text, rest: &mut VaList) {
-    warn(Some((file, line)), category, false, text, rest)
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_compile_warning(file: Text, line: c_int, format: Text, rest: Ellipsis) {
-    variadic!(3, warn_at_if_verbose)
-}
-
-extern "C" fn warn_at_if_verbose(file: Text, line: c_int, message: Text, rest: &mut VaList) {
-    warn(Some((file, line)), 0, true, message, rest)
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_sys_warning(format: Text, rest: Ellipsis) {
-    variadic!(1, warn_of_errno)
-}
-
-extern "C" fn warn_of_errno(message: Text, rest: &mut VaList) {
-    let number = rb_errno();
-    let reason = send(rb_syserr_new_str(number, Value::NIL), id!("message"), &[]);
-    from_c(|vm| {
-        let message = format!("{}: {}", format(vm, message, rest)?, vm.to_s(reason)?);
-        vm.warn_verbose(&message)
-    });
-    crate::util::rb_errno_set(number);
+#[init]
+fn define_message_class(_: &mut Vm) -> Result<()> {
+    let class = RClass::new_class(Some(classes::Object.get()));
+    class.set_name(Some(RString::ascii("NameError::message")), true);
+    crate::gc::rb_gc_register_mark_object(class.value());
+    NAME_ERROR_MESSAGE.set(Some(class));
+    Ok(())
 }

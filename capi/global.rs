@@ -1,7 +1,5 @@
 //! Global variables, and the special ones of the calling scope.
 
-use std::cell::Cell;
-
 use balas_vm::env::Special;
 use balas_vm::global::{self, Global, Setter};
 
@@ -13,7 +11,6 @@ pub type GlobalSetter = Option<extern "C" fn(Value, CId, Out<Value>)>;
 /// A global that C defined: over a variable of its own, through functions, or both.
 #[derive(Trace)]
 struct Hooks {
-    name: Id,
     #[untraced]
     variable: Out<Value>,
     #[untraced]
@@ -26,7 +23,8 @@ struct Hooks {
 
 impl Hooks {
     fn data(&self) -> Out<Value> {
-        self.value.map_or(self.variable, |value| Out::opaque(value.bits() as usize))
+        // SAFETY: it is only handed to C's accessors.
+        self.value.map_or(self.variable, |value| unsafe { Out::from_raw(value.bits() as _) })
     }
 }
 
@@ -34,10 +32,10 @@ fn hooks(global: Global) -> Result<Gc<Hooks>> {
     global.stored.get().cast().ok_or_else(|| err!(RuntimeError, "the global variable has been redefined"))
 }
 
-fn read(vm: &mut Vm, global: Global) -> Result<Value> {
-    let hooks = hooks(global)?;
+fn read(vm: &mut Vm, name: Id) -> Result<Value> {
+    let hooks = hooks(global::find_or_create(name))?;
     match hooks.get {
-        Some(get) => get.run(vm, (hooks.name.into(), hooks.data())),
+        Some(get) => get.run(vm, (name.into(), hooks.data())),
         None => Ok(hooks.variable.get().unwrap_or_default()),
     }
 }
@@ -62,7 +60,7 @@ fn define(name: Text, variable: Out<Value>, get: GlobalGetter, set: GlobalSetter
     }
     let name = global_name(name);
     let global = global::find_or_create(name);
-    global.stored.set(Gc::new(Hooks { name, variable, get, set, value: None }).value());
+    global.stored.set(Gc::new(Hooks { variable, get, set, value: None }).value());
     global.accessors.set(Some((read, is_writable.then_some(write as Setter))));
     global::bind(name, global);
 }
@@ -107,7 +105,11 @@ pub extern "C" fn rb_gvar_readonly_setter(_value: Value, name: CId, _variable: O
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_gv_get(name: Text) -> Value {
-    from_c(|vm| global::get(vm, global_name(name)))
+    let name = global_name(name);
+    match global::find(name) {
+        Some(_) => from_c(|vm| global::get(vm, name)),
+        None => rb_gvar_undef_getter(name.into(), Out::NONE),
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -168,12 +170,9 @@ pub extern "C" fn rb_ruby_verbose_ptr() -> *mut Value {
     balas_vm::call::VERBOSE.as_ptr()
 }
 
-/// The variable is a copy of `$DEBUG`, as of this call.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ruby_debug_ptr() -> *mut Value {
-    static DEBUG: Locked<Cell<Value>> = Locked::new(Cell::new(Value::FALSE));
-    DEBUG.set(from_c(|vm| global::get(vm, id!("$DEBUG"))).is_truthy().into());
-    DEBUG.as_ptr()
+    balas_core::kernel::globals::DEBUG.as_ptr()
 }
 
 #[unsafe(no_mangle)]

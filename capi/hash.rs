@@ -1,7 +1,6 @@
-//! Hash and Set.
+//! Hash.
 
-use balas_core::set::{self, RSet};
-use balas_vm::class::builtin::{Hash, Set};
+use balas_vm::class::builtin::Hash;
 use balas_vm::convert::Integer;
 use balas_vm::object::hash::{BY_IDENTITY, DEFAULT_IS_PROC};
 
@@ -100,7 +99,7 @@ pub extern "C" fn rb_hash_delete(hash: RHash, key: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_hash_delete_if(hash: RHash) -> Value {
-    crate::block::enumerator_unless_block(hash.value())
+    crate::enumerator::enumerator_unless_block(hash.value())
         .unwrap_or_else(|| crate::block::forward_with_block(&Hash, id!("delete_if"), hash.value(), &[]))
 }
 
@@ -134,6 +133,7 @@ pub extern "C" fn rb_hash_update_by(
     merge: Option<extern "C" fn(Value, Value, Value) -> Value>,
 ) -> RHash {
     from_c(|vm| {
+        hash.check_frozen(vm)?;
         other.to::<RHash>(vm)?.each(vm, |vm, key, value| {
             let value = match (merge, hash.get(vm, key)?) {
                 (Some(merge), Some(old)) => merge.run(vm, (key, old, value))?,
@@ -143,50 +143,6 @@ pub extern "C" fn rb_hash_update_by(
         })
     });
     hash
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_set_new() -> Value {
-    set::new(Set.get()).value()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_set_new_capa(_capacity: usize) -> Value {
-    rb_set_new()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_set_lookup(set: Value, element: Value) -> bool {
-    from_c(|vm| set::set_includes(vm, to_set(set), element))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_set_add(set: Value, element: Value) -> bool {
-    from_c(|vm| set::add_if_new(vm, to_set(set), element)).is_some()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_set_delete(set: Value, element: Value) -> bool {
-    from_c(|vm| set::set_delete(vm, to_set(set), element)).is_some()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_set_clear(set: Value) -> Value {
-    value_from_c(|vm| set::set_clear(vm, to_set(set)))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_set_size(set: Value) -> usize {
-    set::set_length(to_set(set))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_set_foreach(set: Value, visit: extern "C" fn(Value, Opaque) -> c_int, data: Opaque) {
-    each_pair(to_set(set).table, |vm, element, _| visit.run(vm, (element, data)))
-}
-
-fn to_set(set: Value) -> RSet {
-    from_c(|vm| set.to(vm))
 }
 
 /// Visits the pairs, and obeys each answer as `st_foreach` does.

@@ -1,5 +1,6 @@
 //! IO. `rb_io_t` is the core's own [`Stream`], not a copy of it.
 
+use balas_core::io::lines::{LineRule, next_line};
 use balas_core::io::stream::C_ENCODING;
 use balas_core::io::sys::{self, OrRaise};
 use balas_core::io::wait::{PRIORITY, READABLE, WRITABLE};
@@ -129,8 +130,7 @@ pub extern "C" fn rb_io_stdio_file(stream: StreamPointer) -> *mut libc::FILE {
             (false, ..) => c"w",
             _ => c"r",
         };
-        // SAFETY: it is a C string.
-        stream.stdio_file.set(rb_fdopen(stream.fd.get(), unsafe { Text::from_address(access.as_ptr() as usize) }));
+        stream.stdio_file.set(rb_fdopen(stream.fd.get(), access.into()));
     }
     stream.stdio_file.get()
 }
@@ -262,9 +262,13 @@ pub extern "C" fn rb_io_flush(io: Value) -> Value {
     if io.is::<RIo>() { forward(&IO, id!("flush"), io, &[]) } else { send(io, id!("flush"), &[]) }
 }
 
+/// Unlike `IO#gets`, it leaves `$_` alone.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_io_gets(io: Value) -> Value {
-    forward(&IO, id!("gets"), io, &[balas_core::io::default_record_separator().value()])
+    value_from_c(|vm| {
+        let rule = LineRule::parse(vm, &[balas_core::io::default_record_separator().value()], Keywords(None))?;
+        io.to(vm).and_then(|io| next_line(vm, io, rule))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -328,4 +332,10 @@ fn write_error(text: &[u8]) {
         print::write_error(vm, RString::binary(text));
         Ok(())
     })
+}
+
+/// Closes the stream without raising. Its memory stays with its IO.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_io_fptr_finalize(stream: StreamPointer) -> c_int {
+    from_c(|vm| Ok(stream.map(|stream| stream.close(vm)).is_some())).into()
 }

@@ -5,18 +5,22 @@
 
 /// cbindgen:ignore
 mod accessors;
+mod arguments;
 mod array;
 mod bignum;
 mod block;
 mod blocking_operation;
 mod boundary;
+mod bug;
 mod call;
+mod constant;
 mod control;
 mod data;
-mod debug;
 mod descriptor;
+mod descriptor_set;
 mod embedding;
 mod encoding;
+mod enumerator;
 mod exception;
 mod file;
 mod format;
@@ -24,13 +28,15 @@ mod gc;
 mod global;
 mod hash;
 mod hash_table;
+mod hashing;
 /// cbindgen:ignore
 mod host;
-mod internals;
+mod inspector;
 mod io;
 mod io_buffer;
 mod io_mode;
 mod load;
+mod marshal;
 mod memory;
 mod memory_view;
 mod method;
@@ -41,6 +47,7 @@ mod object;
 /// cbindgen:ignore
 mod onig;
 mod pointers;
+mod postponed_job;
 mod printf;
 mod process;
 mod profile;
@@ -48,8 +55,8 @@ mod ractor;
 mod random;
 mod range;
 mod regexp;
-mod runtime;
 mod scheduler;
+mod set;
 mod st;
 mod string;
 mod string_encoding;
@@ -57,10 +64,13 @@ mod structure;
 mod symbol;
 mod thread;
 mod time;
+mod trace;
 mod transcode;
 mod unlocked;
 mod util;
 mod variable;
+mod version;
+mod warning;
 mod x86_64;
 
 // `cargo xtask abi` passes in its assertions about the sizes in each export's signature.

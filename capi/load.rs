@@ -141,7 +141,6 @@ pub extern "C" fn rb_load_file_str(name: Value) -> Node {
         let source =
             std::fs::read(balas_core::file::path::os_path(&name)).map_err(|error| load::unreadable(&error, &name))?;
         let code = language::compile(vm, &source, &language::main_options(&name), None)?.code;
-        crate::gc::rb_gc_register_mark_object(code.value());
         Ok(Node::of(balas_core::cli::Program(code)))
     })
 }

@@ -100,7 +100,8 @@ pub extern "C" fn ruby_strdup(text: Text) -> *mut c_char {
 /// A C string that the caller frees.
 pub(crate) fn duplicate(text: &[u8]) -> *mut c_char {
     let copy = ruby_xmalloc(text.len() + 1).cast();
-    crate::printf::copy_terminated(text, copy, text.len() + 1);
+    // SAFETY: it was just allocated with this size.
+    unsafe { Out::<c_char>::from_raw(copy) }.copy_terminated(text, text.len() + 1);
     copy
 }
 

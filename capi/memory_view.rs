@@ -253,7 +253,7 @@ pub extern "C" fn rb_memory_view_parse_item_format(
     let Some(text) = format.optional() else { return 1 };
     match parse_format(text) {
         Ok((parsed, size)) => {
-            if !components.as_ptr().is_null() {
+            if !components.is_null() {
                 let copy = ruby_xcalloc(parsed.len(), size_of::<Component>()).cast::<Component>();
                 // SAFETY: it was just allocated with room for them.
                 unsafe { copy.copy_from_nonoverlapping(parsed.as_ptr(), parsed.len()) };

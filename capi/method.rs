@@ -28,6 +28,10 @@ fn define(owner: RClass, name: Id, function: MethodFunction, arity: c_int, visib
     })
 }
 
+pub(crate) fn define_without_parameters(owner: RClass, name: Id, function: extern "C" fn(Value) -> Value) {
+    define(owner, name, MethodFunction(function as _), 0, Visibility::Public)
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_define_method(owner: RClass, name: Text, function: MethodFunction, arity: c_int) {
     define(owner, name.id(), function, arity, Visibility::Public)
@@ -91,13 +95,12 @@ pub extern "C" fn rb_attr(owner: RClass, name: CId, has_reader: c_int, has_write
     let visibility = scope.map_or(Visibility::Public, |scope| scope.visibility.get());
     let text = name.get().name();
     let variable = Symbol::new(&[b"@", text.bytes()].concat(), text.encoding()).id();
-    let writer = crate::symbol::rb_id_attrset(name).get();
-    for (is_wanted, name, body) in
-        [(has_reader, name.get(), Body::IvarReader(variable)), (has_writer, writer, Body::IvarWriter(variable))]
-    {
-        if is_wanted != 0 {
-            from_c(|vm| owner.add_method(vm, Method::create(owner, name, body, visibility, false)));
-        }
+    let add = |name, body| from_c(|vm| owner.add_method(vm, Method::create(owner, name, body, visibility, false)));
+    if has_reader != 0 {
+        add(name.get(), Body::IvarReader(variable));
+    }
+    if has_writer != 0 {
+        add(crate::symbol::rb_id_attrset(name).get(), Body::IvarWriter(variable));
     }
 }
 
@@ -172,12 +175,22 @@ pub extern "C" fn rb_obj_respond_to(object: Value, name: CId, include_private: c
     from_c(|vm| vm.responds_to(object, name.get(), include_private != 0)).into()
 }
 
+/// Any nonzero flag but `AS_RESPOND_TO` leaves out private methods.
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_method_boundp(owner: RClass, name: CId, exclude_private: c_int) -> c_int {
-    owner
-        .lookup(name.get())
-        .is_some_and(|found| exclude_private == 0 || found.method().visibility != Visibility::Private)
-        .into()
+pub extern "C" fn rb_method_boundp(owner: RClass, name: CId, flags: c_int) -> c_int {
+    /// Protected methods count as private ones, and a method that is not implemented gives 2.
+    const AS_RESPOND_TO: c_int = 2;
+    let Some(method) = owner.lookup(name.get()).map(Context::method) else { return 0 };
+    let is_hidden = match method.visibility {
+        Visibility::Public => false,
+        Visibility::Protected => flags & AS_RESPOND_TO != 0,
+        Visibility::Private => true,
+    };
+    match method.body {
+        _ if is_hidden && flags & !AS_RESPOND_TO != 0 => 0,
+        Body::C(body) if body.function() == rb_f_notimplement as *const () => flags & AS_RESPOND_TO,
+        _ => 1,
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -1,8 +1,8 @@
-//! Classes, modules and their constants.
+//! Classes and modules.
 
 use balas_core::module::class::expect_superclass;
 use balas_vm::class::builtin::{Class, Module, Object};
-use balas_vm::class::constant::{Constant, Reach};
+use balas_vm::class::constant::Reach;
 use balas_vm::error::wrong_type;
 
 use crate::gc::rb_gc_register_mark_object;
@@ -19,7 +19,7 @@ pub(crate) fn to_module(value: Value) -> Result<RClass> {
 }
 
 /// A class or a module to change.
-fn to_owner(value: Value) -> Result<RClass> {
+pub(crate) fn to_owner(value: Value) -> Result<RClass> {
     value.cast().ok_or_else(|| wrong_type(value, "Class"))
 }
 
@@ -53,7 +53,7 @@ fn define_class(vm: &mut Vm, outer: RClass, name: Id, superclass: Value) -> Resu
     if let Some(found) = existing(vm, outer, name)? {
         let Ok(class) = to_class(found) else { raise!(TypeError, "{} is not a class ({})", path(), found.class()) };
         return match class.superclass() {
-            actual if Value::from(actual) == superclass => Ok(class),
+            actual if actual.map_or(Value::FALSE, RClass::value) == superclass => Ok(class),
             Some(actual) if outer != Object.get() => raise!(
                 TypeError,
                 "superclass mismatch for class {} ({actual} is given but was {})",
@@ -73,8 +73,8 @@ fn define_class(vm: &mut Vm, outer: RClass, name: Id, superclass: Value) -> Resu
 
 fn define_module(vm: &mut Vm, outer: RClass, name: Id) -> Result<RClass> {
     if let Some(found) = existing(vm, outer, name)? {
-        let module = found.cast().filter(|module: &RClass| !module.is_class());
-        return module.ok_or_else(|| err!(TypeError, "{} is not a module ({})", path_of(outer, name), found.class()));
+        return to_mixin(found)
+            .map_err(|_| err!(TypeError, "{} is not a module ({})", path_of(outer, name), found.class()));
     }
     let module = rb_module_new();
     outer.set_constant(vm, name, module.value()).map(|()| module)
@@ -259,131 +259,29 @@ pub extern "C" fn rb_path_to_class(path: RString) -> RClass {
         if !path.encoding().is_ascii_compatible() {
             raise!(ArgumentError, "invalid class path encoding (non ASCII)");
         }
-        let (text, mut module, mut end) = (path.to_string(), Object.get(), 0);
-        if text.is_empty() || text.starts_with('#') {
-            raise!(ArgumentError, "can't retrieve anonymous class {text}");
+        let (bytes, mut module, mut start) = (path.bytes(), Object.get(), 0);
+        if bytes.is_empty() || bytes.starts_with(b"#") {
+            raise!(ArgumentError, "can't retrieve anonymous class {path}");
         }
-        for name in text.split("::") {
-            end = text.len().min(end + name.len() + 2);
-            let Some(value) = existing(vm, module, balas_vm::symbol::intern(name))? else {
-                raise!(ArgumentError, "undefined class/module {}", &text[..end]);
+        while start < bytes.len() {
+            let end = memchr::memmem::find(&bytes[start..], b"::").map_or(bytes.len(), |length| start + length);
+            let name = Symbol::find(&bytes[start..end], path.encoding()).and_then(Symbol::existing_id);
+            start = bytes.len().min(end + "::".len());
+            let Some(value) = name.map_or(Ok(None), |name| existing(vm, module, name))? else {
+                raise!(ArgumentError, "undefined class/module {}", String::from_utf8_lossy(&bytes[..start]));
             };
-            module = value.cast().ok_or_else(|| err!(TypeError, "{text} does not refer to class/module"))?;
+            module = value.cast().ok_or_else(|| err!(TypeError, "{path} does not refer to class/module"))?;
         }
         Ok(module)
     })
 }
 
-fn get_constant(module: RClass, name: CId, reach: Reach) -> Value {
-    from_c(|vm| {
-        let found = module.find_constant(vm, name.get(), reach, true)?;
-        Ok(module.use_constant(vm, name.get(), found)?.0)
-    })
-}
-
-fn has_constant(module: RClass, name: CId, reach: Reach) -> c_int {
-    Value::from(from_c(|vm| module.find_constant(vm, name.get(), reach, false)).is_some()).bits() as c_int
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_const_get(module: RClass, name: CId) -> Value {
-    get_constant(module, name, Reach::Everywhere)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_const_get_from(module: RClass, name: CId) -> Value {
-    get_constant(module, name, Reach::Qualified)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_const_get_at(module: RClass, name: CId) -> Value {
-    get_constant(module, name, Reach::Own)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_const_defined(module: RClass, name: CId) -> c_int {
-    has_constant(module, name, Reach::Everywhere)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_const_defined_from(module: RClass, name: CId) -> c_int {
-    has_constant(module, name, Reach::Qualified)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_const_defined_at(module: RClass, name: CId) -> c_int {
-    has_constant(module, name, Reach::Own)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_const_set(module: Value, name: CId, value: Value) {
-    from_c(|vm| match module.cast::<RClass>() {
-        Some(module) => module.set_constant(vm, name.get(), value),
-        None => raise!(TypeError, "no class/module to define constant {}", name.get().symbol()),
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_define_const(module: RClass, name: Text, value: Value) {
-    if crate::symbol::rb_is_const_id(name.id().into()) == 0 {
-        from_c(|vm| vm.warn(&format!("rb_define_const: invalid name '{}' for constant", name.lossy())));
-    }
-    if !value.is_immediate() {
-        rb_gc_register_mark_object(value);
-    }
-    rb_const_set(module.value(), name.id().into(), value);
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_define_global_const(name: Text, value: Value) {
-    rb_define_const(Object.get(), name, value)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_deprecate_constant(module: Value, name: Text) {
-    from_c(|vm| {
-        let module = to_owner(module)?;
-        module.check_modifiable(vm)?;
-        let Some(constant) = module.own_constant(name.id()) else {
-            raise!(NameError, "constant {module}::{} not defined", name.lossy())
-        };
-        module.store_constant(name.id(), Constant { is_deprecated: true, ..constant });
-        Ok(())
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_const_remove(module: RClass, name: CId) -> Value {
-    from_c(|vm| balas_core::module::constants::remove(vm, module, name.get().symbol()))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_mod_remove_const(module: RClass, name: Value) -> Value {
-    forward(&Module, id!("remove_const"), module, &[name])
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_mod_constants(argc: c_int, argv: Items<Value>, module: RClass) -> Value {
-    forward(&Module, id!("constants"), module, argv.first(argc))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_autoload_p(module: RClass, name: CId) -> Value {
-    forward(&Module, id!("autoload?"), module, &[name.value()])
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_autoload_load(module: RClass, name: CId) -> Value {
-    let is_pending = rb_autoload_p(module, name).is_truthy();
-    (is_pending && from_c(|vm| module.find_constant(vm, name.get(), Reach::Own, true)).is_some()).into()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_clear_constant_cache_for_id(name: CId) {
-    balas_vm::class::constant::changed(name.get())
-}
-
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_mod_init_copy(copy: RClass, original: Value) -> RClass {
     from_c(|vm| original.to(vm).and_then(|original| balas_core::module::copy::initialize_copy(vm, copy, original)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_refinement_new() -> RClass {
+    RClass::new_module(classes::Refinement.get())
 }

@@ -273,17 +273,26 @@ pub extern "C" fn rb_obj_instance_exec(argc: c_int, argv: Items<Value>, object: 
     crate::block::forward_with_block(&BasicObject, id!("instance_exec"), object, argv.first(argc))
 }
 
+/// The type cannot change. Of the other flags, these are C's to set: frozen, and the user bits of its own data.
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_marshal_load(source: Value) -> Value {
-    forward_to_class(&classes::Marshal, id!("load"), &[source])
+pub extern "C" fn rb_obj_setup(object: Value, class: Value, wanted: Opaque) -> Value {
+    const USER_BITS: u64 = 0xffff_f000;
+    let settable = flags::FROZEN | if object.has_type(Type::Data) { USER_BITS } else { 0 };
+    object.set_flag(settable & !flags::FROZEN, false);
+    object.set_flag(settable & wanted.0 as u64, true);
+    object.set_class(class.cast());
+    object
+}
+
+/// The class for a clone of `object`: its own, or a copy if that is a singleton class.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_singleton_class_clone(object: Value) -> RClass {
+    object.existing_singleton_class().map_or(object.dispatch_class(), balas_core::module::copy::detached_copy)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_marshal_dump(object: Value, io: Value) -> Value {
-    // The depth limit comes along so that `io` cannot be taken for one.
-    forward_to_class(
-        &classes::Marshal,
-        id!("dump"),
-        &[object, io, Value::fixnum(-1)][..if io.is_nil() { 1 } else { 3 }],
-    )
+pub extern "C" fn rb_singleton_class_attached(class: RClass, object: Value) {
+    if class.is_singleton() {
+        class.set_attached(object)
+    }
 }

@@ -82,6 +82,12 @@ impl Text {
     }
 }
 
+impl From<&'static CStr> for Text {
+    fn from(text: &'static CStr) -> Self {
+        Text(text.as_ptr())
+    }
+}
+
 /// `const char *`, or `const void *`, whose extent is another argument. It may be null.
 #[repr(transparent)]
 pub struct Chars<T>(*const T);
@@ -212,13 +218,18 @@ impl<T> Out<T> {
 
     pub(crate) const NONE: Self = Out(ptr::null_mut());
 
-    /// A word that the C API passes as a pointer, only to hand to C.
-    pub(crate) fn opaque(word: usize) -> Self {
-        Out(word as _)
+    /// # Safety
+    /// As if C had passed it, unless it is only handed to C.
+    pub(crate) unsafe fn from_raw(place: *mut T) -> Self {
+        Out(place)
     }
 
     pub(crate) fn as_ptr(self) -> *mut T {
         self.0
+    }
+
+    pub(crate) fn is_null(self) -> bool {
+        self.0.is_null()
     }
 
     #[inline]
@@ -246,6 +257,17 @@ impl<T> Out<T> {
     /// Stores `items` in an array that C said is that long, and counts them.
     pub(crate) fn fill(self, items: impl IntoIterator<Item = T>) -> usize {
         items.into_iter().enumerate().map(|(index, item)| self.item(index).set(item)).count()
+    }
+}
+
+impl Out<c_char> {
+    /// Copies as much of `text` as fits in a buffer that C said has `size` bytes, and ends it with a NUL.
+    pub(crate) fn copy_terminated(self, text: &[u8], size: usize) {
+        let Some(room) = size.checked_sub(1).filter(|_| !self.is_null()) else { return };
+        let length = text.len().min(room);
+        // SAFETY: `length` is less than the size that C vouches for, and the two may overlap.
+        unsafe { ptr::copy(text.as_ptr(), self.0.cast(), length) };
+        self.item(length).set(0);
     }
 }
 

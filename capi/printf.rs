@@ -1,11 +1,12 @@
 //! C's `printf` formats, with Ruby's `PRIsVALUE` conversion. It needs no lock: it hands each VALUE back.
 
 use std::ffi::{c_char, c_int};
-use std::{iter, ptr};
+use std::iter;
 
+use balas_core::format::number::write_magnitude;
 use balas_vm::Value;
 
-use crate::pointers::Text;
+use crate::pointers::{Out, Text};
 use crate::x86_64::{Ellipsis, VaList, variadic};
 
 /// What follows the flags, width and precision in `PRIsVALUE`.
@@ -73,15 +74,14 @@ impl Spec {
             self.zeros = false;
             return self.pad(sign, 0, if number.is_nan() { b"NaN" } else { b"Inf" }, out);
         }
-        let format = [b'%', if self.alternate { b'#' } else { b'-' }, b'.', b'*', conversion, 0];
-        let mut digits = vec![0u8; 330 + self.precision.unwrap_or(0)];
-        let precision = self.precision.map_or(-1, |precision| precision as c_int);
-        // SAFETY: the format takes an int and a double, and `snprintf` stays within the length that it is given.
-        let length = unsafe {
-            libc::snprintf(digits.as_mut_ptr().cast(), digits.len(), format.as_ptr().cast(), precision, number.abs())
+        let mut digits = String::new();
+        write_magnitude(&mut digits, number, conversion, self.precision, self.alternate);
+        let radix: &[u8] = match conversion {
+            b'a' => b"0x",
+            b'A' => b"0X",
+            _ => b"",
         };
-        let (radix, digits) = digits[..length.max(0) as usize].split_at(if conversion | 0x20 == b'a' { 2 } else { 0 });
-        self.pad(&[sign, radix].concat(), 0, digits, out);
+        self.pad(&[sign, radix].concat(), 0, digits.as_bytes(), out);
     }
 }
 
@@ -189,25 +189,14 @@ pub(crate) fn print_without_lock(format: Text, arguments: &mut VaList) -> Vec<u8
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ruby_vsnprintf(buffer: *mut c_char, size: usize, format: Text, arguments: &mut VaList) -> c_int {
+pub extern "C" fn ruby_vsnprintf(buffer: Out<c_char>, size: usize, format: Text, arguments: &mut VaList) -> c_int {
     let out = print_without_lock(format, arguments);
-    copy_terminated(&out, buffer, size);
+    buffer.copy_terminated(&out, size);
     out.len() as c_int
 }
 
 #[unsafe(naked)]
 #[unsafe(no_mangle)]
-pub extern "C" fn ruby_snprintf(buffer: *mut c_char, size: usize, format: Text, rest: Ellipsis) -> c_int {
+pub extern "C" fn ruby_snprintf(buffer: Out<c_char>, size: usize, format: Text, rest: Ellipsis) -> c_int {
     variadic!(3, ruby_vsnprintf)
-}
-
-/// Copies as much of `text` as fits in a C buffer of `size` bytes, and ends it with a NUL.
-pub(crate) fn copy_terminated(text: &[u8], buffer: *mut c_char, size: usize) {
-    let Some(room) = size.checked_sub(1) else { return };
-    let length = text.len().min(room);
-    // SAFETY: C passed `buffer` as having `size` bytes.
-    unsafe {
-        ptr::copy(text.as_ptr(), buffer.cast(), length);
-        buffer.add(length).write(0);
-    }
 }

@@ -72,8 +72,8 @@ pub extern "C" fn rb_spawn_err(argc: c_int, argv: Items<Value>, step: Out<c_char
     let started =
         from_c(|vm| Command::parse(vm, argv.first(argc), true).and_then(|command| launch::start(vm, &command)));
     or_minus_one(started.map_err(|(error, is_directory)| {
-        if is_directory && size > 0 {
-            step.fill(b"chdir".iter().take(size - 1).chain(&[0]).map(|&byte| byte as c_char));
+        if is_directory {
+            step.copy_terminated(b"chdir", size);
         }
         error
     }))

@@ -31,13 +31,8 @@ pub extern "C" fn rb_profile_thread_frames(
     // SAFETY: what `stack_to_sample` returns cannot go on before this thread does.
     let wanted = unsafe { sampling::frames(stack) }.skip(start.max(0) as usize).take(limit.max(0) as usize);
     let store = |(index, (subject, line)): (usize, (Subject, i32))| {
-        // SAFETY: C has room for `limit` of each, and `lines` may be null.
-        unsafe {
-            frames.as_ptr().add(index).write(subject.value());
-            if !lines.as_ptr().is_null() {
-                lines.as_ptr().add(index).write(line);
-            }
-        }
+        frames.item(index).set(subject.value());
+        lines.item(index).set(line);
     };
     wanted.enumerate().map(store).count() as c_int
 }

@@ -154,3 +154,22 @@ pub extern "C" fn rb_reg_match_last(found: Value) -> Value {
 pub extern "C" fn rb_reg_backref_number(found: Value, key: Value) -> c_int {
     from_c(|vm| Ok(found.to::<RMatch>(vm)?.captures()?.index_of(vm, key)? as c_int))
 }
+
+/// Reads a letter that may follow a regexp literal: its option, and the index of its encoding or -1.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_char_to_option_kcode(letter: c_int, option: Out<c_int>, encoding: Out<c_int>) -> c_int {
+    use balas_core::regexp::options::{EXTENDED, FIXED_ENCODING, IGNORE_CASE, MULTILINE, NO_ENCODING};
+    let (bit, name) = match u8::try_from(letter).unwrap_or(0) {
+        b'n' => (NO_ENCODING, "BINARY"),
+        b'e' => (FIXED_ENCODING, "EUC-JP"),
+        b's' => (FIXED_ENCODING, "Windows-31J"),
+        b'u' => (FIXED_ENCODING, "UTF-8"),
+        b'i' => (IGNORE_CASE, ""),
+        b'x' => (EXTENDED, ""),
+        b'm' => (MULTILINE, ""),
+        _ => (0, ""),
+    };
+    option.set(bit as c_int);
+    encoding.set(crate::encoding::index_of(Encoding::find(name.as_bytes())));
+    if bit == FIXED_ENCODING { 1 } else { bit as c_int }
+}

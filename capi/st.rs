@@ -1,20 +1,19 @@
 //! `st_table`: an insertion-ordered hash table of machine words, with the caller's own hash and comparison.
 //!
-//! Unless it is [a Hash's](crate::hash_table), it needs no lock and no VM.
-//! A callback may leave by raising, so nothing here holds a resource across one, and an
-//! iteration callback may change the table, so no reference into it is held either.
+//! Unless it is [a Hash's](crate::hash_table), it needs no lock and no VM. A callback may leave by raising, so nothing
+//! here holds a resource across one. An iteration's callback may change the table, so no reference into it is held either.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 use std::hash::{BuildHasher, Hasher};
-use std::sync::LazyLock;
 
 use balas_vm::RHash;
-use foldhash::fast::{FixedState, RandomState};
+use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use crate::boundary::from_c;
 use crate::hash_table::{object, word};
-use crate::pointers::{Chars, Out, Text};
+use crate::hashing::SEED;
+use crate::pointers::{Out, Text};
 
 pub type StData = usize;
 type Visit = extern "C" fn(StData, StData, StData) -> c_int;
@@ -360,10 +359,8 @@ pub extern "C" fn rb_st_update(table: SharedTable, mut key: StData, update: Upda
     if let Some(entry) = found {
         (key, value) = (entry.key, entry.value);
     }
-    match (
-        update(&mut key, &mut value, argument, found.is_some().into()),
-        found.and_then(|entry| table.position(entry, 0)),
-    ) {
+    let answer = update(&mut key, &mut value, argument, found.is_some().into());
+    match (answer, found.and_then(|entry| table.position(entry, 0))) {
         (CONTINUE, Some(at)) => table.with(|table| table.entries[at] = Entry { key, value, ..table.entries[at] }),
         (CONTINUE, None) => table.with(|table| table.push(hash, key, value)),
         (DELETE, Some(at)) => drop(table.with(|table| table.remove(at))),
@@ -436,8 +433,6 @@ pub extern "C" fn rb_st_values_check(table: &Table, values: Out<StData>, size: S
     rb_st_values(table, values, size)
 }
 
-static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_st_numcmp(left: StData, right: StData) -> c_int {
     (left != right).into()
@@ -466,39 +461,4 @@ extern "C" fn hash_string<const CASELESS: bool>(key: StData) -> StData {
         hasher.write(text);
     }
     hasher.finish() as StData
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_st_hash(bytes: Chars<c_void>, length: usize, seed: StData) -> StData {
-    FixedState::with_seed(seed as u64).hash_one(bytes.first(length)) as StData
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_memhash(bytes: Chars<c_void>, length: isize) -> StData {
-    SEED.hash_one(bytes.first(length)) as StData
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_st_hash_start(hash: StData) -> StData {
-    hash
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_hash_start(hash: StData) -> StData {
-    SEED.hash_one(hash) as StData
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_st_hash_uint(hash: StData, word: StData) -> StData {
-    FixedState::default().hash_one((hash, word)) as StData
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_st_hash_uint32(hash: StData, word: u32) -> StData {
-    rb_st_hash_uint(hash, word as StData)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_st_hash_end(hash: StData) -> StData {
-    FixedState::default().hash_one(hash) as StData
 }

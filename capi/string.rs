@@ -3,8 +3,7 @@
 use balas_core::string;
 use balas_core::string::slice::{char_span, replace_chars};
 use balas_vm::class::builtin::String as StringClass;
-use balas_vm::object::string::LOCKED;
-use balas_vm::value::flags::SHARED;
+use balas_vm::object::string::{LOCKED, StringMut};
 
 use crate::prelude::*;
 
@@ -218,6 +217,19 @@ pub extern "C" fn rb_string_value_cstr(variable: Variable) -> *mut c_char {
     })
 }
 
+/// Makes room for `extra` more bytes. C may have filled the spare room already, so that is carried over too.
+#[inline]
+fn reserve_keeping_spare(writer: StringMut, extra: usize) -> Result<()> {
+    let string = writer.string();
+    let (old, length, capacity) = (string.as_ptr(), string.len(), string.capacity());
+    writer.reserve(extra)?;
+    if string.as_ptr() != old {
+        // SAFETY: the new buffer is no smaller, and nothing has been collected since the string let go of the old one.
+        unsafe { string.as_ptr().add(length).copy_from_nonoverlapping(old.add(length), capacity - length) };
+    }
+    Ok(())
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_modify(string: RString) {
     rb_str_modify_expand(string, 0)
@@ -227,7 +239,7 @@ pub extern "C" fn rb_str_modify(string: RString) {
 pub extern "C" fn rb_str_modify_expand(string: RString, extra: c_long) {
     from_c(|vm| {
         let Ok(extra) = usize::try_from(extra) else { raise!(ArgumentError, "negative expanding string size") };
-        string.modify(vm)?.reserve(extra)
+        reserve_keeping_spare(string.modify(vm)?, extra)
     });
     string.set_code_range(CodeRange::Unknown);
 }
@@ -244,7 +256,7 @@ pub extern "C" fn rb_str_set_len(string: RString, length: c_long) {
         match usize::try_from(length) {
             // SAFETY: it is within the capacity, and C has written the bytes.
             Ok(length) if length <= string.capacity() => unsafe { string.builder().set_len(length) },
-            _ => crate::exception::bug(&format!("probable buffer overflow: {length} for {}", string.capacity())),
+            _ => crate::bug::bug(&format!("probable buffer overflow: {length} for {}", string.capacity())),
         }
     })
 }
@@ -254,13 +266,14 @@ pub extern "C" fn rb_str_resize(string: RString, length: c_long) -> RString {
     from_c(|vm| {
         let length = size(length)?;
         string.check_modifiable(vm)?;
-        if length <= string.capacity() && !string.has_flag(SHARED) {
-            // SAFETY: it is within the capacity. C may have filled spare room first, so that is not cleared.
-            return unsafe { string.builder().set_len(length) };
+        let capacity = string.capacity();
+        if length > capacity {
+            reserve_keeping_spare(string.builder(), length - string.len())?;
+            // SAFETY: the room is reserved.
+            unsafe { string.as_ptr().add(capacity).write_bytes(0, length - capacity) };
         }
-        string.builder().resize(length)?;
-        string.set_code_range(CodeRange::Unknown);
-        Ok(())
+        // SAFETY: it is within the capacity. What C has not written, it does not read.
+        unsafe { string.builder().set_len(length) }
     });
     string
 }
@@ -511,12 +524,11 @@ pub extern "C" fn rb_str_ellipsize(string: RString, length: c_long) -> RString {
         return string;
     }
     let shortened = rb_str_subseq(string, 0, rb_str_offset(string, length.saturating_sub(3) as c_long));
-    // SAFETY: a tail of a C literal.
-    rb_str_buf_cat_ascii(shortened, unsafe { Text::from_address(c"...".as_ptr() as usize + 3 - length.min(3)) })
+    rb_str_buf_cat_ascii(shortened, Text::from(&c"..."[3 - length.min(3)..]))
 }
 
 /// CRuby's `RSTRING_PTR` calls it for a String with no bytes at all, which Balas never has. Vim looks it up.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_debug_rstring_null_ptr(function: Text) {
-    crate::exception::bug(&format!("{} is returning NULL", function.lossy()))
+    crate::bug::bug(&format!("{} is returning NULL", function.lossy()))
 }

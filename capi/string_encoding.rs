@@ -7,6 +7,7 @@ use balas_vm::object::string::{CODE_RANGE_SHIFT, ENCODING, ENCODING_SHIFT, incom
 use crate::encoding::{at_index, index_of};
 use crate::prelude::*;
 use crate::string::{self, from_literal, from_text};
+use crate::transcode::{REPLACE_INVALID, REPLACE_UNDEFINED};
 
 fn encoding_of(value: Value) -> Option<Encoding> {
     match value.value_type() {
@@ -145,9 +146,12 @@ pub extern "C" fn rb_enc_str_buf_cat(
     length: c_long,
     encoding: OptionalEncoding,
 ) -> RString {
-    from_c(|vm| match encoding.or_binary() {
-        encoding if encoding == string.encoding() => string.modify(vm)?.append(bytes.first(length)),
-        encoding => string.modify(vm)?.concat(RString::new(bytes.first(length), encoding)),
+    from_c(|vm| {
+        let bytes = bytes.first(string::size(length)?);
+        match encoding.or_binary() {
+            encoding if encoding == string.encoding() => string.modify(vm)?.append(bytes),
+            encoding => string.modify(vm)?.concat(RString::new(bytes, encoding)),
+        }
     });
     string
 }
@@ -166,9 +170,6 @@ fn convert(vm: &mut Vm, string: RString, from: Encoding, to: Encoding, how: &Con
     }
     transcode::convert(vm, RString::new(string.bytes(), from), from, to, how).unwrap_or(string)
 }
-
-const REPLACE_INVALID: c_int = 0x02;
-const REPLACE_UNDEFINED: c_int = 0x20;
 
 pub(crate) fn convert_lossily(string: RString, to: Encoding) -> RString {
     rb_str_conv_enc_opts(string, None.into(), Some(to).into(), REPLACE_INVALID | REPLACE_UNDEFINED, Value::NIL)

@@ -38,7 +38,7 @@ extern "C" fn define_struct_under(outer: RClass, name: Text, members: &mut VaLis
     }
     let class = forward_to_class(&Struct, id!("new"), &members);
     crate::gc::rb_gc_register_mark_object(class);
-    crate::module::rb_const_set(outer.value(), name.id().into(), class);
+    crate::constant::rb_const_set(outer.value(), name.id().into(), class);
     class
 }
 

@@ -88,6 +88,14 @@ pub extern "C" fn rb_id2name(id: CId) -> *const c_char {
     name_of(id).map_or(std::ptr::null(), |name| name.as_ptr().cast())
 }
 
+/// The symbol of this name, if it exists. A name that none could have is an error.
+fn find(name: &[u8], encoding: Encoding) -> Option<Symbol> {
+    Symbol::find(name, encoding).or_else(|| {
+        let is_broken = encoding.scan(name) == CodeRange::Broken;
+        is_broken.then(|| from_c(|vm| RString::new(name, encoding).value().to(vm)))
+    })
+}
+
 /// The symbol that a variable names, if it exists. The variable is left holding a Symbol or a String.
 fn existing(variable: Variable) -> Option<Symbol> {
     let name = variable.get()?;
@@ -97,11 +105,7 @@ fn existing(variable: Variable) -> Option<Symbol> {
             None => raise!(TypeError, "{} is not a symbol nor a string", vm.inspect(name)?),
         });
         variable.set(string.value());
-        if string.code_range() == CodeRange::Broken {
-            // This raises.
-            rb_str_intern(string);
-        }
-        Symbol::find(string.bytes(), string.encoding())
+        find(string.bytes(), string.encoding())
     })
 }
 
@@ -117,12 +121,12 @@ pub extern "C" fn rb_check_symbol(name: Variable) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_check_id_cstr(name: Chars<c_char>, length: c_long, encoding: CEncoding) -> CId {
-    Symbol::find(name.first(length), encoding.get()).and_then(Symbol::existing_id).into()
+    find(name.first(length), encoding.get()).and_then(Symbol::existing_id).into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_check_symbol_cstr(name: Chars<c_char>, length: c_long, encoding: CEncoding) -> Value {
-    Symbol::find(name.first(length), encoding.get()).into()
+    find(name.first(length), encoding.get()).into()
 }
 
 #[unsafe(no_mangle)]
@@ -199,4 +203,16 @@ pub extern "C" fn rb_symname_p(name: Text) -> c_int {
 /// Whether a Symbol of this name is written without quotes.
 fn is_plain(name: &[u8], encoding: Encoding) -> c_int {
     (encoding.scan(name) != CodeRange::Broken && balas_core::symbol::is_plain(Symbol::new(name, encoding))).into()
+}
+
+/// A name that is no operator, and that neither a variable nor a constant nor a setter could have.
+#[unsafe(no_mangle)]
+pub extern "C" fn rb_is_junk_id(id: CId) -> c_int {
+    let kinds = [rb_is_const_id, rb_is_local_id, rb_is_instance_id, rb_is_class_id, rb_is_global_id, rb_is_attrset_id];
+    let name = id.get().name();
+    let is_operator = match name.bytes() {
+        [only] => only.is_ascii_punctuation(),
+        bytes => bytes.iter().all(u8::is_ascii_punctuation) && balas_core::symbol::syntax::is_plain(id.get().symbol()),
+    };
+    (!is_operator && kinds.iter().all(|is_kind| is_kind(id) == 0)).into()
 }

@@ -1,10 +1,9 @@
-//! Time, time intervals, and random numbers.
+//! Time and time intervals.
 
 use std::time::SystemTime;
 
-use balas_core::random::Source;
 use balas_core::time;
-use balas_vm::class::builtin::{Random, Time};
+use balas_vm::class::builtin::Time;
 use libc::{time_t, timespec, timeval};
 
 use crate::prelude::*;
@@ -33,13 +32,16 @@ pub extern "C" fn rb_time_num_new(seconds: Value, offset: Value) -> Value {
     if offset.is_nil() { time } else { forward(&Time, id!("localtime"), time, &[offset]) }
 }
 
-/// `offset` is in seconds; `INT_MAX` means local time, and one less UTC.
+const LOCAL_TIME: c_int = c_int::MAX;
+const UTC: c_int = c_int::MAX - 1;
+
+/// `offset` is in seconds, or one of those two.
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_timespec_new(time: &timespec, offset: c_int) -> Value {
     let time = time::from_timespec(time.tv_sec, time.tv_nsec);
     match offset {
-        c_int::MAX => time,
-        0x7fff_fffe => forward(&Time, id!("utc"), time, &[]),
+        LOCAL_TIME => time,
+        UTC => forward(&Time, id!("utc"), time, &[]),
         -86399..=86399 => forward(&Time, id!("localtime"), time, &[offset.into()]),
         _ => fail(|_| Ok(err!(ArgumentError, "utc_offset out of range"))),
     }
@@ -79,49 +81,4 @@ pub extern "C" fn rb_time_timespec(time: Value) -> timespec {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_time_timeval(time: Value) -> timeval {
     to_timeval(rb_time_timespec(time))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_random_bytes(generator: Value, count: c_long) -> Value {
-    send(generator, id!("bytes"), &[count.into()])
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_random_real(generator: Value) -> f64 {
-    from_c(|vm| match Source::new(vm, Some(generator))? {
-        Source::Object(object) => match vm.call_public(object, id!("rand"), &Args::new(&[]))?.to(vm)? {
-            fraction @ ..0.0 => raise!(RangeError, "random number too small {fraction}"),
-            fraction @ 1.0.. => raise!(RangeError, "random number too big {fraction}"),
-            fraction => Ok(fraction),
-        },
-        source => source.fraction(vm, true),
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_random_ulong_limited(generator: Value, max: c_ulong) -> c_ulong {
-    from_c(|vm| match Source::new(vm, Some(generator))? {
-        source @ Source::Object(_) => Ok(source.below(vm, (max as usize).saturating_add(1))? as c_ulong),
-        source => source.up_to(vm, max),
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_random_int32(generator: Value) -> c_uint {
-    from_c(|vm| Source::new(vm, Some(generator))?.word(vm))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_genrand_real() -> f64 {
-    rb_random_real(Random.get().value())
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_genrand_int32() -> c_uint {
-    rb_random_int32(Random.get().value())
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_genrand_ulong_limited(max: c_ulong) -> c_ulong {
-    rb_random_ulong_limited(Random.get().value(), max)
 }

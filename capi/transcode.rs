@@ -1,17 +1,23 @@
 //! `rb_econv_t`: converting text between encodings, piece by piece.
 
+use balas_core::encoding as registry;
 use balas_core::encoding::converter::options_from_flags;
 use balas_core::encoding::transcode::{self, ConversionOptions, conversion_error};
-use balas_core::encoding::{self as registry};
 use balas_encoding::transcode::{
     Converter, Decorator, ErrorKind, Flags, Outcome, ascii_compatible_counterpart, search_path,
 };
 
 use crate::prelude::*;
+use crate::string::class_of;
 
 /// `rb_econv_result_t`.
 type ConversionResult = c_int;
 
+pub(crate) const REPLACE_INVALID: c_int = 0x02;
+pub(crate) const REPLACE_UNDEFINED: c_int = 0x20;
+const UNDEFINED_AS_REFERENCE: c_int = 0x30;
+const UNDEFINED_MASK: c_int = 0xf0;
+const DECORATOR_BITS: std::ops::Range<u32> = 8..21;
 const PARTIAL_INPUT: c_int = 0x2_0000;
 const AFTER_OUTPUT: c_int = 0x4_0000;
 
@@ -57,12 +63,12 @@ pub(crate) fn flags_of(wanted: &balas_encoding::transcode::Options) -> c_int {
     let is_wanted = |bits: &c_int| {
         let single = options_from_flags(*bits);
         (single.replace_invalid && wanted.replace_invalid)
-            || (bits & 0xf0 != 0 && single.undefined == wanted.undefined)
+            || (bits & UNDEFINED_MASK != 0 && single.undefined == wanted.undefined)
             || single.decorators.iter().any(|decorator| wanted.decorators.contains(decorator))
     };
-    [0x2, 0x20, 0x30]
+    [REPLACE_INVALID, REPLACE_UNDEFINED, UNDEFINED_AS_REFERENCE]
         .into_iter()
-        .chain((8..21).map(|bit| 1 << bit))
+        .chain(DECORATOR_BITS.map(|bit| 1 << bit))
         .filter(is_wanted)
         .fold(0, |flags, bits| flags | bits)
 }
@@ -77,7 +83,7 @@ pub extern "C" fn rb_str_encode(string: RString, to: Value, flags: c_int, prepar
     from_c(|vm| {
         let how = options(vm, flags, prepared)?;
         match registry::try_find(vm, to)? {
-            Ok(to) => transcode::convert(vm, string, string.encoding(), to, &how),
+            Ok(to) => Ok(transcode::convert(vm, string, string.encoding(), to, &how)?.with_class(class_of(string))),
             Err(name) => Err(how.not_found(string.encoding().name(), &name.to_string())),
         }
     })
@@ -224,10 +230,8 @@ pub extern "C" fn rb_econv_set_replacement(
     length: usize,
     encoding: Text,
 ) -> c_int {
-    c_int::from(
-        registry::named(encoding.bytes())
-            .is_some_and(|encoding| converter.set_replacement(bytes.first(length), encoding)),
-    ) - 1
+    let encoding = registry::named(encoding.bytes());
+    zero_or_minus_one(encoding.is_some_and(|encoding| converter.set_replacement(bytes.first(length), encoding)))
 }
 
 #[unsafe(no_mangle)]
@@ -237,10 +241,8 @@ pub extern "C" fn rb_econv_insert_output(
     length: usize,
     encoding: Text,
 ) -> c_int {
-    c_int::from(
-        registry::named(encoding.bytes())
-            .is_some_and(|encoding| converter.insert_output(bytes.first(length), encoding)),
-    ) - 1
+    let encoding = registry::named(encoding.bytes());
+    zero_or_minus_one(encoding.is_some_and(|encoding| converter.insert_output(bytes.first(length), encoding)))
 }
 
 #[unsafe(no_mangle)]
@@ -264,7 +266,7 @@ pub extern "C" fn rb_econv_binmode(converter: &mut Converter) {
 }
 
 fn decorate(converter: &mut Converter, name: Text, at_end: bool) -> c_int {
-    c_int::from(Decorator::find(name.bytes()).is_some_and(|decorator| converter.decorate(decorator, at_end))) - 1
+    zero_or_minus_one(Decorator::find(name.bytes()).is_some_and(|decorator| converter.decorate(decorator, at_end)))
 }
 
 #[unsafe(no_mangle)]

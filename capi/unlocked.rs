@@ -127,7 +127,7 @@ pub extern "C" fn rb_thread_call_with_gvl(function: PointerFunction, data: *mut 
     }
     // SAFETY: it is null, or a call that is in progress further up this stack.
     let Some(call) = (unsafe { INNERMOST.get().as_ref() }) else {
-        crate::exception::bug("rb_thread_call_with_gvl() is called from non-ruby thread")
+        crate::bug::bug("rb_thread_call_with_gvl() is called from non-ruby thread")
     };
     let outcome = thread::with_lock(|vm| function.run(vm, (data,)).map_err(|error| call.error.set(Some(error))));
     // Other fibers may have made such calls meanwhile, and be suspended in them.

@@ -5,7 +5,6 @@ use std::ptr;
 use std::sync::LazyLock;
 
 use crate::pointers::{Chars, Out, Text};
-use crate::printf::copy_terminated;
 
 #[unsafe(no_mangle)]
 pub static ruby_hexdigits: [u8; 33] = *b"0123456789abcdef0123456789ABCDEF\0";
@@ -72,18 +71,14 @@ pub extern "C" fn ruby_strtoul(text: Text, end: Out<*mut c_char>, base: c_int) -
     unsafe { strtoul_l(text, end, base, *C_LOCALE) }
 }
 
-/// Unlike libc's, it reads no "inf" or "nan", needs a digit after a decimal point, and skips no leading space.
+/// Unlike libc's, it reads no "inf" or "nan".
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_strtod(text: Text, end: Out<*mut c_char>) -> f64 {
-    let start = text.as_ptr().cast_mut();
-    let sign = usize::from(matches!(text.scan().next(), Some(b'+' | b'-')));
-    let mut body = text.scan().skip(sign);
-    let is_number = match body.next() {
-        Some(b'.') => body.next().is_some_and(|byte| byte.is_ascii_digit()),
-        first => first.is_some_and(|byte| byte.is_ascii_digit()),
-    };
-    if !is_number {
-        end.set(start);
+    let mut rest = text.scan().skip_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).peekable();
+    rest.next_if(|byte| b"+-".contains(byte));
+    rest.next_if_eq(&b'.');
+    if !rest.peek().is_some_and(u8::is_ascii_digit) {
+        end.set(text.as_ptr().cast_mut());
         return 0.0;
     }
     // SAFETY: as in `ruby_strtoul`.
@@ -113,16 +108,16 @@ pub extern "C" fn rb_memcicmp(left: Chars<c_void>, right: Chars<c_void>, length:
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn strlcpy(to: *mut c_char, from: Text, size: usize) -> usize {
-    copy_terminated(from.bytes(), to, size);
+pub extern "C" fn strlcpy(to: Out<c_char>, from: Text, size: usize) -> usize {
+    to.copy_terminated(from.bytes(), size);
     from.bytes().len()
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn strlcat(to: *mut c_char, from: Text, size: usize) -> usize {
+pub extern "C" fn strlcat(to: Out<c_char>, from: Text, size: usize) -> usize {
     // SAFETY: C vouches for `size` bytes.
-    let used = unsafe { Text::from_address(to as usize) }.up_to(size).map_or(0, <[u8]>::len);
-    used + strlcpy(to.wrapping_add(used), from, size - used)
+    let used = unsafe { Text::from_address(to.as_ptr() as usize) }.up_to(size).map_or(0, <[u8]>::len);
+    used + strlcpy(to.item(used), from, size - used)
 }
 
 #[unsafe(no_mangle)]
@@ -151,4 +146,12 @@ pub extern "C" fn rb_errno() -> c_int {
 pub extern "C" fn rb_errno_set(number: c_int) {
     // SAFETY: a thread's errno is always there.
     unsafe { *rb_errno_ptr() = number }
+}
+
+/// string.h declares it.
+/// cbindgen:ignore
+#[unsafe(no_mangle)]
+pub extern "C" fn explicit_bzero(start: Out<u8>, size: usize) {
+    start.fill(std::iter::repeat_n(0, size));
+    std::hint::black_box(start.as_ptr());
 }

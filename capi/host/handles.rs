@@ -32,30 +32,32 @@ struct Table {
 static TABLE: Locked<UnsafeCell<Table>> =
     Locked::new(UnsafeCell::new(Table { slots: Vec::new(), free: Vec::new(), recent: Vec::new() }));
 
-/// The borrow must end before anything allocates an object.
+/// `access` must not allocate an object, which could start a collection and so come back here.
 #[inline(always)]
-fn table<'a>() -> &'a mut Table {
-    // SAFETY: only the lock's holder gets here.
-    unsafe { &mut *TABLE.get() }
+fn with_table<R>(access: impl FnOnce(&mut Table) -> R) -> R {
+    // SAFETY: only the lock's holder gets here, and no `access` in this module comes back.
+    access(unsafe { &mut *TABLE.get() })
 }
 
 /// Makes the table a root. Call it once.
 pub(super) fn watch() {
-    heap::add_root_marker(|| {
-        let Table { slots, recent, .. } = table();
-        if heap::is_major_collection() {
-            slots.iter().for_each(|slot| slot.value.trace());
-        } else {
-            recent.iter().for_each(|index| slots[*index as usize].value.trace());
-        }
-    });
-    heap::add_pruner(|| {
-        let Table { slots, recent, .. } = table();
-        recent.drain(..).for_each(|index| slots[index as usize].is_recent = false);
-    });
+    heap::add_root_marker(|| with_table(Table::mark));
+    heap::add_pruner(|| with_table(Table::forget_recent));
 }
 
 impl Table {
+    fn mark(&mut self) {
+        if heap::is_major_collection() {
+            self.slots.iter().for_each(|slot| slot.value.trace());
+        } else {
+            self.recent.iter().for_each(|index| self.slots[*index as usize].value.trace());
+        }
+    }
+
+    fn forget_recent(&mut self) {
+        self.recent.drain(..).for_each(|index| self.slots[index as usize].is_recent = false);
+    }
+
     #[inline(always)]
     fn slot(&mut self, handle: Handle) -> Option<&mut Slot> {
         let (index, generation) = (handle.0 as u32 as usize, (handle.0 >> 32) as u32);
@@ -100,7 +102,11 @@ impl Handle {
 
     #[inline(always)]
     pub(super) fn hold(value: Value) -> Result<Self> {
-        table().insert(value).ok_or_else(balas_vm::error::no_memory)
+        with_table(
+            #[inline(always)]
+            |table| table.insert(value),
+        )
+        .ok_or_else(balas_vm::error::no_memory)
     }
 
     /// Its value, which a program may see.
@@ -110,8 +116,8 @@ impl Handle {
     }
 
     #[inline(always)]
-    pub(super) fn find(self) -> Option<Value> {
-        table().slot(self).map(|slot| slot.value)
+    fn find(self) -> Option<Value> {
+        with_table(|table| table.slot(self).map(|slot| slot.value))
     }
 
     pub(super) fn optional(self) -> Result<Option<Value>> {
@@ -121,7 +127,10 @@ impl Handle {
     /// Releases it, if it is live.
     #[inline(always)]
     pub(super) fn take(self) -> Option<Value> {
-        table().remove(self)
+        with_table(
+            #[inline(always)]
+            |table| table.remove(self),
+        )
     }
 
     #[cold]

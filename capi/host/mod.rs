@@ -55,7 +55,7 @@ fn answer<T: Default>(result: Out<T>, body: impl FnOnce(&mut Vm) -> Result<T>) -
 /// [`answer`] for a value, which gets a handle only if the host wants it.
 #[inline(always)]
 fn produce<T: Into<Value>>(result: Out<Handle>, body: impl FnOnce(&mut Vm) -> Result<T>) -> Status {
-    let is_wanted = !result.as_ptr().is_null();
+    let is_wanted = !result.is_null();
     answer(
         result,
         #[inline(always)]

@@ -118,7 +118,7 @@ fn copy_out(result: Out<*mut u8>, length: Out<usize>, find: impl FnOnce(&mut Vm)
     result.set(std::ptr::null_mut());
     answer(length, |vm| {
         let bytes = find(vm)?.bytes();
-        if !result.as_ptr().is_null() {
+        if !result.is_null() {
             // SAFETY: the copy fits in the block, whose last byte stays zero.
             let copy = unsafe {
                 let copy =

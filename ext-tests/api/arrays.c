@@ -108,4 +108,8 @@ GROUP(redefined) {
     CHECK(rb_marshal_dump(list, Qnil), rb_Rational(INT(1), INT(2)));
 }
 
+GROUP(adding_nothing) {
+    CHECK(rb_ary_concat(EVAL([1].freeze), rb_ary_new()));
+}
+
 void Init_arrays(void) { define_checks(); }

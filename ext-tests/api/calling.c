@@ -77,4 +77,16 @@ GROUP(keywords) {
     CHECK(rb_extract_keywords(&mixed), mixed, rb_extract_keywords(&hash), hash, rb_extract_keywords(&empty), empty);
 }
 
+static VALUE doubled(RB_BLOCK_CALL_FUNC_ARGLIST(item, data)) { return LIST(item, item); }
+static VALUE map_publicly(VALUE list) { return rb_funcallv_public(list, NAME(map), 0, NULL); }
+static VALUE map_with_keywords(VALUE list) { return rb_funcallv_kw(list, NAME(map), 0, NULL, RB_NO_KEYWORDS); }
+static VALUE map_by_applying(VALUE list) { return rb_apply(list, NAME(map), rb_ary_new()); }
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+GROUP(passed_along) {
+    VALUE list = EVAL([1]);
+    CHECK(rb_iterate(map_publicly, list, doubled, Qnil), rb_iterate(map_with_keywords, list, doubled, Qnil), rb_iterate(map_by_applying, list, doubled, Qnil));
+    CHECK(rb_funcallv_kw(Qnil, NAME(echo), ARGS(INT(1), Qnil), RB_PASS_KEYWORDS));
+}
+
 void Init_calling(void) { define_checks(); }

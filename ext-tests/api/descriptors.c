@@ -34,4 +34,12 @@ GROUP(waiting) {
     AFTER(rb_fd_init(&set); rb_fd_set(writer, &set), rb_thread_fd_select(writer + 1, NULL, &set, NULL, NULL), rb_fd_isset(writer, &set));
 }
 
+GROUP(absent_descriptors) {
+    struct timeval no_time = {0, 0};
+    rb_fdset_t low, high;
+    CHECK(ERRNO_OF(rb_wait_for_single_fd(999, RB_WAITFD_IN, &no_time)) == EBADF);
+    AFTER((rb_fd_init(&low), rb_fd_clr(9, &low)), rb_fd_max(&low));
+    AFTER((rb_fd_init(&low), rb_fd_init(&high), rb_fd_set(3, &low), rb_fd_set(20, &high), rb_fd_dup(&high, &low)), rb_fd_max(&high));
+}
+
 void Init_descriptors(void) { define_checks(); }

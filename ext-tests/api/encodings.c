@@ -61,4 +61,14 @@ GROUP(character_edges) {
     CHECK(onigenc_mbclen(start + 3, end, utf8), onigenc_mbclen(start + 3, start + 5, utf8), onigenc_mbclen(start + 4, end, utf8));
 }
 
+static VALUE put(unsigned code, const char *name) {
+    char bytes[ONIGENC_CODE_TO_MBC_MAXLEN];
+    return rb_str_new(bytes, rb_enc_mbcput(code, bytes, rb_enc_find(name)));
+}
+
+GROUP(codes_that_are_no_characters) {
+    CHECK(put(0xd800, "UTF-8"), put(0xdfff, "UTF-16LE"), put(0xd800, "UTF-16BE"), put(0xd800, "UTF-32BE"), put(200, "US-ASCII"));
+    CHECK(rb_enc_codelen(0xd800, rb_utf8_encoding()), rb_enc_codelen(300, rb_usascii_encoding()), put(300, "ISO-8859-1"));
+}
+
 void Init_encodings(void) { define_checks(); }

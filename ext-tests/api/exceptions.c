@@ -93,4 +93,11 @@ GROUP(warnings) {
     TRY(rb_warn("byte \xff"));
 }
 
+GROUP(replaced_when_raised) {
+    VALUE disguised = EVAL(Class.new(StandardError) { def exception(*) = TypeError.new("other") });
+    TRY(rb_raise(disguised, "own"));
+    TRY(rb_exc_raise(rb_exc_new_cstr(disguised, "own")));
+    TRY(rb_exc_raise(Qnil));
+}
+
 void Init_exceptions(void) { define_checks(); }

@@ -27,6 +27,7 @@ GROUP(floats) {
     CHECK(rb_sprintf("%f|%.0f|%#.0f|%8.2f|%-8.2f|%08.2f|%+.1f", 1.5, 2.5, 2.0, -1.005, 1.5, -1.5, 0.0));
     CHECK(rb_sprintf("%e|%.2E|%g|%g|%g|%#g|%.17g|%G", 12345.678, 1e-10, 1e5, 1e6, 1e-5, 1.0, 0.1, 1e-10));
     CHECK(rb_sprintf("%a|%.1A|%f|%f|%+f|%5f|%f", 1.5, 200.0, INFINITY, -INFINITY, NAN, NAN, -0.0));
+    CHECK(rb_sprintf("%.1A", 1.96875), rb_sprintf("%.0a", 1.5), rb_sprintf("%a", 5e-324), rb_sprintf("%.2a", 1e-310), rb_sprintf("%020a", -1.5), rb_sprintf("%.2f|%.2f", 2.675, 5.015));
     CHECK(rb_sprintf("%g %g %g %g %g %g %g %g %g %g %d", 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11), RSTRING_LEN(rb_sprintf("%.400f", 1e308)));
 }
 

@@ -45,4 +45,12 @@ GROUP(classes) {
     CHECK(LIST(rb_eSyntaxError, rb_eSysStackError, rb_eSystemCallError, rb_eSystemExit, rb_eThreadError, rb_eTypeError, rb_eZeroDivError));
 }
 
+static VALUE own_name(ID name, VALUE *data) { return ID2SYM(name); }
+
+GROUP(names_and_switches) {
+    AFTER((rb_define_virtual_variable("$asked", own_name, NULL), EVAL(alias $also_asked $asked)), EVAL([$asked, $also_asked]));
+    AFTER(ruby_debug = INT(1), EVAL($DEBUG), EVAL($DEBUG = false), ruby_debug);
+    AFTER(ruby_verbose = Qtrue, rb_gv_get("$never_set"), ruby_verbose = Qfalse);
+}
+
 void Init_globals(void) { define_checks(); }

@@ -41,4 +41,8 @@ GROUP(sets) {
     CHECK((long)rb_set_size(seen));
 }
 
+GROUP(merging_nothing) {
+    CHECK(rb_hash_update_by(EVAL({}.freeze), rb_hash_new(), NULL));
+}
+
 void Init_hashes(void) { define_checks(); }

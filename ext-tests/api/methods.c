@@ -64,4 +64,13 @@ GROUP(asking) {
     CHECK(rb_mod_method_arity(klass, NAME(open)), rb_obj_method_arity(object, NAME(secret)), rb_obj_method_arity(object, NAME(none)), rb_obj_method_arity(INT(1), '+'));
 }
 
+static VALUE nothing(VALUE self) { return Qnil; }
+
+GROUP(boundness) {
+    VALUE owner = EVAL(Class.new);
+    AFTER(rb_define_method(owner, "m", rb_f_notimplement, -1), rb_method_boundp(owner, NAME(m), 0), rb_method_boundp(owner, NAME(m), 2));
+    AFTER(rb_define_protected_method(owner, "m", nothing, 0), rb_method_boundp(owner, NAME(m), 1), rb_method_boundp(owner, NAME(m), 3));
+    AFTER(rb_define_attr(owner, "+", 1, 0), rb_method_boundp(owner, '+', 1), rb_method_boundp(owner, NAME(puts), 2));
+}
+
 void Init_methods(void) { define_checks(); }

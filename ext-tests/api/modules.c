@@ -70,4 +70,9 @@ GROUP(constants) {
     CHECK(rb_autoload_p(outer, NAME(Lazy)), rb_autoload_load(outer, NAME(Lazy)), rb_autoload_p(outer, NAME(Lazy)), rb_autoload_load(outer, NAME(Lazy)), EVAL(Outer::Lazy));
 }
 
+GROUP(odd_paths) {
+    CHECK(rb_path2class("File::"), rb_define_class("BasicObject", 0));
+    CHECK(rb_path_to_class(EVAL(Object.const_set("É".encode("ISO-8859-1"), Module.new).name)) != Qnil);
+}
+
 void Init_modules(void) { define_checks(); }

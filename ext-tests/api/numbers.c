@@ -114,4 +114,9 @@ GROUP(big_integers) {
     CHECK(rb_integer_unpack("\x01\x02", 2, 1, 0, INTEGER_PACK_BIG_ENDIAN | INTEGER_PACK_NEGATIVE), rb_integer_unpack("\x01", 1, 1, 8, INTEGER_PACK_BIG_ENDIAN));
 }
 
+GROUP(unknown_flags) {
+    long word;
+    CHECK(rb_integer_pack(INT(1), &word, 1, sizeof word, 0, INTEGER_PACK_LITTLE_ENDIAN | 0x1000));
+}
+
 void Init_numbers(void) { define_checks(); }

@@ -1,5 +1,6 @@
 #include "fixtures/check.h"
 #include <ruby/fiber/scheduler.h>
+#include <ruby/io.h>
 
 GROUP(setting) {
     struct timeval timeout = {1, 500000};
@@ -22,6 +23,18 @@ GROUP(hooks) {
     CHECK(rb_fiber_scheduler_io_read(hooks, io, buffer, 1, 2), rb_fiber_scheduler_io_write(hooks, io, buffer, 1, 2), rb_fiber_scheduler_io_read(none, io, buffer, 1, 2));
     CHECK(rb_fiber_scheduler_io_pread(hooks, io, 9, buffer, 1, 2), rb_fiber_scheduler_io_pwrite(hooks, io, 9, buffer, 1, 2));
     CHECK(rb_fiber_scheduler_io_write_memory(hooks, io, bytes, 3, 1), rb_fiber_scheduler_io_pread_memory(hooks, io, 9, bytes, 3, 1), rb_fiber_scheduler_io_pwrite_memory(hooks, io, 9, bytes, 3, 1));
+}
+
+static VALUE wait_on_output(RB_BLOCK_CALL_FUNC_ARGLIST(first, data)) {
+    struct timeval timeout = {1, 500000};
+    rb_wait_for_single_fd(1, RB_WAITFD_OUT, &timeout);
+    rb_thread_fd_writable(1);
+    errno = EAGAIN;
+    return INT(rb_io_wait_readable(1));
+}
+
+GROUP(bare_descriptors) {
+    CHECK(rb_fiber_scheduler_set(EVAL(Watcher.new)) != Qnil, rb_fiber_resume(rb_block_call(EVAL(Fiber), NAME(new), 0, NULL, wait_on_output, Qnil), 0, NULL), rb_fiber_scheduler_set(Qnil));
 }
 
 void Init_scheduling(void) { define_checks(); }

@@ -12,5 +12,15 @@ class Recorder
   end
 end
 
+# One that notes each wait, and ends it at once.
+class Watcher
+  %i[block unblock kernel_sleep fiber_interrupt].each { |hook| define_method(hook) { |*| nil } }
+
+  def io_wait(io, events, timeout)
+    Checks.note "waits for #{[io.fileno, events, timeout]}"
+    events
+  end
+end
+
 Warning[:experimental] = false
 Checks.run "scheduling"

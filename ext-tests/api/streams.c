@@ -48,7 +48,8 @@ GROUP(writing) {
 }
 
 GROUP(waiting) {
-    VALUE pipe = EVAL(IO.pipe), reader = RARRAY_AREF(pipe, 0), writer = RARRAY_AREF(pipe, 1), readable = INT(RUBY_IO_READABLE), brief = EVAL(0.001);
+    /* Were the writer collected, the reader would be ready. */
+    VALUE pipe = EVAL($pipe = IO.pipe), reader = RARRAY_AREF(pipe, 0), writer = RARRAY_AREF(pipe, 1), readable = INT(RUBY_IO_READABLE), brief = EVAL(0.001);
     CHECK(rb_io_wait(reader, readable, brief), rb_io_write(writer, STR("a")), rb_io_wait(reader, readable, Qnil));
     CHECK(rb_io_maybe_wait(EINTR, reader, readable, Qnil), rb_io_maybe_wait(EAGAIN, reader, readable, brief), rb_io_maybe_wait(EBADF, reader, readable, Qnil));
     CHECK(rb_io_maybe_wait_writable(EAGAIN, writer, Qnil), rb_io_maybe_wait_readable(EPIPE, reader, Qnil), rb_io_maybe_wait_readable(EAGAIN, reader, brief));
@@ -77,6 +78,11 @@ GROUP(opening) {
     CHECK(made = rb_io_fdopen(open(RSTRING_PTR(path), O_RDONLY), O_RDONLY, "label"), rb_io_gets(made), rb_io_close(made));
     CHECK(made = rb_io_open_descriptor(rb_cIO, open(RSTRING_PTR(path), O_RDONLY), FMODE_READABLE, STR("label"), INT(3), NULL), rb_io_timeout(made), rb_io_gets(made));
     CHECK(rb_io_gets(rb_file_open(RSTRING_PTR(path), "rb")), rb_io_gets(rb_file_open_str(path, "r:iso-8859-1")), rb_file_open("none such", "r"));
+}
+
+GROUP(last_line) {
+    VALUE reader = EVAL(IO.pipe.then { |from, to| to.puts("a"); to.close; from });
+    AFTER(rb_lastline_set(Qnil), rb_io_gets(reader), rb_lastline_get());
 }
 
 void Init_streams(void) { define_checks(); }

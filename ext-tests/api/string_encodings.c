@@ -71,4 +71,10 @@ GROUP(scanning_in_pieces) {
     CHECK(scan("ab", ENC_CODERANGE_VALID), scan("ab", ENC_CODERANGE_BROKEN), scan("", 0));
 }
 
+GROUP(odd_arguments) {
+    CHECK(rb_enc_str_buf_cat(STR("a"), "b", -1, rb_utf8_encoding()));
+    CHECK(rb_str_encode(EVAL(Object.const_set(:Label, Class.new(String)).new("a")), STR("UTF-16LE"), 0, Qnil));
+    CHECK(rb_check_symbol_cstr("\xff", 1, rb_utf8_encoding()));
+}
+
 void Init_string_encodings(void) { define_checks(); }

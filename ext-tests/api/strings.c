@@ -111,4 +111,11 @@ GROUP(deriving) {
     CHECK(rb_str_ellipsize(text, -1));
 }
 
+GROUP(filled_spare_room) {
+    VALUE buffer = rb_str_buf_new(2000);
+    memset(RSTRING_PTR(buffer), 'x', 2000);
+    CHECK(rb_str_subseq(rb_str_resize(buffer, 50000), 1997, 3));
+    AFTER((rb_str_modify_expand(buffer, 50000), rb_str_set_len(buffer, 2000)), rb_str_subseq(buffer, 1997, 3));
+}
+
 void Init_strings(void) { define_checks(); }

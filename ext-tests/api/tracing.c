@@ -70,4 +70,8 @@ GROUP(postponing) {
     AFTER(rb_postponed_job_register_one(0, count, &runs); rb_postponed_job_register_one(0, count, &runs); rb_thread_check_ints(), runs);
 }
 
+GROUP(outside_an_event) {
+    CHECK(rb_tracearg_from_tracepoint(EVAL(TracePoint.new(:line) {})) != NULL);
+}
+
 void Init_tracing(void) { define_checks(); }

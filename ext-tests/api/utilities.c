@@ -46,4 +46,8 @@ GROUP(memory) {
     CHECK(rb_alloc_tmp_buffer(&owner, -1) == NULL);
 }
 
+GROUP(leading_space) {
+    CHECK(ruby_strtod("\t -1.5", NULL), ruby_strtod(" inf", NULL));
+}
+
 void Init_utilities(void) { define_checks(); }

@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use crate::heap::{OrderedMap, retain};
 use crate::{Field, Gc, Id, Locked, Named, RArray, Result, Trace, Value, Vm, err, id};
 
-pub type Getter = fn(&mut Vm, Global) -> Result<Value>;
-/// It also gets the name that the program used.
+/// Both accessors get the name that the program used.
+pub type Getter = fn(&mut Vm, Id) -> Result<Value>;
 pub type Setter = fn(&mut Vm, Global, Id, Value) -> Result<()>;
 
 #[derive(Default, Trace)]
@@ -62,8 +62,8 @@ pub fn define(name: &str, get: Getter, set: Option<Setter>) -> Global {
 }
 
 /// A getter that returns the stored value.
-pub fn stored(_: &mut Vm, global: Global) -> Result<Value> {
-    Ok(global.stored.get().defined().unwrap_or_default())
+pub fn stored(_: &mut Vm, name: Id) -> Result<Value> {
+    Ok(find(name).and_then(|global| global.stored.get().defined()).unwrap_or_default())
 }
 
 pub fn is_defined(name: Id) -> bool {
@@ -72,7 +72,10 @@ pub fn is_defined(name: Id) -> bool {
 
 pub fn get(vm: &mut Vm, name: Id) -> Result<Value> {
     let Some(global) = find(name) else { return Ok(Value::NIL) };
-    global.accessors.get().map_or(stored as Getter, |(get, _)| get)(vm, global)
+    match global.accessors.get() {
+        Some((get, _)) => get(vm, name),
+        None => Ok(global.stored.get().defined().unwrap_or_default()),
+    }
 }
 
 pub fn set(vm: &mut Vm, name: Id, value: Value) -> Result<()> {

@@ -14,6 +14,7 @@ const LABEL_WIDTH: usize = 150;
 const PIXELS_PER_DOUBLING: f64 = 70.0;
 
 pub fn run(arguments: &[String]) -> Result<()> {
+    ensure!(arguments.is_empty() || arguments == ["--check"], "usage: cargo xtask chart [--check]");
     let docs = project::root().join("docs");
     let (chart, path) = (draw(&fs::read_to_string(docs.join("performance.md"))?)?, docs.join("performance.svg"));
     if arguments == ["--check"] {

@@ -15,13 +15,6 @@ use crate::reference::{self, Reference};
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const FFI_SOURCE: &str = "BALAS_FFI_SOURCE";
 
-/// Conda's Ruby was configured where this header exists, and older versions of libclang lack it.
-const STDCKDINT: &str = "\
-#define ckd_add(result, a, b) __builtin_add_overflow(a, b, result)
-#define ckd_sub(result, a, b) __builtin_sub_overflow(a, b, result)
-#define ckd_mul(result, a, b) __builtin_mul_overflow(a, b, result)
-";
-
 type Example = fn(&Setting) -> Result<()>;
 
 const EXAMPLES: [(&str, Example); 4] = [("python", python), ("node", node), ("magnus", magnus), ("ffi", ffi)];
@@ -104,7 +97,7 @@ fn node(setting: &Setting) -> Result<()> {
 fn magnus(setting: &Setting) -> Result<()> {
     let build = project::target().join("magnus");
     fs::create_dir_all(&build)?;
-    fs::write(build.join("stdckdint.h"), STDCKDINT)?;
+    reference::write_stdckdint(&build)?;
     for subcommand in [&["clippy", "--locked", "--", "--deny", "warnings"][..], &["build", "--locked"]] {
         let mut cargo = project::cargo();
         cargo.args(subcommand).current_dir(folder("magnus")).env("CARGO_TARGET_DIR", &build);

@@ -1,9 +1,9 @@
 //! Finding, or installing, the CRuby 4.0 that tests and benchmarks compare with.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 
@@ -55,7 +55,7 @@ impl Reference {
     }
 
     pub fn library(&self) -> PathBuf {
-        self.prefix.join("lib/libruby.so.4.0")
+        self.prefix.join("lib").join(project::SONAME)
     }
 
     /// The compiler flags that select its headers.
@@ -72,4 +72,10 @@ pub fn install(package: &str, prefix: &Path) -> Result<bool> {
     let mut install = Command::new(installer);
     install.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
     process::output(install.arg(prefix).arg(package)).map(|_| true)
+}
+
+/// Writes a stand-in for a header that the reference's config.h promises, and that compilers before GCC 14 lack.
+pub fn write_stdckdint(folder: &Path) -> Result<()> {
+    let define = |name| format!("#define ckd_{name}(result, a, b) __builtin_{name}_overflow(a, b, result)\n");
+    Ok(fs::write(folder.join("stdckdint.h"), ["add", "sub", "mul"].map(define).concat())?)
 }

@@ -1,4 +1,4 @@
-//! The report that a panic or a fault of the processor prints before the process aborts.
+//! The report that a panic, a fault of the processor or `rb_bug` prints before the process aborts.
 //!
 //! Nothing here runs Ruby code. The first line goes out before any frame is read, since a damaged stack may fault again.
 
@@ -44,7 +44,7 @@ extern "C" fn on_fault(signal: c_int, info: &libc::siginfo_t) {
     report(format_args!("{name} at {:p}", unsafe { info.si_addr() }))
 }
 
-fn report(what: std::fmt::Arguments) -> ! {
+pub fn report(what: std::fmt::Arguments) -> ! {
     let mut out = std::io::stderr();
     // There is nobody left to tell of a failed write.
     let _ = writeln!(out, "[BUG] {what}\n{}", identity::description());

@@ -1,7 +1,7 @@
 //! Starting the VM.
 
 mod builtins;
-mod crash;
+pub mod crash;
 pub mod identity;
 
 use balas_bytecode::Bundle;

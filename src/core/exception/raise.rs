@@ -99,7 +99,7 @@ pub fn start(vm: &mut Vm, exception: Value, skip: usize) -> Error {
                 vm.call(exception, id!("set_backtrace"), &[backtrace::backtrace(exception)])?;
             }
         }
-        if DEBUG.get() && !exception.is_a(classes::SystemExit.get()) {
+        if DEBUG.get().is_truthy() && !exception.is_a(classes::SystemExit.get()) {
             let place = vm.source_position().map(|(path, line)| format!(" at {path}:{line}")).unwrap_or_default();
             let text = format!("Exception '{}'{place} - {}\n", exception.class(), vm.to_s(exception)?);
             super::write_error(vm, RString::utf8(text))?;

@@ -1,6 +1,6 @@
 //! `sprintf`: reading a template, and fetching the argument of each directive.
 
-mod number;
+pub mod number;
 
 use balas_vm::call::VERBOSE;
 use balas_vm::prelude::*;

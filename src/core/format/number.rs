@@ -80,21 +80,36 @@ pub(super) fn write_integer(vm: &mut Vm, out: RString, spec: &Spec, conversion: 
 }
 
 /// `%a` without its sign and `0x`.
-fn write_hexadecimal(text: &mut String, float: f64, spec: &Spec) -> Result<()> {
-    let (mantissa, exponent) = float::decode(float.abs())?;
-    let mut exponent = if mantissa == 0 { 0 } else { exponent + 52 };
-    let kept = spec.precision.unwrap_or(13usize.saturating_sub(mantissa.trailing_zeros() as usize / 4));
-    let unit = Int::from(1i64 << (52 - 4 * kept.min(13)));
-    let mut digits = Rounding::HalfEven.divide(mantissa.into(), unit).to_string_in(16);
+fn write_hexadecimal(text: &mut String, float: f64, precision: Option<usize>, needs_point: bool) {
+    const FRACTION_DIGITS: usize = 13;
+    let (fraction, exponent) = crate::math::split_exponent(float.abs());
+    let mantissa = (fraction * (1u64 << 53) as f64) as u64;
+    let mut exponent = if mantissa == 0 { 0 } else { exponent - 1 };
+    let kept = precision.unwrap_or(FRACTION_DIGITS.saturating_sub(mantissa.trailing_zeros() as usize / 4));
+    let unit = 1u64 << (4 * FRACTION_DIGITS.saturating_sub(kept));
+    let mut digits = format!("{:x}", (mantissa as f64 / unit as f64).round_ties_even() as u64);
     if digits.starts_with('2') {
         digits.replace_range(..1, "1");
         exponent += 1;
     }
     text.push_str(&digits[..1]);
-    text.extend((kept > 0 || spec.is_alternate).then_some('.'));
+    text.extend((kept > 0 || needs_point).then_some('.'));
     text.extend(digits.chars().skip(1).chain(std::iter::repeat('0')).take(kept));
     text.push_str(&format!("p{exponent:+}"));
-    Ok(())
+}
+
+/// A finite float under the conversion `a`, `e`, `f` or `g`, in either case, without its sign or `0x`. It needs no lock.
+pub fn write_magnitude(text: &mut String, float: f64, conversion: u8, precision: Option<usize>, is_alternate: bool) {
+    let places = precision.unwrap_or(6);
+    match conversion.to_ascii_lowercase() {
+        b'f' => Decimal::fixed(float, places).write_plain(text, places, is_alternate),
+        b'e' => Decimal::significant(float, places + 1).write_scientific(text, places, is_alternate),
+        b'g' => write_general(text, float, places.max(1), is_alternate),
+        _ => write_hexadecimal(text, float, precision, is_alternate),
+    }
+    if conversion.is_ascii_uppercase() {
+        text.make_ascii_uppercase();
+    }
 }
 
 fn write_general(text: &mut String, float: f64, precision: usize, keeps_zeros: bool) {
@@ -122,17 +137,9 @@ pub(super) fn write_float(vm: &mut Vm, out: RString, spec: &Spec, conversion: u8
         let name = if float.is_nan() { "NaN" } else { "Inf" };
         return write_filled(out, &Spec { has_zero: false, ..*spec }, lead, (b' ', 0), name);
     }
-    match conversion.to_ascii_lowercase() {
-        b'f' => Decimal::fixed(float, precision).write_plain(&mut text, precision, spec.is_alternate),
-        b'e' => Decimal::significant(float, precision + 1).write_scientific(&mut text, precision, spec.is_alternate),
-        b'g' => write_general(&mut text, float, precision.max(1), spec.is_alternate),
-        _ => {
-            lead[1] = if conversion == b'A' { "0X" } else { "0x" };
-            write_hexadecimal(&mut text, float, spec)?;
-        }
+    if conversion.eq_ignore_ascii_case(&b'a') {
+        lead[1] = if conversion == b'A' { "0X" } else { "0x" };
     }
-    if conversion.is_ascii_uppercase() {
-        text.make_ascii_uppercase();
-    }
+    write_magnitude(&mut text, float, conversion, spec.precision, spec.is_alternate);
     write_filled(out, spec, lead, (b'0', 0), &text)
 }

@@ -7,24 +7,24 @@ use balas_vm::global::{self, Global};
 use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
 
-/// `$DEBUG`.
-pub static DEBUG: Locked<Cell<bool>> = Locked::new(Cell::new(false));
+/// `$DEBUG`, which C also assigns through a pointer.
+pub static DEBUG: Locked<Cell<Value>> = Locked::new(Cell::new(Value::FALSE));
 
 fn set_verbose(_: &mut Vm, _: Global, _: Id, value: Value) -> Result<()> {
     VERBOSE.set(if value.is_truthy() { Value::TRUE } else { value });
     Ok(())
 }
 
-fn warning_level(_: &mut Vm, _: Global) -> Result<Value> {
+fn warning_level(_: &mut Vm, _: Id) -> Result<Value> {
     Ok(Value::fixnum(VERBOSE.get().non_nil().map_or(0, |verbose| 1 + i64::from(verbose.is_truthy()))))
 }
 
 fn set_debug(_: &mut Vm, _: Global, _: Id, value: Value) -> Result<()> {
-    DEBUG.set(value.is_truthy());
+    DEBUG.set(value);
     Ok(())
 }
 
-fn error_backtrace(vm: &mut Vm, _: Global) -> Result<Value> {
+fn error_backtrace(vm: &mut Vm, _: Id) -> Result<Value> {
     vm.errinfo().non_nil().map_or(Ok(Value::NIL), |error| vm.call(error, id!("backtrace"), &[]))
 }
 
@@ -39,7 +39,8 @@ fn define_globals(_: &mut Vm) -> Result<()> {
     global::bind(intern("$-v"), verbose);
     global::bind(intern("$-w"), verbose);
     global::define("$-W", warning_level, None);
-    global::bind(intern("$-d"), global::define("$DEBUG", |_, _| Ok(DEBUG.get().into()), Some(set_debug)));
+    balas_vm::heap::add_root_marker(|| DEBUG.get().trace());
+    global::bind(intern("$-d"), global::define("$DEBUG", |_, _| Ok(DEBUG.get()), Some(set_debug)));
     global::define("$!", |vm, _| Ok(vm.errinfo()), None);
     global::define("$@", error_backtrace, Some(set_error_backtrace));
     Ok(())

@@ -110,7 +110,7 @@ pub(super) fn conclude(vm: &mut Vm, thread: RThread, result: Result<Value>) {
             if is_exit
                 || thread.aborts_on_exception.get()
                 || ABORT_ON_EXCEPTION.get()
-                || crate::kernel::globals::DEBUG.get()
+                || crate::kernel::globals::DEBUG.get().is_truthy()
             {
                 let heir = Some(super::main_for(thread)).filter(|heir| *heir != thread);
                 heir.into_iter().for_each(|heir| send(heir, Error::from_value(exception)));

@@ -126,7 +126,9 @@ impl WaitList {
         self.enlisted(vm, owner, |vm| match scheduler::current(vm) {
             Some(scheduler) => {
                 let timeout = until.remaining().map(|left| left.as_secs_f64());
-                vm.call(scheduler, id!("block"), &[owner, timeout.into()]).map(drop)
+                vm.call(scheduler, id!("block"), &[owner, timeout.into()])?;
+                // A hook that returns at once would otherwise keep the lock from the thread that is waited for.
+                vm.poll()
             }
             None => sleep(vm, until).map(drop),
         })

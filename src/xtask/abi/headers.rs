@@ -12,13 +12,6 @@ use walkdir::WalkDir;
 
 use crate::{process, project, reference};
 
-/// The reference's config.h promises this header, which compilers before GCC 14 lack.
-const STDCKDINT: &str = "\
-#define ckd_add(result, a, b) __builtin_add_overflow(a, b, result)
-#define ckd_sub(result, a, b) __builtin_sub_overflow(a, b, result)
-#define ckd_mul(result, a, b) __builtin_mul_overflow(a, b, result)
-";
-
 /// Details by name.
 pub type Facts = BTreeMap<String, String>;
 
@@ -82,7 +75,7 @@ impl Reader {
         let source = scratch.join("all.h");
         let includes: String = headers.iter().filter(exists).map(|name| format!("#include <{name}>\n")).collect();
         fs::write(&source, includes)?;
-        fs::write(scratch.join("stdckdint.h"), STDCKDINT)?;
+        reference::write_stdckdint(scratch)?;
         let searched = folders.iter().map(PathBuf::as_path).chain([scratch]);
         let flags: Vec<OsString> = searched.flat_map(|folder| ["-I".into(), folder.into()]).collect();
 

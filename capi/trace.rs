@@ -1,10 +1,5 @@
-//! For debuggers and profilers: TracePoint, the debug inspector, and jobs put off from a signal handler.
+//! Listening to events: through a TracePoint, or with an event hook.
 
-use std::ptr;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicPtr, AtomicU32};
-
-use balas_core::supplied::debugger;
 use balas_core::trace_point::{self, Observer, Occurrence, TracePoint, occurrence};
 use balas_vm::trace::event;
 
@@ -101,6 +96,7 @@ pub extern "C" fn rb_tracepoint_enabled_p(point: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_tracearg_from_tracepoint(point: Value) -> TraceArgument {
+    from_c(|_| occurrence::any());
     point
 }
 
@@ -177,112 +173,6 @@ pub extern "C" fn rb_tracearg_eval_script(event: TraceArgument) -> Value {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_tracearg_instruction_sequence(event: TraceArgument) -> Value {
     value_from_c(|vm| occurrence::instruction_sequence(vm, event))
-}
-
-/// `rb_debug_inspector_t`: the stack as it was when the inspector was opened.
-pub struct Inspector {
-    /// For each frame: its location, `self`, class, Binding and code.
-    frames: RArray,
-}
-
-impl Inspector {
-    fn detail(&self, frame: c_long, part: i64) -> Value {
-        let details = usize::try_from(frame).ok().and_then(|frame| self.frames.get(frame)?.cast::<RArray>());
-        from_c(|_| details.map(|details| details.at(part)).ok_or_else(|| err!(ArgumentError, "no such frame")))
-    }
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_open(
-    inspect: extern "C" fn(*const Inspector, *mut c_void) -> Value,
-    data: *mut c_void,
-) -> Value {
-    from_c(|vm| {
-        let inspector = Inspector { frames: debugger::inspected_frames(vm)? };
-        inspect.run(vm, (ptr::from_ref(&inspector), data))
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_backtrace_locations(inspector: &Inspector) -> Value {
-    (0..inspector.frames.len() as c_long).map(|frame| inspector.detail(frame, 0)).collect::<RArray>().value()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_frame_self_get(inspector: &Inspector, frame: c_long) -> Value {
-    inspector.detail(frame, 1)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_frame_class_get(inspector: &Inspector, frame: c_long) -> Value {
-    inspector.detail(frame, 2)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_frame_binding_get(inspector: &Inspector, frame: c_long) -> Value {
-    inspector.detail(frame, 3)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_frame_iseq_get(inspector: &Inspector, frame: c_long) -> Value {
-    inspector.detail(frame, 4)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_frame_depth(inspector: &Inspector, frame: c_long) -> Value {
-    (inspector.frames.len() as c_long - frame).into()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_debug_inspector_current_depth() -> Value {
-    value_from_c(|vm| Ok(debugger::backtrace_depth(vm)))
-}
-
-pub type JobFunction = extern "C" fn(*mut c_void);
-
-/// The function and data of each job. All of this is used from signal handlers and from any thread.
-static JOBS: [[AtomicPtr<c_void>; 2]; 32] = [const { [const { AtomicPtr::new(ptr::null_mut()) }; 2] }; 32];
-static TRIGGERED: AtomicU32 = AtomicU32::new(0);
-
-/// The job's handle, or `UINT_MAX` if the table is full. A function has one job, whose data this replaces.
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_postponed_job_preregister(_flags: c_uint, function: JobFunction, data: *mut c_void) -> c_uint {
-    let function = function as *mut c_void;
-    let claim = |slot: &AtomicPtr<c_void>| {
-        slot.compare_exchange(ptr::null_mut(), function, SeqCst, SeqCst).err().is_none_or(|held| held == function)
-    };
-    let Some(handle) = JOBS.iter().position(|[slot, _]| claim(slot)) else { return c_uint::MAX };
-    JOBS[handle][1].store(data, SeqCst);
-    handle as c_uint
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_postponed_job_trigger(handle: c_uint) {
-    TRIGGERED.fetch_or(1u32.checked_shl(handle).unwrap_or(0), SeqCst);
-    balas_vm::execution::request_interrupt();
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_postponed_job_register(flags: c_uint, function: JobFunction, data: *mut c_void) -> c_int {
-    let handle = rb_postponed_job_preregister(flags, function, data);
-    rb_postponed_job_trigger(handle);
-    (handle != c_uint::MAX).into()
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rb_postponed_job_register_one(flags: c_uint, function: JobFunction, data: *mut c_void) -> c_int {
-    rb_postponed_job_register(flags, function, data)
-}
-
-/// Called at each interrupt. As in CRuby, what a job raises is dropped.
-#[primitive]
-fn run_postponed_jobs(vm: &mut Vm) {
-    let triggered = TRIGGERED.swap(0, SeqCst);
-    for (_, [function, data]) in JOBS.iter().enumerate().filter(|(handle, _)| triggered >> handle & 1 != 0) {
-        // SAFETY: a slot holds null or a job's function.
-        let function = unsafe { std::mem::transmute::<*mut c_void, Option<JobFunction>>(function.load(SeqCst)) };
-        _ = function.map(|function| function.run(vm, (data.load(SeqCst),)));
-    }
 }
 
 pub type EventHook = extern "C" fn(u32, Value, Value, CId, Value);
