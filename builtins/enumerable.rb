@@ -312,7 +312,9 @@ module Enumerable
       yield packed
       nil
     end
-    Balas::Arrays.each(items, &) while Primitive.array_length(items) > 0 && (Primitive.is_nil(count) || (count -= 1) > 0)
+    return if Primitive.array_length(items) == 0
+
+    Balas::Arrays.each(items, &) while Primitive.is_nil(count) || (count -= 1) > 0
   end
 
   def first(count = Primitive.undefined)

@@ -49,7 +49,7 @@ pub extern "C" fn rb_random_bytes(generator: Value, count: c_long) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_random_real(generator: Value) -> f64 {
-    from_c(|vm| match Source::new(vm, Some(generator))? {
+    from_c(|vm| match Source::new(Some(generator))? {
         Source::Object(object) => match vm.call_public(object, id!("rand"), &Args::new(&[]))?.to(vm)? {
             fraction @ ..0.0 => raise!(RangeError, "random number too small {fraction}"),
             fraction @ 1.0.. => raise!(RangeError, "random number too big {fraction}"),
@@ -61,7 +61,7 @@ pub extern "C" fn rb_random_real(generator: Value) -> f64 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_random_ulong_limited(generator: Value, max: c_ulong) -> c_ulong {
-    from_c(|vm| match Source::new(vm, Some(generator))? {
+    from_c(|vm| match Source::new(Some(generator))? {
         source @ Source::Object(_) => Ok(source.below(vm, (max as usize).saturating_add(1))? as c_ulong),
         source => source.up_to(vm, max),
     })
@@ -69,7 +69,7 @@ pub extern "C" fn rb_random_ulong_limited(generator: Value, max: c_ulong) -> c_u
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_random_int32(generator: Value) -> c_uint {
-    from_c(|vm| Source::new(vm, Some(generator))?.word(vm))
+    from_c(|vm| Source::new(Some(generator))?.word(vm))
 }
 
 #[unsafe(no_mangle)]

@@ -12,7 +12,7 @@ const FEW: usize = 10;
 
 fn source(vm: &mut Vm, keywords: Keywords) -> Result<Source> {
     let [random] = keywords.only(vm, [id!("random")])?;
-    Source::new(vm, random)
+    Source::new(random)
 }
 
 #[method(Array, "shuffle!")]

@@ -60,7 +60,6 @@ pub fn compare(vm: &mut Vm, a: Value, b: Value) -> Result<Ordering> {
 }
 
 /// The order of two values, if they have one.
-#[primitive]
 pub fn try_compare(vm: &mut Vm, a: Value, b: Value) -> Result<Option<Ordering>> {
     spaceship(vm, a, b)?.non_nil().map(|result| ordering(vm, result, a, b)).transpose()
 }
@@ -102,22 +101,22 @@ pub fn less(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
 }
 
 #[method(Comparable, "<=")]
-pub fn less_or_equal(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
+fn less_or_equal(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
     compare(vm, a, b).map(Ordering::is_le)
 }
 
 #[method(Comparable, ">")]
-pub fn greater(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
+fn greater(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
     compare(vm, a, b).map(Ordering::is_gt)
 }
 
 #[method(Comparable, ">=")]
-pub fn greater_or_equal(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
+fn greater_or_equal(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
     compare(vm, a, b).map(Ordering::is_ge)
 }
 
 #[method(Comparable, "between?")]
-pub fn is_between(vm: &mut Vm, value: Value, min: Value, max: Value) -> Result<bool> {
+fn is_between(vm: &mut Vm, value: Value, min: Value, max: Value) -> Result<bool> {
     Ok(compare(vm, value, min)?.is_ge() && compare(vm, value, max)?.is_le())
 }
 

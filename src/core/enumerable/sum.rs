@@ -85,7 +85,7 @@ pub(super) fn leading_fixnum_sum(values: &[Value]) -> (i128, usize) {
 
 /// `sum` without a block.
 #[primitive]
-pub fn array_sum(vm: &mut Vm, array: RArray, initial: Value) -> Result<Value> {
+fn array_sum(vm: &mut Vm, array: RArray, initial: Value) -> Result<Value> {
     let (mut total, mut done) = (initial, 0);
     // As in CRuby, the Integers before the first Float are added exactly even to a Float.
     if let Some(start) = initial.as_float()

@@ -60,7 +60,7 @@ impl Sequence {
 
 /// The sequence that `receiver.name(*arguments)` stands for.
 #[primitive]
-pub fn arithmetic_sequence(
+fn arithmetic_sequence(
     receiver: Value,
     name: Id,
     arguments: RArray,

@@ -32,7 +32,7 @@ const ABSENT: &str = "NOERROR EAUTH EBADARCH EBADEXEC EBADMACHO EBADRPC ECAPMODE
 static CLASSES: Root<Option<RHash>> = Root::new(None);
 
 /// The class for an error number, if there is one.
-pub fn class_for(number: i32) -> Option<RClass> {
+fn class_for(number: i32) -> Option<RClass> {
     CLASSES.get()?.get_immediate(number.into())?.cast()
 }
 

@@ -41,7 +41,7 @@ pub fn make_exception(vm: &mut Vm, args: Args) -> Result<Value> {
 }
 
 /// The exception that `raise(*args)` stands for, with the `cause:` if one was given. With no arguments it is nil.
-pub fn from_arguments(vm: &mut Vm, args: Args) -> Result<Value> {
+fn from_arguments(vm: &mut Vm, args: Args) -> Result<Value> {
     let (positional, keywords) = args.split_keywords();
     let Some((others, cause)) = keywords.0.zip(keywords.get(id!("cause"))) else { return make_exception(vm, args) };
     let others = others.dup();
@@ -75,7 +75,7 @@ fn causes(exception: Value) -> impl Iterator<Item = Value> {
 const ADOPTION_REACH: usize = 1000;
 
 /// Makes `$!` the cause of an exception that has none yet.
-pub fn adopt_cause(vm: &Vm, exception: Value) {
+fn adopt_cause(vm: &Vm, exception: Value) {
     let cause = vm.errinfo();
     if !exception.is_frozen()
         && ivar::find(exception, id!("%cause")).is_none()
@@ -121,7 +121,7 @@ pub fn for_another_stack(vm: &mut Vm, args: Args) -> Result<Value> {
 }
 
 #[method(Kernel, "raise", "fail", module_function)]
-pub fn kernel_raise(vm: &mut Vm, _: Value, args: Args) -> Result<Value> {
+fn kernel_raise(vm: &mut Vm, _: Value, args: Args) -> Result<Value> {
     let exception = from_arguments(vm, args)?.non_nil().or(vm.errinfo().non_nil()).map_or_else(|| unhandled(vm), Ok)?;
     Err(start(vm, exception, 1))
 }

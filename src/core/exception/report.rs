@@ -187,7 +187,7 @@ fn render(vm: &mut Vm, exception: Value, keywords: Keywords, is_forgiving: bool)
 }
 
 #[method(Exception)]
-pub fn full_message(vm: &mut Vm, exception: Value, keywords: Keywords) -> Result<RString> {
+fn full_message(vm: &mut Vm, exception: Value, keywords: Keywords) -> Result<RString> {
     render(vm, exception, keywords, false)
 }
 

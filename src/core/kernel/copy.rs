@@ -53,7 +53,7 @@ pub fn dup(vm: &mut Vm, object: Value) -> Result<Value> {
 }
 
 /// The `freeze:` of `clone`.
-pub fn freeze_option(vm: &mut Vm, keywords: Keywords) -> Result<Option<bool>> {
+fn freeze_option(vm: &mut Vm, keywords: Keywords) -> Result<Option<bool>> {
     match keywords.only(vm, [id!("freeze")])? {
         [None | Some(Value::NIL)] => Ok(None),
         [Some(freeze @ (Value::TRUE | Value::FALSE))] => Ok(Some(freeze.is_truthy())),

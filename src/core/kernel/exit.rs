@@ -53,7 +53,7 @@ fn abort(vm: &mut Vm, _: Value, message: Option<RString>) -> Result<Value> {
 }
 
 /// The exit status that an uncaught error asks for; for a signal, its number negated.
-pub fn status_of(error: Error) -> i32 {
+fn status_of(error: Error) -> i32 {
     match error.exception() {
         Some(exit) if exit.is_a(classes::SystemExit.get()) => subclasses::status(exit),
         Some(signal) if signal.is_a(classes::SignalException.get()) => {
@@ -65,7 +65,7 @@ pub fn status_of(error: Error) -> i32 {
 }
 
 /// Runs the `at_exit` handlers, last first, and reports those that fail. Returns the last such error.
-pub fn run_handlers(vm: &mut Vm) -> Option<Error> {
+fn run_handlers(vm: &mut Vm) -> Option<Error> {
     let mut failure = None;
     while let Some(handler) = HANDLERS.with(Vec::pop) {
         if let Err(error) = handler.call(vm, &[]).map_err(Error::surfaced) {

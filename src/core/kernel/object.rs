@@ -90,12 +90,12 @@ fn expect_module(value: Value) -> Result<RClass> {
 }
 
 #[method(Kernel, "is_a?", "kind_of?")]
-pub fn is_kind_of(object: Value, module: Value) -> Result<bool> {
+fn is_kind_of(object: Value, module: Value) -> Result<bool> {
     Ok(object.is_a(expect_module(module)?))
 }
 
 #[method(Kernel, "instance_of?")]
-pub fn is_instance_of(object: Value, module: Value) -> Result<bool> {
+fn is_instance_of(object: Value, module: Value) -> Result<bool> {
     Ok(object.class() == expect_module(module)?)
 }
 

@@ -144,7 +144,7 @@ fn parameters(object: MethodObject) -> RArray {
 }
 
 /// Where a program defined the method.
-pub fn definition_site(method: Method) -> Option<(RString, i32)> {
+fn definition_site(method: Method) -> Option<(RString, i32)> {
     match method.body {
         Body::Bytecode(code, _) => crate::proc::code_location(code.get()),
         Body::Proc(proc) => crate::proc::source_location(proc),

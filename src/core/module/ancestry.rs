@@ -101,7 +101,7 @@ fn relate(module: RClass, other: Value, test: fn(i64) -> bool) -> Result<Option<
 }
 
 #[method(Module, "<=")]
-pub fn is_at_most(module: RClass, other: Value) -> Result<Option<bool>> {
+fn is_at_most(module: RClass, other: Value) -> Result<Option<bool>> {
     relate(module, other, |order| order <= 0)
 }
 

@@ -91,7 +91,7 @@ pub fn const_get(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>
 }
 
 #[method(Module, "const_defined?")]
-pub fn is_const_defined(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>) -> Result<bool> {
+fn is_const_defined(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>) -> Result<bool> {
     let constant = walk(vm, module, path, inherit, loaded_value, entry)?;
     constant.map_or(Ok(false), |constant| crate::load::autoload::is_defined(vm, constant))
 }
@@ -104,7 +104,7 @@ fn const_source_location(vm: &mut Vm, module: RClass, path: Value, inherit: Opti
 }
 
 #[method(Module)]
-pub fn const_set(vm: &mut Vm, module: RClass, name: Value, value: Value) -> Result<Value> {
+fn const_set(vm: &mut Vm, module: RClass, name: Value, value: Value) -> Result<Value> {
     let name = constant_name(vm, module, name)?;
     module.set_constant(vm, name.id(), value).map(|()| value)
 }
@@ -201,6 +201,6 @@ fn public_constant(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RClas
 }
 
 #[method(Module)]
-pub fn deprecate_constant(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RClass> {
+fn deprecate_constant(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RClass> {
     edit_all(vm, module, names, |constant| constant.is_deprecated = true)
 }

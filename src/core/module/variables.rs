@@ -33,7 +33,7 @@ fn is_class_variable_defined(vm: &mut Vm, module: RClass, name: Value) -> Result
 }
 
 #[method(Module, "class_variables")]
-pub fn class_variable_names(module: RClass, inherit: Option<bool>) -> RArray {
+fn class_variable_names(module: RClass, inherit: Option<bool>) -> RArray {
     let attached = module.attached().and_then(Value::cast::<RClass>);
     let holders = std::iter::once(module).chain(attached.unwrap_or(module).ancestors());
     let holders = holders.take(if inherit == Some(false) { 1 } else { usize::MAX });

@@ -35,7 +35,7 @@ pub fn method_below_prepends(module: RClass, name: Id) -> Option<Method> {
     }
 }
 
-pub fn set_visibility(vm: &mut Vm, module: RClass, name: Id, visibility: Visibility) -> Result<()> {
+fn set_visibility(vm: &mut Vm, module: RClass, name: Id, visibility: Visibility) -> Result<()> {
     let method = method_below_prepends(module, name).ok_or_else(|| undefined_method(module, name))?;
     match module.own_method(name) {
         Some(own) if own.visibility != visibility => {

@@ -104,7 +104,7 @@ fn inspect(vm: &mut Vm, proc: RProc) -> Result<RString> {
 }
 
 /// Whether the two run the same code over the same variables.
-pub fn has_same_body(a: RProc, b: RProc) -> bool {
+fn has_same_body(a: RProc, b: RProc) -> bool {
     a.code == b.code && a.captured == b.captured
 }
 

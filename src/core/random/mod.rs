@@ -183,7 +183,7 @@ fn invalid_limit(vm: &mut Vm, limit: Value) -> Result<Value> {
 #[method(Random::Formatter)]
 #[method(Random, singleton)]
 pub fn rand(vm: &mut Vm, receiver: Value, limit: Option<Value>) -> Result<Value> {
-    let source = Source::new(vm, Some(receiver))?;
+    let source = Source::new(Some(receiver))?;
     let Some(limit) = limit.filter(|limit| limit.as_float() != Some(0.0)) else {
         return source.fraction(vm, true).map(Value::from);
     };
@@ -196,7 +196,7 @@ pub fn rand(vm: &mut Vm, receiver: Value, limit: Option<Value>) -> Result<Value>
 
 #[method(Random::Formatter)]
 fn random_number(vm: &mut Vm, receiver: Value, limit: Option<Value>) -> Result<Value> {
-    let source = Source::new(vm, Some(receiver))?;
+    let source = Source::new(Some(receiver))?;
     match limit.and_then(Value::non_nil).map_or(Ok(Draw::Empty), |limit| source.within(vm, limit))? {
         Draw::Number(number) => Ok(number),
         Draw::Empty => source.fraction(vm, true).map(Value::from),
@@ -206,7 +206,7 @@ fn random_number(vm: &mut Vm, receiver: Value, limit: Option<Value>) -> Result<V
 
 #[method(Kernel, "rand", module_function)]
 fn kernel_rand(vm: &mut Vm, _: Value, limit: Option<Value>) -> Result<Value> {
-    let source = Source::new(vm, None)?;
+    let source = Source::new(None)?;
     if let Some(limit) = limit.filter(|limit| limit.is_truthy()) {
         match if limit.is_fixnum() { Draw::NotARange } else { source.in_range(vm, limit)? } {
             Draw::Number(number) => return Ok(number),

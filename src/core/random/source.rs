@@ -76,7 +76,7 @@ fn out_of_domain(vm: &mut Vm) -> Error {
 impl Source {
     /// The source that a `random:` keyword names; the default one without it.
     #[inline]
-    pub fn new(_: &mut Vm, object: Option<Value>) -> Result<Self> {
+    pub fn new(object: Option<Value>) -> Result<Self> {
         match object.filter(|object| *object != classes::Random.get().value()) {
             Some(object) => Ok(object
                 .cast()

@@ -24,14 +24,14 @@ fn reaches(vm: &mut Vm, value: Value, last: Value, is_exclusive: bool) -> Result
 
 /// `===`.
 #[primitive]
-pub fn range_covers_value(vm: &mut Vm, range: RRange, value: Value) -> Result<bool> {
+fn range_covers_value(vm: &mut Vm, range: RRange, value: Value) -> Result<bool> {
     Ok((range.first().is_nil() || reaches(vm, range.first(), value, false)?)
         && (range.last().is_nil() || reaches(vm, value, range.last(), range.is_exclusive())?))
 }
 
 /// `cover?`.
 #[primitive]
-pub fn range_covers(vm: &mut Vm, range: RRange, value: Value) -> Result<bool> {
+fn range_covers(vm: &mut Vm, range: RRange, value: Value) -> Result<bool> {
     let Some(inner) = value.cast::<RRange>() else { return range_covers_value(vm, range, value) };
     let (first, last) = (inner.first(), inner.last());
     if (last.is_nil() && !range.last().is_nil())

@@ -69,7 +69,7 @@ fn set_copy_from(vm: &mut Vm, set: RSet, source: RSet) -> Result<RSet> {
 
 #[primitive]
 #[method(Set, "add", "<<")]
-pub fn set_add(vm: &mut Vm, set: RSet, item: Value) -> Result<RSet> {
+fn set_add(vm: &mut Vm, set: RSet, item: Value) -> Result<RSet> {
     set.value().check_frozen(vm)?;
     if set.table.is_being_iterated() && !set_includes(vm, set, item)? {
         raise!(RuntimeError, "can't add a new item into set during iteration");

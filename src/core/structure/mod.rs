@@ -101,7 +101,7 @@ fn class_inspect(vm: &mut Vm, class: RClass) -> Result<RString> {
 #[primitive]
 #[method(Struct, "members")]
 #[method(Data, "members")]
-pub fn struct_members(row: RStruct) -> Result<RArray> {
+fn struct_members(row: RStruct) -> Result<RArray> {
     class_members(row.class())
 }
 

@@ -7,7 +7,7 @@ use super::{Layout, announce, find_position, pick_keys, set_up, to_a};
 use crate::module::spelling::is_constant_name;
 
 /// Makes `class` the constant `name` of `parent`, in place of any that it has.
-pub fn name_class(vm: &mut Vm, parent: RClass, name: RString, class: RClass) -> Result<()> {
+fn name_class(vm: &mut Vm, parent: RClass, name: RString, class: RClass) -> Result<()> {
     if !is_constant_name(name) {
         return Err(err!(NameError, "identifier {name} needs to be constant").about(parent, name));
     }
@@ -86,7 +86,7 @@ fn position(vm: &mut Vm, row: RStruct, key: Value) -> Result<usize> {
 
 #[primitive]
 #[method(Struct, "[]")]
-pub fn struct_at(vm: &mut Vm, row: RStruct, key: Value) -> Result<Value> {
+fn struct_at(vm: &mut Vm, row: RStruct, key: Value) -> Result<Value> {
     Ok(row.get(position(vm, row, key)?).unwrap_or_default())
 }
 
@@ -100,7 +100,7 @@ pub fn assign(vm: &mut Vm, row: RStruct, key: Value, value: Value) -> Result<Val
 
 #[primitive]
 #[method(Struct, "size", "length")]
-pub fn struct_length(row: RStruct) -> usize {
+fn struct_length(row: RStruct) -> usize {
     row.member_count()
 }
 
