@@ -18,7 +18,9 @@ pub struct Bundle<'a> {
     pub files: Vec<(&'a str, PackedCode)>,
 }
 
-struct Names(IndexSet<Vec<u8>>);
+/// Numbers names in the order that they appear, where there is no VM to intern them.
+#[derive(Default)]
+pub(crate) struct Names(pub IndexSet<Vec<u8>>);
 
 impl Host for Names {
     fn intern(&mut self, bytes: &[u8], _: Encoding) -> Name {

@@ -135,7 +135,7 @@ pub enum Op {
         src: Reg,
         site: u32,
     },
-    /// Joins Strings and Fixnums into a new String. The first part is a String and gives the starting encoding.
+    /// Joins Strings and Fixnums into a new String. That starts in the first of their encodings that is not US-ASCII.
     Interpolate {
         dst: Reg,
         first: Reg,

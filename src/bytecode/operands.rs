@@ -91,12 +91,34 @@ impl Op {
         }
     }
 
+    pub(crate) fn jump_target_mut(&mut self) -> Option<&mut Pc> {
+        match self {
+            Self::Jump { target }
+            | Self::JumpIf { target, .. }
+            | Self::JumpUnless { target, .. }
+            | Self::JumpIfNil { target, .. }
+            | Self::JumpIfGiven { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
     pub fn jump_target(mut self) -> Option<Pc> {
-        crate::compiler::target_of(&mut self).copied()
+        self.jump_target_mut().copied()
+    }
+
+    pub(crate) fn falls_through(self) -> bool {
+        !matches!(
+            self,
+            Self::Jump { .. }
+                | Self::Return { .. }
+                | Self::ReturnFromBlock { .. }
+                | Self::Break { .. }
+                | Self::Rethrow { .. }
+        )
     }
 
     /// Where control may go from this instruction at `pc`, unless it fails.
     pub fn successors(self, pc: Pc) -> impl Iterator<Item = Pc> {
-        self.jump_target().into_iter().chain(crate::compiler::falls_through(self).then_some(pc + 1))
+        self.jump_target().into_iter().chain(self.falls_through().then_some(pc + 1))
     }
 }

@@ -2,18 +2,8 @@
 
 use std::path::Path;
 
-use balas_encoding::Encoding;
-
-use crate::{Host, Name, Options, SourceKind, compile, disassemble};
-
-#[derive(Default)]
-struct Names(indexmap::IndexSet<Vec<u8>>);
-
-impl Host for Names {
-    fn intern(&mut self, bytes: &[u8], _: Encoding) -> Name {
-        Name(self.0.insert_full(bytes.to_vec()).0 as u32)
-    }
-}
+use crate::bundle::Names;
+use crate::{Options, SourceKind, compile, disassemble};
 
 fn listing(source: impl AsRef<[u8]>) -> Result<String, String> {
     let mut names = Names::default();

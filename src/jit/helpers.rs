@@ -31,6 +31,8 @@ unsafe fn row<'a>(start: *const Value, count: usize) -> &'a [Value] {
     unsafe { std::slice::from_raw_parts(start, count) }
 }
 
+/// # Safety
+/// `values` holds the site's argument registers.
 pub unsafe extern "C" fn call_site(
     code: RCode,
     site: u32,
@@ -38,12 +40,14 @@ pub unsafe extern "C" fn call_site(
     block: Value,
     values: *const Value,
 ) -> Outcome {
-    // SAFETY: the row holds the site's argument registers.
+    // SAFETY: the caller's promise.
     let values = unsafe { row(values, code.call_caches[site as usize].argument_count.into()) };
     crate::reporting::slow_call(code, site);
     send::convert_block(vm(), block).and_then(|block| send::call_site(vm(), code, site, receiver, values, block)).into()
 }
 
+/// # Safety
+/// `values` holds the site's argument registers.
 pub unsafe extern "C" fn call_super(
     code: RCode,
     site: u32,
@@ -53,18 +57,22 @@ pub unsafe extern "C" fn call_super(
     values: *const Value,
 ) -> Outcome {
     let site = &code.bytecode.call_sites[site as usize];
-    // SAFETY: the row holds the site's argument registers.
+    // SAFETY: the caller's promise.
     let values = unsafe { row(values, site.argument_count()) };
     Block::convert(vm(), block).and_then(|block| send::call_super(vm(), site, context, receiver, values, block)).into()
 }
 
+/// # Safety
+/// `values` holds `count` values.
 pub unsafe extern "C" fn new_hash(count: usize, values: *const Value) -> Outcome {
-    // SAFETY: the row holds `count` values.
+    // SAFETY: the caller's promise.
     RHash::from_flat_pairs(vm(), unsafe { row(values, count) }).into_result().into()
 }
 
+/// # Safety
+/// `values` holds `count` values.
 pub unsafe extern "C" fn interpolate(count: usize, values: *const Value) -> Outcome {
-    // SAFETY: the row holds `count` values.
+    // SAFETY: the caller's promise.
     operators::interpolate(unsafe { row(values, count) }).into_result().into()
 }
 

@@ -49,7 +49,7 @@ pub enum Assumption {
         name: Id,
         epoch: u32,
     },
-    /// No instance gets a singleton class.
+    /// No instance gets another class, such as a singleton class.
     StableClass(RClass),
     /// Its allocator makes a plain object, or a row of this many members.
     Allocation {
@@ -60,6 +60,8 @@ pub enum Assumption {
     Unrefined(Cref),
     /// No refinement has a method of this name.
     NeverRefined(Id),
+    /// `ruby2_keywords` has not been applied to this body.
+    PlainSplat(RCode),
     /// The name stands for this variable, which has no accessors.
     PlainGlobal {
         name: Id,
@@ -83,6 +85,7 @@ impl Assumption {
             Self::StableClass(_) => id!("singleton_class"),
             Self::Allocation { .. } => id!("new"),
             Self::Unrefined(_) => id!("using"),
+            Self::PlainSplat(_) => id!("ruby2_keywords"),
         }
     }
 
@@ -102,6 +105,7 @@ impl Assumption {
             },
             Self::NeverRefined(name) => !symbol::entry(name).is_refined.get(),
             Self::Unrefined(scope) => scope.refinements.get().is_nil(),
+            Self::PlainSplat(code) => !code.is_ruby2_keywords.get(),
         }
     }
 }
@@ -185,6 +189,7 @@ fn reclaim() {
 pub fn is_compilable(code: RCode) -> bool {
     code.bytecode.kind != CodeKind::Eval
         && code.bytecode.ops.len() <= MAX_INSTRUCTIONS
+        && code.children.len() <= MAX_INSTRUCTIONS
         && balas_vm::env::inline_size(code).is_some()
 }
 

@@ -81,6 +81,8 @@ pub unsafe fn call<const N: usize>(vm: &mut Vm, function: *const (), arguments: 
     unsafe { call_words(vm, function, words.as_ptr(), N) }
 }
 
+/// # Safety
+/// `function` takes the first `count` of `words`, which has room for 16.
 #[inline(always)]
 unsafe fn call_words(_: &mut Vm, function: *const (), words: *const usize, count: usize) -> Result<usize> {
     // SAFETY: the caller's promise.

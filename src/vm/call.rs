@@ -5,13 +5,9 @@ use std::cell::Cell;
 use crate::bind::Arguments;
 use crate::error::arity_error;
 use crate::frame::Activation;
+pub use crate::warning::{VERBOSE, WARN_DEPRECATED};
 use crate::{Args, Body, Context, Error, Id, Locked, Named, RArray, RClass, RProc, RString, RStruct, Result, Value};
 use crate::{Symbol, Values, Visibility, Vm, classes, err, id, interpreter, raise, sym, trace};
-
-/// `$VERBOSE`.
-pub static VERBOSE: Locked<Cell<Value>> = Locked::new(Cell::new(Value::FALSE));
-/// `Warning[:deprecated]`.
-pub static WARN_DEPRECATED: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
 static IS_BOOTING: Locked<Cell<bool>> = Locked::new(Cell::new(true));
 
@@ -133,8 +129,7 @@ impl Vm {
 
     /// Whether the running frame's `self` is kin to the owner of a protected method.
     pub fn may_call_protected(&self, found: Context) -> bool {
-        let owner = found.method().owner;
-        self.frame().is_some_and(|frame| frame.receiver().is_a(if owner.is_singleton() { owner.real() } else { owner }))
+        self.frame().is_some_and(|frame| frame.receiver().is_a(found.method().kin()))
     }
 
     /// `receiver.public_send(name, ...)`.
@@ -163,7 +158,7 @@ impl Vm {
     pub fn call_missing(&mut self, receiver: Value, name: impl Named, args: &Args, miss: Miss) -> Result<Value> {
         self.check_stack(0)?;
         let is_default =
-            |found: &Context| found.method().is_builtin && found.method().owner == classes::BasicObject.get();
+            |found: &Context| found.method().is_stock() && found.method().owner == classes::BasicObject.get();
         let handler = receiver.dispatch_class().lookup(id!("method_missing"));
         match handler.filter(|found| !is_default(found) && name.value() != sym!("method_missing")) {
             Some(handler) => {
@@ -205,7 +200,7 @@ impl Vm {
 
     /// Calls `name` on `receiver` only if it is a program's own method.
     fn call_override(&mut self, receiver: Value, name: Id, values: &[Value]) -> Result<Option<Value>> {
-        let Some(context) = receiver.dispatch_class().lookup(name).filter(|found| !found.method().is_builtin) else {
+        let Some(context) = receiver.dispatch_class().lookup(name).filter(|found| !found.method().is_stock()) else {
             return Ok(None);
         };
         let takes_one = context.code.is_some_and(|code| code.is_simple && code.bytecode.parameters.required == 1);
@@ -240,7 +235,7 @@ impl Vm {
             return self.invoke(context, receiver, args).map(Some);
         }
         let claimed = self.call_override(receiver, id!("respond_to_missing?"), &question)?.map(Value::is_truthy);
-        if claimed == Some(false) || class.lookup(id!("method_missing")).is_none_or(|found| found.method().is_builtin) {
+        if claimed == Some(false) || class.lookup(id!("method_missing")).is_none_or(|found| found.method().is_stock()) {
             return Ok(None);
         }
         match self.call_missing(receiver, name, args, Miss::Function) {
@@ -273,43 +268,6 @@ impl Vm {
     pub fn inspect(&mut self, value: impl Into<Value>) -> Result<RString> {
         let shown = self.call(value, id!("inspect"), &[])?;
         self.to_s(shown)
-    }
-
-    /// Prints "file:line: warning: message" through `Warning.warn`, unless `$VERBOSE` is nil.
-    pub fn warn(&mut self, message: &str) -> Result<()> {
-        self.warn_at(self.source_position(), message)
-    }
-
-    /// As [`warn`](Self::warn), only when `$VERBOSE` is true.
-    pub fn warn_verbose(&mut self, message: &str) -> Result<()> {
-        if VERBOSE.get().is_truthy() { self.warn(message) } else { Ok(()) }
-    }
-
-    pub fn warn_deprecated(&mut self, message: &str) -> Result<()> {
-        let position = self.source_position();
-        if WARN_DEPRECATED.get() { self.warn_in(position, message, crate::sym!("deprecated")) } else { Ok(()) }
-    }
-
-    pub fn warn_at(&mut self, position: Option<(RString, i32)>, message: &str) -> Result<()> {
-        self.warn_in(position, message, Value::NIL)
-    }
-
-    /// `category` is a Symbol or nil.
-    pub fn warn_in(
-        &mut self,
-        position: Option<(RString, i32)>,
-        message: impl AsRef<[u8]>,
-        category: Value,
-    ) -> Result<()> {
-        if VERBOSE.get().is_nil() {
-            return Ok(());
-        }
-        let place = position.map(|(path, line)| match line {
-            0 => [path.bytes(), b": "].concat(),
-            _ => [path.bytes(), format!(":{line}: ").as_bytes()].concat(),
-        });
-        let text = RString::utf8([&place.unwrap_or_default(), &b"warning: "[..], message.as_ref(), b"\n"].concat());
-        self.primitive(id!("emit_warning"), &[text.value(), category]).map(drop)
     }
 }
 

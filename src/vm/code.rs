@@ -90,6 +90,7 @@ pub struct CallCache {
     pub classes: Seen<RClass>,
     /// For `super`, the context of the calling method instead.
     pub target: Cell<Option<Context>>,
+    /// That of the method's name. For `super`, how many times `target` has changed.
     pub epoch: Cell<u32>,
     pub operands: Cell<u8>,
     /// No splat and no keywords.
@@ -349,6 +350,12 @@ impl RCode {
         });
         code.children.iter().filter(|child| child.is_nested()).for_each(|child| child.parent.set(Some(code)));
         code
+    }
+
+    /// `ruby2_keywords`: from now on, the splat flags the keywords that it collects.
+    pub fn flag_keywords(self) {
+        self.is_ruby2_keywords.set(true);
+        crate::compiled::name_changed(id!("ruby2_keywords"));
     }
 
     /// A block or an `eval` string: it has an outer scope, and yields to its home's block.

@@ -31,6 +31,7 @@ pub mod shortage;
 pub mod symbol;
 pub mod trace;
 pub mod value;
+mod warning;
 
 #[doc(hidden)]
 pub use linkme;
@@ -69,8 +70,8 @@ pub mod prelude {
 pub unsafe fn start<'a>(first_names: &[&[u8]]) -> Result<&'a mut Vm> {
     // SAFETY: no other thread knows of the VM yet.
     let vm = unsafe { Vm::assume_locked() };
-    // CRuby keeps Ruby's frames apart from the machine stack, and its native frames are smaller.
     balas_machine::malloc::warm_up();
+    // CRuby keeps Ruby's frames apart from the machine stack, and its native frames are smaller.
     execution::Execution::for_stack(balas_machine::enlarged_thread_stack(4)).install();
     class::builtin::create_all(first_names);
     native::install(vm)?;

@@ -250,7 +250,7 @@ impl Value {
         self.dispatch_class().real()
     }
 
-    /// Replaces an object's class; `None` hides it.
+    /// Replaces the class of a new object; `None` hides it. For any other, use [`change_class`](Self::change_class).
     pub fn set_class(self, class: Option<RClass>) {
         if let Some(header) = self.header() {
             header.class.set(class);

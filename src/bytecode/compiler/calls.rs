@@ -13,7 +13,17 @@ use crate::{
 
 /// Methods that can give access to their caller's locals.
 pub(super) fn reaches_locals(name: &[u8]) -> bool {
-    matches!(name, b"binding" | b"eval" | b"instance_eval" | b"class_eval" | b"module_eval" | b"send" | b"__send__")
+    matches!(
+        name,
+        b"binding"
+            | b"eval"
+            | b"instance_eval"
+            | b"class_eval"
+            | b"module_eval"
+            | b"send"
+            | b"__send__"
+            | b"public_send"
+    )
 }
 
 pub(super) fn operator_named(name: &[u8]) -> Option<Operator> {

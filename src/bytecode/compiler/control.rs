@@ -128,7 +128,7 @@ impl<'pr> Compiler<'_, 'pr> {
         let collection = self.value(&node.collection());
         let child = self.synthetic_block(&node.location(), |this| {
             let (index, parameter) = (node.index(), this.body.declare(None));
-            if index.as_multi_target_node().is_some() {
+            if matches!(index, Node::MultiTargetNode { .. } | Node::SplatNode { .. }) {
                 this.body.code.parameters.rest = true;
                 this.primitive(Some(parameter), Primitive::ForValues, &[Operand::Reg(parameter)]);
             } else {

@@ -3,24 +3,6 @@
 use super::body::{Body, Instruction, RegionId};
 use crate::{Code, Handler, HandlerKind, Op, Pc};
 
-pub(crate) fn target_of(op: &mut Op) -> Option<&mut Pc> {
-    match op {
-        Op::Jump { target }
-        | Op::JumpIf { target, .. }
-        | Op::JumpUnless { target, .. }
-        | Op::JumpIfNil { target, .. }
-        | Op::JumpIfGiven { target, .. } => Some(target),
-        _ => None,
-    }
-}
-
-pub(crate) fn falls_through(op: Op) -> bool {
-    !matches!(
-        op,
-        Op::Jump { .. } | Op::Return { .. } | Op::ReturnFromBlock { .. } | Op::Break { .. } | Op::Rethrow { .. }
-    )
-}
-
 impl Body<'_> {
     pub(super) fn lay_out(mut self) -> Code {
         self.resolve_jumps();
@@ -38,7 +20,7 @@ impl Body<'_> {
         self.code.lines.reserve_exact(count as usize);
         for (instruction, _) in self.instructions.iter().zip(&kept).filter(|(_, keep)| **keep) {
             let Instruction { mut op, line, node_id, region, starts_line } = *instruction;
-            if let Some(target) = target_of(&mut op) {
+            if let Some(target) = op.jump_target_mut() {
                 *target = addresses[*target as usize];
             } else if let Op::Loop { index } = &mut op {
                 *index = self.code.loop_count;
@@ -90,7 +72,7 @@ impl Body<'_> {
         for at in (0..self.instructions.len()).rev() {
             let mut op = self.instructions[at].op;
             let unconditional = matches!(op, Op::Jump { .. });
-            let Some(target) = target_of(&mut op) else { continue };
+            let Some(target) = op.jump_target_mut() else { continue };
             *target = self.labels[*target as usize];
             let landing = self.instructions[*target as usize];
             if *target as usize > at && !landing.starts_line {
@@ -115,13 +97,13 @@ impl Body<'_> {
             if std::mem::replace(&mut kept[at], true) {
                 continue;
             }
-            let Instruction { mut op, region, .. } = self.instructions[at];
+            let Instruction { op, region, .. } = self.instructions[at];
             pending.extend(self.catchers(region).map(|id| self.labels[self.regions[id].target.0 as usize] as usize));
-            if let Some(&mut target) = target_of(&mut op) {
+            if let Some(target) = op.jump_target() {
                 loops_back[target as usize] |= target as usize <= at;
                 pending.push(target as usize);
             }
-            if falls_through(op) {
+            if op.falls_through() {
                 pending.push(at + 1);
             }
         }

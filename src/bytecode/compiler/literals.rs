@@ -147,6 +147,10 @@ impl<'pr> Compiler<'_, 'pr> {
 
     /// Flattens nested literals and joins neighbouring text.
     fn gather_parts(&self, nodes: &NodeList<'pr>, parts: &mut Vec<Part<'pr>>) {
+        // As in CRuby, `"#{a}"` starts in the source's encoding, but `"#{a}#{b}"` in that of `a`.
+        if parts.is_empty() && nodes.len() <= 1 {
+            parts.push(self.empty_text());
+        }
         for node in nodes {
             if let Some(nested) = node.as_interpolated_string_node() {
                 self.gather_parts(&nested.parts(), parts);
@@ -166,9 +170,14 @@ impl<'pr> Compiler<'_, 'pr> {
         }
     }
 
-    /// The first part is always text.
+    fn empty_text(&self) -> Part<'pr> {
+        Part::Text(Vec::new(), self.encoding)
+    }
+
+    /// The parts of a String or a Symbol.
     fn parts(&self, nodes: &NodeList<'pr>) -> Vec<Part<'pr>> {
-        let mut parts = vec![Part::Text(Vec::new(), self.encoding)];
+        // What a builtin formats never takes its encoding from an ASCII-only part.
+        let mut parts = Vec::from_iter(self.options.builtin.then(|| self.empty_text()));
         self.gather_parts(nodes, &mut parts);
         parts
     }
@@ -253,7 +262,8 @@ impl<'pr> Compiler<'_, 'pr> {
             });
         }
         let (options, encoding) = self.regexp_options(flags);
-        let mut parts = self.parts(nodes);
+        let mut parts = vec![self.empty_text()];
+        self.gather_parts(nodes, &mut parts);
         for part in &mut parts {
             if let Part::Text(_, own) = part
                 && (options & (FIXED_ENCODING | NO_ENCODING) != 0 || *own == self.encoding)

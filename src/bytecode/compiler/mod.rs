@@ -37,7 +37,6 @@ use hashbrown::HashMap;
 use ruby_prism::{ConstantId, Location, ProgramNode};
 
 use self::body::Body;
-pub(crate) use self::layout::{falls_through, target_of};
 use crate::{Code, CodeKind, Host, Name, Options, Probe, Reg, SourceKind, Warning};
 
 /// Where a value goes; `None` when nobody wants it.

@@ -294,7 +294,8 @@ impl<'pr> Compiler<'_, 'pr> {
         let (hash, test, name) = (self.temporary(), self.temporary(), self.known_name("deconstruct_keys"));
         self.send(Some(test), attempt.subject, "respond_to?", &[Operand::Symbol(name)]);
         self.demand(test, attempt, Some("%p does not respond to #deconstruct_keys"), &[Operand::Reg(attempt.subject)]);
-        if rest.is_some() || pairs.is_empty() {
+        if rest.is_some() || closed {
+            // Every key matters.
             self.load_nil(Some(hash));
         } else {
             self.array(&pairs.iter().map(|pair| pair.key()).collect::<Vec<_>>(), Some(hash));

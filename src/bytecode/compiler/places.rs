@@ -154,6 +154,11 @@ impl<'pr> Compiler<'_, 'pr> {
             as_multi_target_node(node) => {
                 Place::Several(Box::new(self.targets(&node.lefts(), node.rest(), &node.rights())))
             },
+            // `for *all in`
+            as_splat_node(node) => {
+                let rest = node.expression().map(|node| self.target_place(&node));
+                Place::Several(Box::new(Targets { before: Vec::new(), rest, after: Vec::new() }))
+            },
             _ => {
                 self.fail("unexpected assignment target");
                 Place::Local(Variable { depth: 0, slot: 0 })

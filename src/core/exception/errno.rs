@@ -76,7 +76,7 @@ fn initialize(vm: &mut Vm, exception: Value, values: &[Value]) -> Result<()> {
     };
     let number = errno.non_nil().map(|errno| errno.to::<i32>(vm)).transpose()?;
     if let Some(specific) = number.and_then(class_for).filter(|_| is_generic) {
-        exception.set_class(Some(specific));
+        exception.change_class(specific);
     }
     let message = number.map_or_else(|| RString::ascii("unknown error"), description).builder();
     if let Some(detail) = detail.non_nil() {

@@ -84,7 +84,7 @@ fn reopen_like(vm: &mut Vm, io: RIo, other: RIo) -> Result<RIo> {
         if stream.fd.get() != source.descriptor()? {
             stream.redirect(vm, source.fd.get())?;
         }
-        io.set_class(Some(other.class()));
+        io.change_class(other.class());
     }
     Ok(io)
 }

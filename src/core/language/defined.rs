@@ -37,7 +37,7 @@ fn defined_method(vm: &mut Vm, receiver: Value, name: Id, private: bool) -> Resu
     };
     Ok(match found.method().visibility {
         Visibility::Public => true,
-        Visibility::Protected => private || self_here(vm).is_a(found.method().owner.real()),
+        Visibility::Protected => private || self_here(vm).is_a(found.method().kin()),
         Visibility::Private => private,
     })
 }

@@ -83,7 +83,7 @@ fn search(active: &[Value], class: RClass, name: Id) -> Option<Context> {
         let mut candidates =
             active.iter().filter_map(|value| value.cast()).filter(|refinement| target(*refinement) == Some(module));
         let method = candidates.find_map(|refinement: RClass| refinement.lookup(name))?.method();
-        Some(Context::of(Found { method, host, is_prepended: false }))
+        Some(Context::of(Found { method, host, occurrence: 0 }))
     };
     for host in class.chain() {
         if let Some(found) = refined(host, host) {

@@ -21,7 +21,7 @@ pub fn find(vm: &mut Vm, class: RClass, receiver: Value, name: impl Named, only_
             return Err(undefined_method(class, name));
         }
         let method = Method::create(class, name.symbol().id(), Body::Undefined, Visibility::Public, false);
-        let context = Context::of(Found { method, host: class, is_prepended: false });
+        let context = Context::of(Found { method, host: class, occurrence: 0 });
         return Ok(Reference { receiver, context, class, owner: class }.wrap());
     };
     let (method, name) = (context.method(), name.symbol().id());

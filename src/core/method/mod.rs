@@ -48,9 +48,7 @@ impl Reference {
             self.context
         } else {
             let host = class.chain().find(|host| host.segment().contains(&method.owner)).unwrap_or(class);
-            let is_prepended =
-                host.segment().iter().take_while(|module| **module != host).any(|it| *it == method.owner);
-            Context::of(Found { method, host, is_prepended })
+            Context::of(Found { method, host, occurrence: 0 })
         };
         Ok(Self { receiver, context, class, owner })
     }

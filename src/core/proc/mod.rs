@@ -136,7 +136,7 @@ fn clone(vm: &mut Vm, proc: RProc) -> Result<Value> {
 pub fn mark_ruby2_keywords(code: RCode, kind: &str) -> Option<String> {
     let parameters = &code.bytecode.parameters;
     if parameters.rest && parameters.post == 0 && !parameters.takes_keywords() {
-        code.is_ruby2_keywords.set(true);
+        code.flag_keywords();
         return None;
     }
     Some(format!("{kind} accepts keywords or post arguments or {kind} does not accept argument splat"))

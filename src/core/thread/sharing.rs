@@ -104,9 +104,7 @@ fn moved_copy(vm: &mut Vm, root: Value) -> Result<Value> {
         if object.has_type(Type::File) {
             vm.call(object, id!("close"), &[])?;
         }
-        // This tells compiled code that an object's class is changing.
-        object.singleton_class()?;
-        object.set_class(Some(classes::RactorMovedObject.get()));
+        object.change_class(classes::RactorMovedObject.get());
     }
     Ok(copy)
 }

@@ -12,7 +12,7 @@ use balas_vm::value::flags;
 
 use super::{Builder, Step};
 use crate::helpers;
-use crate::ir::{Access, Condition, IntOp, Leaf, Op, Ref, Regions, Test, Ty};
+use crate::ir::{Access, Condition, IntOp, Op, Ref, Regions, Test, Ty};
 
 const LENGTH: Access = Access::word(offset_of!(ArrayCell, len), Regions::ARRAY_LENGTH);
 const STORAGE: Access = Access::word(offset_of!(ArrayCell, ptr), Regions::ARRAY_STORAGE);
@@ -224,9 +224,7 @@ impl Builder<'_> {
         let mut array = self.array_to_spread(src)?;
         if rest {
             let args = [array, self.word(before.into()), self.word(after.into())];
-            let split =
-                Leaf { function: helpers::split_around_rest as *const () as usize, reads: None, writes: Regions::NONE };
-            array = self.emit(Op::Leaf(split), &args, Ty::OBJECT);
+            array = self.leaf(helpers::split_around_rest as _, None, &args, Ty::OBJECT);
         }
         // Nothing below may exit, since `to_ary` must not be called twice.
         let (length, count) = (self.array_length(array), before + u16::from(rest) + after);

@@ -7,8 +7,8 @@ use balas_vm::value::flags;
 
 use super::calls::Call;
 use super::{Builder, Step};
-
 use crate::ir::{Condition, Ref, Test};
+use crate::units::Assumption;
 
 impl Builder<'_> {
     /// One value for each parameter of `code`.
@@ -47,6 +47,9 @@ impl Builder<'_> {
         if has_keywords && !parameters.takes_keywords() {
             if parameters.refuses_keywords || code.is_ruby2_keywords.get() {
                 return self.give_up();
+            }
+            if parameters.rest {
+                self.assume(Assumption::PlainSplat(code));
             }
             values.push(self.keyword_hash(names, named));
             (names, named) = (&[], &[]);

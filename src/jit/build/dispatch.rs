@@ -1,12 +1,7 @@
 //! Decides which method a call reaches: by the classes in its profile, by a look-up at run time, or through `super`.
 
-use super::calls::Call;
-use super::flow::WRONG_CLASS;
-use super::{Builder, Step};
-use crate::helpers;
-use crate::ir::{Access, Callee, Condition, Op, Ref, Regions, Test, Ty};
-use crate::notes::DISTRUSTED;
-use crate::units::Assumption;
+use std::mem::offset_of;
+
 use balas_bytecode::{BlockArgument, CodeKind};
 use balas_vm::call::{LAST_MISS, Miss};
 use balas_vm::class::method::ContextData;
@@ -17,7 +12,14 @@ use balas_vm::heap::GC_PAYLOAD;
 use balas_vm::prelude::*;
 use balas_vm::symbol;
 use smallvec::SmallVec;
-use std::mem::offset_of;
+
+use super::calls::Call;
+use super::flow::WRONG_CLASS;
+use super::{Builder, Step};
+use crate::helpers;
+use crate::ir::{Access, Callee, Condition, Op, Ref, Regions, Test, Ty};
+use crate::notes::DISTRUSTED;
+use crate::units::Assumption;
 
 /// The classes that a site has had as its receiver.
 fn profiled_classes(cache: &CallCache) -> SmallVec<[RClass; 4]> {
@@ -40,8 +42,7 @@ fn profiled_classes(cache: &CallCache) -> SmallVec<[RClass; 4]> {
 impl Builder<'_> {
     /// Whether `using` has ever been in effect for the current body, whose calls then go through their sites.
     pub(super) fn is_refined(&mut self) -> bool {
-        let known = self.graph.value_of(self.scope().entry.context).and_then(Value::cast::<Context>);
-        let scope = known.unwrap_or(self.request.context).cref;
+        let scope = self.known_context().unwrap_or(self.request.context).cref;
         let is_refined = self.code().is_refined.get() || !scope.refinements.get().is_nil();
         if !is_refined {
             self.assume(Assumption::Unrefined(scope));
@@ -64,16 +65,27 @@ impl Builder<'_> {
             return Test::Is(kind);
         }
         let is_stable = !class.has_flag(UNSTABLE);
-        if is_stable && !class.is_singleton() {
+        if is_stable {
             class.set_flag(ASSUMED_STABLE, true);
             self.assume(Assumption::StableClass(class));
         }
         Test::Class { class, is_stable }
     }
 
+    /// The class that a value has now. A constant may have another by the time the code runs.
     pub(super) fn known_class(&self, value: Ref) -> Option<RClass> {
         let constant = self.graph.value_of(value).filter(|constant| !constant.is::<RBignum>());
         constant.map(Value::dispatch_class).or_else(|| self.ty(value).exact_class())
+    }
+
+    /// As [`known_class`](Self::known_class), if the unit can rely on it with no test.
+    pub(super) fn lasting_class(&mut self, value: Ref) -> Option<RClass> {
+        self.known_class(value).filter(|class| !matches!(self.class_test(*class), Test::Class { is_stable: false, .. }))
+    }
+
+    /// The context of the current scope, if that is a constant.
+    fn known_context(&self) -> Option<Context> {
+        self.graph.value_of(self.scope().entry.context)?.cast()
     }
 
     pub(super) fn dispatch(&mut self, index: u32, name: Id, call: Call) -> Step {
@@ -133,11 +145,10 @@ impl Builder<'_> {
             (b"nil?" | b"!" | b"class", 0)
                 | (b"is_a?" | b"kind_of?" | b"instance_of?" | b"respond_to?" | b"equal?" | b"==", 1)
         );
-        let usual = is_universal.then(|| self.lookup(classes::Object.get(), name)).flatten().filter(|found| {
-            found.method().is_builtin
-                && found.method().original_name == name
-                && found.method().visibility == Visibility::Public
-        });
+        let usual = is_universal
+            .then(|| self.lookup(classes::Object.get(), name))
+            .flatten()
+            .filter(|found| found.method().is_stock() && found.method().visibility == Visibility::Public);
         let Some(usual) = usual else { return general(self, symbol) };
         let operands = [
             self.leaf(helpers::method_for as _, Some(Regions::HEADER), &[call.receiver, symbol], Ty::WORD),
@@ -210,7 +221,7 @@ impl Builder<'_> {
                     this.call_method(*class, found, call)
                 }
                 Some(found) if reach == Visibility::Protected && found.method().visibility == reach => {
-                    let (caller, owner) = (this.get(0), this.constant(found.method().owner.real()));
+                    let (caller, owner) = (this.get(0), this.constant(found.method().kin()));
                     let is_kin = this.is_a(caller, owner).unwrap_or_else(|| this.give_up())?;
                     this.require_answer(Test::Is(Ty::FALSY), &[is_kin], false, "protected")?;
                     this.call_method(*class, found, call)
@@ -257,11 +268,8 @@ impl Builder<'_> {
     }
 
     fn scope_is_refinement(&self) -> bool {
-        let known = self.graph.value_of(self.scope().entry.context).and_then(Value::cast::<Context>);
-        known
-            .unwrap_or(self.request.context)
-            .found
-            .is_some_and(|found| found.method.owner.is_a(classes::Refinement.get()))
+        let found = self.known_context().unwrap_or(self.request.context).found;
+        found.is_some_and(|found| found.method.owner.is_a(classes::Refinement.get()))
     }
 
     pub(super) fn call_super(&mut self, index: u32, call: Call) -> Step {
@@ -269,16 +277,15 @@ impl Builder<'_> {
         if cache.operands.get() == 0 {
             return self.never_reached();
         }
-        let known = self.graph.value_of(entry.context).and_then(Value::cast::<Context>);
-        let context =
-            known.or(cache.target.get().filter(|_| cache.epoch.get() == 1)).filter(|_| self.has_plain_super());
+        let only_seen = cache.target.get().filter(|_| cache.epoch.get() == 1);
+        let context = self.known_context().or(only_seen).filter(|_| self.has_plain_super());
         let Some((context, target)) = context.and_then(|context| Some((context, context.super_method()?))) else {
             return self.give_up();
         };
         let expected = self.constant(context);
         self.require(Test::Words(Condition::Equal), &[entry.context, expected], WRONG_CLASS)?;
         self.assume(Assumption::Super { context, target });
-        match self.known_class(call.receiver) {
+        match self.lasting_class(call.receiver) {
             Some(class) => self.call_method(class, target, call),
             None => self.call_body(target, call),
         }

@@ -9,7 +9,7 @@ use balas_vm::prelude::*;
 use super::strings::CONTENT;
 use super::{Builder, Step};
 use crate::helpers;
-use crate::ir::{Access, Condition, IntOp, Leaf, Op, Ref, Regions, Test, Ty};
+use crate::ir::{Access, Condition, IntOp, Op, Ref, Regions, Test, Ty};
 
 const READS: Option<Regions> = Some(Regions::HASHES.with(CONTENT));
 
@@ -29,11 +29,9 @@ impl Builder<'_> {
         self.small_hash(&pairs).unwrap_or_else(|| {
             let count = self.word(names.len());
             let hash = self.leaf(helpers::hash_with_capacity as _, None, &[count], Ty::OBJECT);
-            let add =
-                Leaf { function: helpers::add_keyword as *const () as usize, reads: None, writes: Regions::HASHES };
             pairs.into_iter().fold(hash, |hash, (name, value)| {
                 let key = self.constant(name);
-                self.emit(Op::Leaf(add), &[hash, key, value], Ty::OBJECT)
+                self.writing_leaf(helpers::add_keyword as _, Regions::HASHES, &[hash, key, value], Ty::OBJECT)
             })
         })
     }
@@ -124,13 +122,8 @@ impl Builder<'_> {
     }
 
     fn count_iteration(&mut self, hash: Ref, change: Ref) -> Step {
-        let count = Leaf {
-            function: helpers::hash_count_iteration as *const () as usize,
-            reads: None,
-            writes: Regions::HASHES,
-        };
         let change = self.require_fixnum(change)?;
-        self.emit(Op::Leaf(count), &[hash, change], Ty::NOTHING);
+        self.writing_leaf(helpers::hash_count_iteration as _, Regions::HASHES, &[hash, change], Ty::NOTHING);
         Some(self.constant(Value::NIL))
     }
 

@@ -47,6 +47,9 @@ impl Builder<'_> {
             }
             b"begin" if is(&classes::Range) && args.is_empty() => Some(self.range_member(receiver, 0)),
             b"end" if is(&classes::Range) && args.is_empty() => Some(self.range_member(receiver, 1)),
+            b"nil?" if args.is_empty() && (is(&classes::Kernel) || is(&classes::NilClass)) => {
+                Some(Some(self.constant(is(&classes::NilClass))))
+            }
             b"===" if is(&classes::Module) && args.len() == 1 => self.is_a(args[0], receiver),
             name if is(&classes::BasicObject)
                 || is(&classes::Kernel)
@@ -71,13 +74,12 @@ impl Builder<'_> {
         let receiver = call.receiver;
         Some(Some(match (name, call.positional) {
             (b"!", []) => self.answer(Test::Is(Ty::FALSY), &[receiver], true),
-            (b"nil?", []) => self.constant(class == classes::NilClass.get()),
             (b"==" | b"equal?" | b"eql?", &[other]) => self.identical(receiver, other),
             (b"===", &[other]) if self.compares_by_identity(class) => self.identical(receiver, other),
             (b"!=", &[other]) => {
                 let equal = match self.lookup(class, id!("=="))?.method() {
                     _ if self.compares_by_identity(class) => Some(self.identical(receiver, other)),
-                    method if method.is_builtin && method.owner == classes::String.get() => {
+                    method if method.is_stock() && method.owner == classes::String.get() => {
                         self.string_intrinsic(b"==", receiver, &[other])?
                     }
                     _ => return None,
@@ -158,13 +160,13 @@ impl Builder<'_> {
     fn compares_by_identity(&mut self, class: RClass) -> bool {
         let owners = [classes::BasicObject.get(), classes::Symbol.get(), classes::Module.get()];
         self.lookup(class, id!("=="))
-            .is_some_and(|found| found.method().is_builtin && owners.contains(&found.method().original_owner))
+            .is_some_and(|found| found.method().is_stock() && owners.contains(&found.method().original_owner))
     }
 
     pub(super) fn is_a(&mut self, value: Ref, module: Ref) -> Option<Step> {
         let target = self.graph.value_of(module)?.cast::<RClass>()?;
-        // An object's superclasses never change, and it never loses a module.
-        let known = self.known_class(value).map(|class| class.inherits_from(target));
+        // A class's superclasses never change, and it never loses a module.
+        let known = self.lasting_class(value).map(|class| class.inherits_from(target));
         if let Some(answer) = known.filter(|answer| *answer || (target.is_class() && !target.is_singleton())) {
             return Some(Some(self.constant(answer)));
         }

@@ -16,7 +16,7 @@ use super::flow::Edge;
 use super::scopes::IS_LAMBDA;
 use super::{Builder, Step};
 use crate::helpers;
-use crate::ir::{Access, Callee, Condition, End, Leaf, OnFailure, Op, Ref, Regions, Test, Ty};
+use crate::ir::{Access, Callee, Condition, End, OnFailure, Op, Ref, Regions, Test, Ty};
 
 /// The `ensure` clause that is being built for a jump.
 pub struct Clause {
@@ -110,10 +110,8 @@ impl Builder<'_> {
         let both = "a call's result is unknown";
         self.enter(failed.expect(both));
         for &(scope, block) in landings {
-            let take =
-                Leaf { function: helpers::take_jump as *const () as usize, reads: None, writes: Regions::GLOBALS };
             let args = [self.scopes[scope].env.expect("jumps name an environment"), self.constant(block)];
-            let value = self.emit(Op::Leaf(take), &args, Ty::ANY);
+            let value = self.writing_leaf(helpers::take_jump as _, Regions::GLOBALS, &args, Ty::ANY);
             let [other, ours] = self.fork(Test::Is(Ty::UNDEF), &[value]);
             let value = self.enter(ours.expect(both));
             self.arrive(Jump { scope, is_break: block.is_some(), value });

@@ -29,7 +29,7 @@ use balas_vm::prelude::*;
 
 use self::flow::{Fallback, Frame};
 use self::scopes::Scope;
-use crate::ir::{Access, BlockId, Callee, Graph, Leaf, OnFailure, Op, Operands, Ref, Regions, Ty};
+use crate::ir::{Access, BlockId, Callee, Graph, Leaf, OnFailure, Op, Operands, Ref, Regions, Test, Ty};
 use crate::units::Assumption;
 
 /// What to compile.
@@ -191,6 +191,17 @@ impl Builder<'_> {
         self.emit(Op::Leaf(Leaf { function: function as usize, reads, writes: Regions::NONE }), args, ty)
     }
 
+    /// Calls a helper that changes memory.
+    fn writing_leaf(&mut self, function: *const (), writes: Regions, args: &[Ref], ty: Ty) -> Ref {
+        self.emit(Op::Leaf(Leaf { function: function as usize, reads: None, writes }), args, ty)
+    }
+
+    /// Calls a helper that returns undefined, having done nothing, when the call needs the slow path.
+    fn try_leaf(&mut self, function: *const (), reads: Option<Regions>, writes: Regions, args: &[Ref]) -> Step {
+        let result = self.emit(Op::Leaf(Leaf { function: function as usize, reads, writes }), args, Ty::ANY);
+        self.require_answer(Test::Is(Ty::UNDEF), &[result], false, SLOW_PATH)
+    }
+
     /// Makes a real call, whose result is that of the instruction.
     fn emit_call(&mut self, callee: Callee, args: &[Ref]) -> Ref {
         self.frame.shapes.clear();
@@ -220,6 +231,6 @@ impl Builder<'_> {
     }
 
     fn has_builtin(&mut self, class: RClass, name: Id) -> bool {
-        self.lookup(class, name).is_some_and(|found| found.method().is_builtin)
+        self.lookup(class, name).is_some_and(|found| found.method().is_stock())
     }
 }

@@ -16,7 +16,7 @@ use balas_vm::value::flags;
 use smallvec::SmallVec;
 
 use super::calls::Call;
-use super::flow::WRONG_SHAPE;
+use super::flow::{WRONG_CLASS, WRONG_SHAPE};
 use super::{Builder, Step};
 use crate::helpers;
 use crate::ir::{Access, Condition, Op, Ref, Regions, Test, Ty};
@@ -182,6 +182,11 @@ impl Builder<'_> {
         let Some(class) = class.filter(|class| class.is_class() && !class.is_singleton()) else {
             return self.give_up();
         };
+        if self.graph.value_of(call.receiver).is_none() {
+            // The singleton class of an instance has the same dispatch class, until it needs one of its own.
+            let operands = [call.receiver, self.constant(class)];
+            self.require(Test::Words(Condition::Equal), &operands, WRONG_CLASS)?;
+        }
         let object = match class.allocator() {
             Allocator::Object => {
                 self.assume(Assumption::Allocation { class, members: None });

@@ -10,7 +10,7 @@ use balas_vm::value::flags;
 
 use super::{Builder, Step};
 use crate::helpers;
-use crate::ir::{Access, Condition, IntOp, Leaf, Op, Ref, Regions, Test, Ty};
+use crate::ir::{Access, Condition, IntOp, Op, Ref, Regions, Test, Ty};
 
 const LENGTH: Access = Access::word(offset_of!(StringCell, len), Regions::STRING_STORAGE);
 const STORAGE: Access = Access::word(offset_of!(StringCell, ptr), Regions::STRING_STORAGE);
@@ -131,18 +131,6 @@ impl Builder<'_> {
         };
         let if_known = |this: &mut Self, _| this.either(IS_SEVEN_BIT, &[string], if_ascii, forget);
         self.either(Test::Flags { mask: CODE_RANGE, bits: 0 }, &[string], |_, _| Some(value), if_known)
-    }
-
-    /// Calls a helper that returns undefined, having done nothing, when the call needs the slow path.
-    pub(super) fn try_leaf(
-        &mut self,
-        function: *const (),
-        reads: Option<Regions>,
-        writes: Regions,
-        args: &[Ref],
-    ) -> Step {
-        let result = self.emit(Op::Leaf(Leaf { function: function as usize, reads, writes }), args, Ty::ANY);
-        self.require_answer(Test::Is(Ty::UNDEF), &[result], false, super::SLOW_PATH)
     }
 
     pub(super) fn string_intrinsic(&mut self, name: &[u8], string: Ref, args: &[Ref]) -> Option<Step> {

@@ -1,6 +1,7 @@
 //! Answers that need no code. The builder and the passes share these rules.
 
 use balas_bytecode::Operator;
+use balas_vm::compiled::UNBOXED_NIL;
 use balas_vm::interpreter::operators;
 use balas_vm::prelude::*;
 use balas_vm::value::flags;
@@ -99,7 +100,11 @@ pub fn simplify(graph: &mut Graph, op: Op, args: &[Ref]) -> Option<Ref> {
         // A check on the tagged value must stay in front of whatever uses the untagged one.
         (Op::Untag, Op::Tag) if graph.root(first) == first => Some(source.args[0]),
         (Op::Tag, Op::Constant(bits)) => Some(graph.constant(bits)),
-        (Op::UnboxFloat, _) => graph.value_of(first)?.as_float().map(|float| graph.float(float)),
+        (Op::UnboxFloat, _) => graph
+            .value_of(first)?
+            .as_float()
+            .filter(|float| float.to_bits() << 1 != UNBOXED_NIL << 1)
+            .map(|float| graph.float(float)),
         (Op::FixnumToFloat, _) => graph.fixnum_of(first).map(|n| graph.float(n as f64)),
         _ => None,
     }

@@ -55,9 +55,10 @@ impl Numbering<'_> {
     }
 
     /// What a result is does not depend on the checks in front of it; but a check's own operand stays as it is, so
-    /// that whatever relies on the check keeps relying on the earlier ones too.
+    /// that whatever relies on the check keeps relying on the earlier ones too. So does that of an untagged
+    /// index, which is all that keeps a load of a byte behind its bounds check.
     fn key(&self, op: Op, args: &[Ref], reads: Regions) -> Key {
-        let kept = usize::from(matches!(op, Op::Guard(..)));
+        let kept = usize::from(matches!(op, Op::Guard(..) | Op::Untag));
         let args = args.iter().enumerate().map(|(at, arg)| if at < kept { *arg } else { self.graph.root(*arg) });
         (op, args.collect(), reads.bits().map(|region| self.versions[region]).max().unwrap_or(0))
     }

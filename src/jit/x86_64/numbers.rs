@@ -2,6 +2,7 @@
 
 use std::mem::offset_of;
 
+use balas_vm::compiled::UNBOXED_NIL;
 use balas_vm::object::number::FloatCell;
 use balas_vm::prelude::*;
 use balas_vm::value::flags;
@@ -215,13 +216,17 @@ impl Emitter<'_> {
     }
 
     pub(super) fn unbox_float(&mut self, result: u8, value: Operand, exit: Option<DynamicLabel>) {
-        let (on_heap, done) = self.defer(move |this, _| {
+        let (on_heap, done) = self.defer(move |this, done| {
             if let Some(exit) = exit {
                 this.check_heap(RAX, Ty::ANY, exit);
                 let is_float = this.compare_flags(RAX, flags::TYPE, Type::Float as u64);
                 this.out.jump_if(is_float.negated(), exit);
             }
             this.out.load_from(RAX, RAX, offset_of!(FloatCell, float) as i32);
+            // The NaN that stands for nil becomes another.
+            asm!(this.out; lea rcx, [BYTE rax + rax + 0]);
+            alu!(this.out; cmp RCX, Operand::Constant((UNBOXED_NIL << 1) as i64));
+            asm!(this.out; jne =>done; inc rax);
         });
         let (zero, zeroed) = self.defer(|this, _| asm!(this.out; xor eax, eax));
         self.out.load(RAX, value);

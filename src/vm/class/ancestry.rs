@@ -1,5 +1,7 @@
 //! `include` and `prepend`.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::{RClass, constant, method};
@@ -50,14 +52,15 @@ impl RClass {
 
     /// As [`mix_in`](Self::mix_in), with no checks.
     pub fn add_to_ancestry(self, module: Self, prepend: bool) {
-        let added = module.segment();
-        self.splice_around(self, &added, prepend);
+        let (added, origin) = (module.segment(), self.origin());
+        let prepended = &self.segment()[..origin];
+        self.splice(0..origin, &added, prepend);
         if !self.is_class() && self.tables().is_inherited.get() {
             let hosts = super::select(|host| host != self && host.tables().segment.borrow().contains(&self));
-            hosts
-                .iter()
-                .filter_map(|host| host.cast::<Self>())
-                .for_each(|host| host.splice_around(self, &added, prepend));
+            // Newest first, so that a subclass does not find the module already in its superclass.
+            for host in hosts.iter().rev().filter_map(|host| host.cast::<Self>()) {
+                host.follow_change(self, prepended, module, prepend);
+            }
         }
         for module in added {
             module.tables().is_inherited.set(true);
@@ -72,18 +75,31 @@ impl RClass {
         }
     }
 
-    /// Puts `added` just after `anchor` in this segment, or before everything that is prepended to `anchor`.
-    fn splice_around(self, anchor: Self, added: &[Self], prepend: bool) {
-        let mut segment = self.segment();
-        let Some(anchor_at) = segment.iter().position(|module| *module == anchor) else { return };
-        let prepended = &anchor.segment()[..anchor.origin()];
-        let front = segment[..anchor_at].iter().rposition(|module| !prepended.contains(module)).map_or(0, |at| at + 1);
-        let (mut cursor, mut end) = if prepend { (front, anchor_at) } else { (anchor_at + 1, segment.len()) };
+    /// Mixes `module` in wherever this segment has `anchor`, to which `prepended` were prepended before.
+    fn follow_change(self, anchor: Self, prepended: &[Self], module: Self, prepend: bool) {
+        let before = self.segment();
+        // From the end, so that the earlier places stay where they are.
+        for at in (0..before.len()).rev().filter(|at| before[*at] == anchor) {
+            let run = before[..at].iter().rev().take(prepended.len()).take_while(|module| prepended.contains(module));
+            let front = at - run.count();
+            if prepend || !(self.segment()[front..].contains(&module) || self.superclass_has(module)) {
+                self.splice(front..at, &module.segment(), prepend);
+            }
+        }
+    }
+
+    fn superclass_has(self, module: Self) -> bool {
+        self.superclass().is_some_and(|superclass| superclass.inherits_from(module))
+    }
+
+    /// Mixes `added` into the module at `prepended.end` of this segment, leaving out those that it has already.
+    fn splice(self, prepended: Range<usize>, added: &[Self], prepend: bool) {
+        let (mut segment, front) = (self.segment(), prepended.start);
+        let (mut cursor, mut end) = if prepend { (front, prepended.end) } else { (prepended.end + 1, segment.len()) };
         for module in added {
-            let is_inherited = || self.superclass().is_some_and(|superclass| superclass.inherits_from(*module));
-            match segment[..end].iter().rposition(|present| present == module).filter(|at| !prepend || *at >= front) {
-                Some(at) => cursor = cursor.max(at + 1),
-                None if !prepend && is_inherited() => {}
+            match segment[front..end].iter().position(|present| present == module) {
+                Some(at) => cursor = cursor.max(front + at + 1),
+                None if !prepend && self.superclass_has(*module) => {}
                 None => {
                     segment.insert(cursor, *module);
                     (cursor, end) = (cursor + 1, end + 1);

@@ -9,6 +9,7 @@ use super::RClass;
 use super::constant::Cref;
 use crate::c::CMethod;
 use crate::code::{IvarCache, MethodCode, RCode};
+use crate::interpreter::operators;
 use crate::native::NativeMethod;
 use crate::{Field, Gc, Id, Locked, RArray, RProc, Result, Root, Trace, Value, Vm, classes, id, symbol};
 
@@ -53,6 +54,10 @@ pub struct Definition {
     pub original_owner: RClass,
     /// Part of the core library, so it passes for a C method.
     pub is_builtin: bool,
+    /// A program has given the body another name than its own.
+    is_renamed: bool,
+    /// The module that has made an inherited method protected.
+    protected_by: Option<RClass>,
     /// `[path, line]` for a body that has no source of its own, or nil.
     pub location: Value,
     /// Another entry has the same body, so replacing this one loses nothing.
@@ -77,8 +82,19 @@ impl Method {
         matches!(self.body, Body::Bytecode(code, _) if !code.uses_block && !code.source.is_builtin)
     }
 
+    /// Whether it does what the core library's method of its name does. A program's alias of another one does not.
+    #[inline]
+    pub fn is_stock(self) -> bool {
+        self.is_builtin && !self.is_renamed
+    }
+
+    /// The module of which a caller must be an instance, if the method is protected.
+    pub fn kin(self) -> RClass {
+        self.protected_by.unwrap_or(self.original_owner)
+    }
+
     fn is_core_definition_of(self, owner: RClass, name: Id) -> bool {
-        self.is_builtin
+        self.is_stock()
             && (self.owner, self.name) == (owner, name)
             && !matches!(self.body, Body::Undefined | Body::Inherited)
     }
@@ -94,6 +110,8 @@ impl Method {
             original_name,
             original_owner,
             is_builtin,
+            is_renamed: false,
+            protected_by: None,
             location,
             is_shared,
         })
@@ -119,7 +137,8 @@ pub struct Found {
     pub method: Method,
     /// The class whose segment of the ancestry it was in.
     pub host: RClass,
-    pub is_prepended: bool,
+    /// How many times its owner comes earlier in that segment: a module can be mixed in along several paths.
+    pub occurrence: usize,
 }
 
 /// Everything about running code that does not change from call to call: its lexical nesting and its method.
@@ -176,19 +195,29 @@ impl Context {
 
     /// What `super` calls.
     pub fn super_method(self) -> Option<Self> {
-        let Found { method, host, is_prepended } = self.found?;
+        let Found { method, host, occurrence } = self.found?;
         let epoch = symbol::entry(method.original_name).method_epoch.get();
         let cached = self.super_cache.get();
         if let Some((_, next)) = cached.filter(|(cached_at, _)| *cached_at == epoch) {
             return next;
         }
-        let position = |class: RClass, owner| {
-            let skipped = if class == host && !is_prepended { class.origin() } else { 0 };
-            class.segment()[skipped..].iter().position(|module| *module == owner).map(|at| (class, skipped + at + 1))
+        let places = host.segment().into_iter().enumerate().filter(|(_, module)| *module == method.owner);
+        let own_place = places.map(|(at, _)| at).nth(occurrence).unwrap_or(0);
+        let after = |owner: RClass, start: usize| {
+            host.chain().find_map(|class| {
+                let skipped = if class == host { start } else { 0 };
+                class.segment()[skipped..]
+                    .iter()
+                    .position(|module| *module == owner)
+                    .map(|at| (class, skipped + at + 1))
+            })
         };
-        let after = |owner| host.chain().find_map(|class| position(class, owner));
-        // A module's method that was bound to an unrelated object is in no segment.
-        let (class, from) = after(method.original_owner).or_else(|| after(method.owner)).unwrap_or((host, 0));
+        let (class, from) = after(method.original_owner, own_place)
+            // An alias may stand for the method of a prepended module.
+            .or_else(|| after(method.original_owner, 0))
+            .or_else(|| after(method.owner, own_place))
+            // A module's method that was bound to an unrelated object is in no segment.
+            .unwrap_or((host, 0));
         host.tables().is_inherited.set(true);
         let next = refreshed(cached.and_then(|(_, next)| next), class.search(from, method.original_name));
         self.super_cache.set(Some((epoch, next)));
@@ -223,7 +252,7 @@ pub(super) fn forget_recent() {
 static DISPLACED: Root<Option<RArray>> = Root::new(None);
 
 fn keep_if_builtin(method: Option<Method>) {
-    let Some(method) = method.filter(|method| method.is_builtin && method.owner == method.original_owner) else {
+    let Some(method) = method.filter(|method| method.is_stock() && method.owner == method.original_owner) else {
         return;
     };
     let kept = DISPLACED.get_or_init(RArray::new);
@@ -240,7 +269,7 @@ pub fn changed(name: Id) {
     if entry.watched.get() {
         crate::compiled::name_changed(name);
     }
-    crate::interpreter::operators::note_change(name);
+    operators::note_change(name);
 }
 
 impl RClass {
@@ -283,36 +312,42 @@ impl RClass {
 
     /// Searches the ancestry from position `from` of this class's segment.
     fn search(self, mut from: usize, name: Id) -> Option<Found> {
-        let mut visibility = None;
+        // The first entry that only changes the visibility, with its module.
+        let mut changed: Option<(Visibility, RClass)> = None;
+        let as_changed = |method: Method, (visibility, module)| {
+            method.edited(|copy| (copy.visibility, copy.protected_by) = (visibility, Some(module)))
+        };
         for host in self.chain() {
-            for (at, module) in host.segment().into_iter().enumerate().skip(std::mem::take(&mut from)) {
+            let segment = host.segment();
+            for (at, &module) in segment.iter().enumerate().skip(std::mem::take(&mut from)) {
                 let Some(method) = module.own_method(name) else { continue };
                 match method.body {
                     Body::Undefined => return None,
-                    Body::Inherited => visibility = visibility.or(Some(method.visibility)),
+                    Body::Inherited => changed = changed.or(Some((method.visibility, module))),
                     _ => {
-                        let method = visibility.map_or(method, |new| method.edited(|copy| copy.visibility = new));
-                        return Some(Found { method, host, is_prepended: at < host.origin() });
+                        let method = changed.map_or(method, |change| as_changed(method, change));
+                        let occurrence = segment[..at].iter().filter(|earlier| **earlier == module).count();
+                        return Some(Found { method, host, occurrence });
                     }
                 }
             }
         }
         // A module may change the visibility of a method of Object.
-        let visibility = visibility.filter(|_| !self.is_class())?;
+        let change = changed.filter(|_| !self.is_class())?;
         let found = classes::Object.get().search(0, name)?;
-        Some(Found { method: found.method.edited(|copy| copy.visibility = visibility), ..found })
+        Some(Found { method: as_changed(found.method, change), ..found })
     }
 
     /// Whether `name` is still the core library's method for instances of this class.
     #[inline]
     pub fn has_builtin(self, name: Id) -> bool {
-        self.lookup(name).is_some_and(|context| context.method().is_builtin)
+        self.lookup(name).is_some_and(|context| context.method().is_stock())
     }
 
     /// The core library's method of this name, even if the program has since overridden, replaced or removed it.
     #[inline]
     pub fn lookup_builtin(self, name: Id) -> Option<Context> {
-        self.lookup(name).filter(|context| context.method().is_builtin).or_else(|| self.search_builtin(name))
+        self.lookup(name).filter(|context| context.method().is_stock()).or_else(|| self.search_builtin(name))
     }
 
     #[cold]
@@ -322,7 +357,7 @@ impl RClass {
                 let displaced = DISPLACED.get().into_iter().flat_map(RArray::iter).filter_map(Value::cast::<Method>);
                 displaced.chain(module.own_method(name)).find(|method| method.is_core_definition_of(module, name))
             })?;
-            Some(Context::of(Found { method, host, is_prepended: false }))
+            Some(Context::of(Found { method, host, occurrence: 0 }))
         })
     }
 
@@ -344,7 +379,7 @@ impl RClass {
     /// Adds or replaces an entry, with no checks and no hooks.
     pub fn insert_method(self, method: Method) {
         let old = self.tables().methods.borrow_mut().insert(method.name, method);
-        keep_if_builtin(old.filter(|_| !method.is_builtin));
+        keep_if_builtin(old.filter(|_| !method.is_stock()));
         if !method.is_builtin
             && self.dispatch_class().real() == classes::Refinement.get()
             && !symbol::entry(method.name).is_refined.replace(true)
@@ -361,6 +396,9 @@ impl RClass {
     pub fn delete_method(self, name: Id) -> Option<Method> {
         let removed = self.tables().methods.borrow_mut().swap_remove(&name);
         keep_if_builtin(removed);
+        if removed.is_some_and(Method::is_stock) && operators::is_answered(self, name) {
+            operators::stop_answering(name);
+        }
         changed(name);
         removed
     }
@@ -386,6 +424,10 @@ impl RClass {
         }
         if !vm.is_booting() {
             self.warn_of_redefinition(vm, method)?;
+            let is_renamed = method.name != method.original_name;
+            if is_renamed != method.is_renamed {
+                method = method.edited(|copy| copy.is_renamed = is_renamed);
+            }
         }
         self.insert_method(method);
         if method.is_builtin && method.name == method.original_name {
@@ -405,7 +447,7 @@ impl RClass {
         else {
             return Ok(());
         };
-        if old.is_builtin && !method.is_builtin && crate::interpreter::operators::is_answered(self, name) {
+        if old.is_builtin && !method.is_builtin && operators::is_answered(self, name) {
             let message = format!("Redefining '{self}#{shown}' disables interpreter and JIT optimizations");
             vm.warn_in(vm.source_position(), &message, crate::sym!("performance"))?;
         }

@@ -20,7 +20,7 @@ use crate::value::{Header, flags};
 use crate::{Context, Field, Id, Locked, Method, RString, Result, Trace, Type, Value, Vm, classes, id, raise};
 
 pub const SINGLETON: u64 = 1 << 13;
-/// Compiled code assumes that an instance of this class never gets a singleton class.
+/// Compiled code assumes that an instance of this class never gets another, such as a singleton class.
 pub const ASSUMED_STABLE: u64 = 1 << 30;
 /// That assumption was once broken, and is not made again.
 pub const UNSTABLE: u64 = 1 << 31;
@@ -194,6 +194,10 @@ impl RClass {
     }
 
     fn create_metaclass(self) {
+        if self.is_singleton() {
+            // It stops borrowing that class.
+            self.dispatch_class().lose_instance();
+        }
         let superclass = self.superclass().map_or(classes::Class.get(), Self::metaclass);
         attach_singleton(self.value(), superclass);
     }
@@ -385,9 +389,13 @@ impl RClass {
     /// Records that `object` is the one instance of this singleton class.
     pub fn set_attached(self, object: Value) {
         self.tables().attached.set(object);
-        let is_news = |class: &Self| class.has_flag(ASSUMED_STABLE) && !class.has_flag(UNSTABLE);
-        if let Some(superclass) = self.superclass().filter(is_news).filter(|_| !object.has_type(Type::Class)) {
-            superclass.set_flag(UNSTABLE, true);
+        self.superclass().filter(|_| !object.has_type(Type::Class)).into_iter().for_each(Self::lose_instance);
+    }
+
+    /// Tells compiled code that some object has this dispatch class no longer.
+    fn lose_instance(self) {
+        if self.has_flag(ASSUMED_STABLE) && !self.has_flag(UNSTABLE) {
+            self.set_flag(UNSTABLE, true);
             crate::compiled::name_changed(id!("singleton_class"));
         }
     }
@@ -413,6 +421,14 @@ impl Value {
                 raise!(TypeError, "can't define singleton")
             }
             _ => Ok(attach_singleton(self, self.dispatch_class())),
+        }
+    }
+
+    /// Replaces the class of an object that Ruby code may have seen.
+    pub fn change_class(self, class: RClass) {
+        if self.dispatch_class() != class {
+            self.dispatch_class().lose_instance();
+            self.set_class(Some(class));
         }
     }
 

@@ -26,6 +26,7 @@ pub const CAPTURES_SLOT: i32 = -16;
 const WAS_CAPTURED: u64 = 1 << 32;
 
 /// A NaN that stands for nil in an unboxed float, so that a local first assigned inside a loop is never boxed.
+/// Arithmetic never gives a signalling NaN such as this, and unboxing turns it, with either sign, into its neighbour.
 pub const UNBOXED_NIL: u64 = 0x7ff4_ba1a_5000_0004;
 
 fn boxed(bits: u64) -> Value {

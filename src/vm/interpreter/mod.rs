@@ -58,35 +58,26 @@ fn bind_and_run(
     strict: bool,
     arguments: &Arguments,
 ) -> Result<Value> {
-    if let (Given::None, false) = (arguments.keywords, strict) {
-        let (parameters, values) = (&code.bytecode.parameters, arguments.positional);
-        let required = usize::from(parameters.required);
-        match values {
-            _ if parameters.packs => {
-                let packed =
-                    if values.len() > 1 { Some(RArray::from_slice(values).value()) } else { values.first().copied() };
-                return run_bound(vm, code, activation, &[packed.into(), values.len().into()][..required]);
-            }
-            // The body copies its parameters before it runs anything that could change the Array.
-            [only]
-                if parameters.spreads
-                    && code.is_simple
-                    && let Some(leading) = only.cast::<RArray>().and_then(|array| array.elements().get(..required)) =>
-            {
-                return run_bound(vm, code, activation, leading);
-            }
-            _ => {}
-        }
-    }
     let parameters = &code.bytecode.parameters;
-    if parameters.packs && matches!(arguments.keywords, Given::None) {
-        let packed = crate::bind::packed(arguments.positional);
-        return run_bound(vm, code, activation, &packed[..parameters.required.into()]);
+    let (required, count) = (usize::from(parameters.required), parameters.slot_count());
+    match (arguments.keywords, arguments.positional) {
+        (Given::None, values) if parameters.packs => {
+            return run_bound(vm, code, activation, &crate::bind::packed(values)[..required]);
+        }
+        // The body copies its parameters before it runs anything that could change the Array.
+        (Given::None, [only])
+            if !strict
+                && parameters.spreads
+                && code.is_simple
+                && let Some(leading) = only.cast::<RArray>().and_then(|array| array.elements().get(..required)) =>
+        {
+            return run_bound(vm, code, activation, leading);
+        }
+        _ => {}
     }
-    with_registers(vm, code.bytecode.parameters.slot_count(), |vm, start| {
+    with_registers(vm, count, |vm, start| {
         // SAFETY: that many words, which are initialized before the slice is made.
         let slots = unsafe {
-            let count = code.bytecode.parameters.slot_count();
             (0..count).for_each(|index| start.add(index).write(Value::NIL));
             std::slice::from_raw_parts_mut(start, count)
         };
@@ -155,7 +146,7 @@ fn with_many_registers(
     if count > 512 {
         vm.check_stack(count * 8)?;
     }
-    // SAFETY: see above.
+    // SAFETY: the words fit in the reserve, or in the room that was just checked.
     unsafe { balas_machine::with_stack_words(count, |words| body(vm, words.cast())) }
 }
 

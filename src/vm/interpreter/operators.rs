@@ -24,24 +24,24 @@ pub fn operator_bit(name: Id) -> u32 {
 }
 
 pub(crate) fn note_change(name: Id) {
-    let bit = if name.bytes().first().is_some_and(u8::is_ascii_punctuation) { operator_bit(name) } else { 0 };
     // SAFETY: only the lock's holder changes methods.
-    if bit == 0 || unsafe { Vm::assume_locked() }.is_booting() {
+    if !name.bytes().first().is_some_and(u8::is_ascii_punctuation) || unsafe { Vm::assume_locked() }.is_booting() {
         return;
     }
     let is_replaced = |class: &RClass| match class.lookup(name) {
-        Some(found) => {
-            !found.method().is_builtin
-                || found.method().original_name != name
-                || found.method().visibility != crate::Visibility::Public
-        }
+        Some(found) => !found.method().is_stock() || found.method().visibility != crate::Visibility::Public,
         None => class.own_method(name).is_some(),
     };
-    if answered_classes().iter().any(is_replaced) {
-        // The answer to `!=` comes from `==`.
-        let dependent = if bit == 1 << Operator::Eq as u32 { 1 << Operator::Ne as u32 } else { 0 };
-        REDEFINED_OPERATORS.set(REDEFINED_OPERATORS.get() | bit | dependent);
+    if operator_bit(name) != 0 && answered_classes().iter().any(is_replaced) {
+        stop_answering(name);
     }
+}
+
+/// Makes every use of this operator a real call.
+pub(crate) fn stop_answering(name: Id) {
+    // The answer to `!=` comes from `==`.
+    let dependent = if name == crate::id!("==") { 1 << Operator::Ne as u32 } else { 0 };
+    REDEFINED_OPERATORS.update(|redefined| redefined | operator_bit(name) | dependent);
 }
 
 /// Whether the interpreter answers `name` itself for instances of `class`.
@@ -183,13 +183,14 @@ pub fn new_string(literal: Value, chilled: bool) -> Value {
     copy
 }
 
-/// Joins Strings and Fixnums, starting from the encoding of the first.
+/// Joins Strings and Fixnums. US-ASCII gives way to any other encoding, even that of an ASCII-only part.
 pub fn interpolate(parts: &[Value]) -> Result<RString> {
     let size = |part: &Value| match (part.cast::<RString>(), part.as_fixnum()) {
         (Some(text), _) => text.len(),
         (_, n) => n.and_then(|n| n.unsigned_abs().checked_ilog10()).unwrap_or(0) as usize + 2,
     };
-    let encoding = parts.first().and_then(|part| part.cast()).map_or(Encoding::UTF_8, RString::encoding);
+    let mut encodings = parts.iter().filter_map(|part| part.cast()).map(RString::encoding);
+    let encoding = encodings.find(|encoding| *encoding != Encoding::US_ASCII).unwrap_or(Encoding::US_ASCII);
     let mut total = 0;
     for part in parts {
         total += size(part);
@@ -201,14 +202,6 @@ pub fn interpolate(parts: &[Value]) -> Result<RString> {
     for part in parts {
         if let Some(text) = part.cast::<RString>() {
             result.builder().concat(text)?;
-            // US-ASCII gives way to any other encoding, even that of an ASCII-only part.
-            if encoding == Encoding::US_ASCII
-                && result.encoding() == Encoding::US_ASCII
-                && text.encoding() != Encoding::US_ASCII
-                && !text.is_empty()
-            {
-                result.builder().set_encoding(text.encoding())?;
-            }
         } else if let Some(n) = part.as_fixnum() {
             let mut buffer = itoa::Buffer::new();
             match buffer.format(n) {

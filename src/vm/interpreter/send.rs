@@ -7,7 +7,7 @@ use crate::call::{Miss, string_or_description};
 use crate::code::{RCode, operands};
 use crate::frame::{Activation, FrameRef};
 use crate::object::hash::RUBY2_KEYWORDS;
-use crate::{Args, Block, Body, Context, Id, RArray, RHash, RString, Result, Value, Values, Visibility, Vm};
+use crate::{Args, Block, Body, Context, Id, RArray, RHash, RProc, RString, Result, Value, Values, Visibility, Vm};
 use crate::{id, raise, symbol};
 
 /// Makes the call of site `index` with the contents of its argument registers. For `yield`, `block` is what to call.
@@ -71,7 +71,7 @@ fn call_uncached(
     let (found, name) = match site.target {
         Target::Yield => {
             let proc = block.required()?;
-            return with_args(site, values, Block::NONE, |args| proc.call_with(vm, args));
+            return with_args(site, values, Block::NONE, |args| call_proc(vm, site, proc, args));
         }
         Target::Method(name) => match cached_target(code, index, name, receiver) {
             Some(context) => (Ok(context), name),
@@ -124,9 +124,25 @@ fn deliver(
         return super::run(vm, body, &Activation::plain(context, receiver, block), &arguments);
     }
     with_args(site, values, block, |args| match found {
+        Ok(context) if let (Body::CallProc, Some(proc)) = (context.method().body, receiver.cast()) => {
+            call_proc(vm, site, proc, args)
+        }
         Ok(context) => vm.invoke(context, receiver, args),
         Err(miss) => vm.call_missing(receiver, name, args, miss),
     })
+}
+
+/// After a `**` that turns out empty, only a block with nothing but required parameters spreads a lone Array.
+#[inline(always)]
+fn call_proc(vm: &mut Vm, site: &CallSite, proc: RProc, args: &Args) -> Result<Value> {
+    let would_spread = |code: RCode| code.bytecode.parameters.spreads && !code.is_simple && !proc.is_lambda();
+    match args.values() {
+        lone @ [_] if site.keywords == Keywords::Hash && !args.has_keywords && proc.code.is_some_and(would_spread) => {
+            // The block spreads this wrapper instead.
+            proc.call_with(vm, &args.with_values(&[RArray::from_slice(lone).value()]))
+        }
+        _ => proc.call_with(vm, args),
+    }
 }
 
 /// The arguments for bytecode, if they need no copy. It takes its parameters before any Ruby code can change a splat.
@@ -262,8 +278,8 @@ fn flatten(site: &CallSite, values: &[Value]) -> Result<(Values, bool)> {
 /// What `&value` passes from the running frame.
 #[inline(always)]
 pub fn convert_block(vm: &mut Vm, value: Value) -> Result<Block> {
-    if value.is_nil() || value.is::<crate::RProc>() {
-        return Ok(value.cast::<crate::RProc>().into());
+    if value.is_nil() || value.is::<RProc>() {
+        return Ok(value.cast::<RProc>().into());
     }
     if vm.has_refinements() {
         let proc = vm.primitive(id!("refined_block"), &[value])?;
@@ -276,7 +292,7 @@ pub fn convert_block(vm: &mut Vm, value: Value) -> Result<Block> {
 pub fn stringify(vm: &mut Vm, code: RCode, index: u32, value: Value) -> Result<Value> {
     let is_plain_fixnum = || {
         let found = cached_target(code, index, id!("to_s"), value);
-        value.is_fixnum() && found.is_some_and(|found| found.method().is_builtin)
+        value.is_fixnum() && found.is_some_and(|found| found.method().is_stock())
     };
     if value.is::<RString>() || is_plain_fixnum() {
         return Ok(value);

@@ -10,3 +10,6 @@ first, *, last = [1]
 p [first, last]
 proc { |(*, inner)| p inner }.call(four)
 for *, inner in [four] do p inner end
+
+for *all in [[1, 2], 3] do p all end
+for * in [1] do p :turn end

@@ -14,3 +14,12 @@ rescue NoMatchingPatternError => e
   p e.class, e.message
 end
 p(([1, :a, 2, 3] in [*before, Symbol => found, next_one, *after]) && [before, found, next_one, after])
+
+# `deconstruct_keys` gets nil when every key matters.
+class Asked
+  def deconstruct_keys(keys) = (p keys; { a: 1 })
+end
+Asked.new in { a:, ** }
+Asked.new in { a:, **nil }
+Asked.new in { ** }
+p((Struct.new(:x, :y).new(1, 2) in { x: 1, **nil }))
