@@ -54,6 +54,9 @@ impl Pass<'_> {
                 b']' => class_depth = class_depth.saturating_sub(1),
                 b'(' if class_depth == 0 => {
                     if let Some(len) = self.group_comment_len() {
+                        if self.encoding.valid_prefix_len(&self.rest[..len]) < len {
+                            return refuse("invalid multibyte character");
+                        }
                         self.skip_comment(len);
                         self.out.extend(b"(?#)");
                         continue;
@@ -140,7 +143,9 @@ impl Pass<'_> {
             Some(letter) => {
                 self.has_property |= matches!(letter, b'p' | b'P') && self.fixed.is_none();
                 self.out.push(b'\\');
-                let byte = self.take_ascii()?;
+                // In Ruby, no character of one byte fixes the encoding when it is escaped.
+                let is_one_byte = self.encoding.precise_len(start) == CharLen::Valid(1);
+                let byte = if is_one_byte { self.next_byte() } else { self.take_ascii()? };
                 self.out.extend(byte);
                 Ok(())
             }

@@ -20,10 +20,20 @@ fn real<'a>(vm: &mut Vm, text: &'a [u8]) -> Result<Option<(Value, &'a [u8])>> {
     let source = &text[..text.len() - rest.len()];
     let number = match below {
         Some(_) => rational::parse::parse(source, false)?.into(),
-        None if literal.whole.len() + rest.len() == unsigned.len() => integer::parse::parse(source, 10, false)?.into(),
+        None if literal.whole.len() + rest.len() == unsigned.len() && !has_empty_exponent(text) => {
+            integer::parse::parse(source, 10, false)?.into()
+        }
         None => float::parse::parse(vm, source, false)?.into(),
     };
     Ok(Some((number, rest)))
+}
+
+/// Whether the text starts with a number such as `2e+`, whose exponent has a sign and no digits.
+fn has_empty_exponent(text: &[u8]) -> bool {
+    let unsigned = split_sign(text).1;
+    let ends_in_digit = |literal: &Literal| unsigned[unsigned.len() - literal.rest.len() - 1].is_ascii_digit();
+    let literal = Literal::scan(unsigned, 10).filter(|it| it.exponent.is_empty() && ends_in_digit(it));
+    literal.is_some_and(|it| matches!(it.rest, [b'e' | b'E', b'+' | b'-', ..]))
 }
 
 fn after_unit(text: &[u8]) -> Option<&[u8]> {
@@ -45,7 +55,7 @@ fn parse<'a>(vm: &mut Vm, text: &'a [u8]) -> Result<Option<(Value, &'a [u8])>> {
     }
     let Some((first, rest)) = real(vm, text)? else { return Ok(None) };
     let second = match rest {
-        [b'@', angle @ ..] => match real(vm, angle)? {
+        [b'@', angle @ ..] => match real(vm, angle)?.filter(|_| !has_empty_exponent(angle)) {
             Some((angle, rest)) => return Ok(Some((super::from_polar(vm, first, angle)?, rest))),
             None => None,
         },
@@ -58,10 +68,12 @@ fn parse<'a>(vm: &mut Vm, text: &'a [u8]) -> Result<Option<(Value, &'a [u8])>> {
 
 /// What `Complex()` makes of a String.
 pub fn parse_strictly(vm: &mut Vm, string: RString) -> Result<Value> {
-    let text = ascii_compatible_bytes(string)?.to_vec();
-    match parse(vm, &text)? {
+    let text = ascii_compatible_bytes(string.frozen_copy())?;
+    if text.contains(&0) {
+        raise!(ArgumentError, "string contains null byte");
+    }
+    match parse(vm, text)? {
         Some((complex, rest)) if skip_space(rest).is_empty() => Ok(complex),
-        _ if text.contains(&0) => raise!(ArgumentError, "string contains null byte"),
         _ => raise!(ArgumentError, "invalid value for convert(): {}", vm.inspect(string)?),
     }
 }

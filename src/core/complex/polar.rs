@@ -36,10 +36,8 @@ pub fn from_half_turns(radius: f64, half_turns: f64) -> Value {
 #[method(Complex, "polar", singleton)]
 fn new_polar(vm: &mut Vm, _: Value, radius: Value, angle: Option<Value>) -> Result<Value> {
     let radius = real_part(vm, radius)?;
-    match angle.map(|angle| real_part(vm, angle)).transpose()? {
-        Some(angle) => from_polar(vm, radius, angle),
-        None => Ok(RComplex::raw(radius, ZERO).value()),
-    }
+    let angle = real_part(vm, angle.unwrap_or(ZERO))?;
+    from_polar(vm, radius, angle)
 }
 
 #[method(Complex, "abs", "magnitude")]

@@ -8,7 +8,7 @@ use balas_vm::error::arity_error;
 use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
 
-use super::transcode::{ConversionOptions, conversion_error, error_named, name_of};
+use super::transcode::{ConversionOptions, conversion_error, describe, error_named, name_of};
 use super::{object, try_find};
 use crate::string::{dump, is_broken};
 
@@ -178,8 +178,10 @@ fn destination_encoding(converter: Object) -> Result<Option<Value>> {
 #[method(Encoding::Converter)]
 fn inspect(converter: Object) -> String {
     let name = |encoding: Option<Encoding>| encoding.map_or("", Encoding::name);
-    let state = opened(converter).map(|open| format!("{} to {}", name(open.source()), name(open.destination())));
-    format!("#<{}: {}>", converter.value().class(), state.as_deref().unwrap_or("uninitialized"))
+    let state = converter.0.borrow();
+    let shown =
+        state.as_ref().map(|(open, how)| describe(name(open.source()), name(open.destination()), &how.decorators));
+    format!("#<{}: {}>", converter.value().class(), shown.as_deref().unwrap_or("uninitialized"))
 }
 
 #[method(Encoding::Converter, "==")]

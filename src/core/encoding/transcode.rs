@@ -108,18 +108,23 @@ impl ConversionOptions {
 
     /// Encoding::ConverterNotFoundError.
     pub fn not_found(&self, from: &str, to: &str) -> Error {
-        use Decorator::*;
-        let mut parts = Vec::new();
-        if !from.is_empty() || !to.is_empty() {
-            parts.push([from, to].into_iter().filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" to "));
-        }
-        let order = [UniversalNewline, CrlfNewline, CrNewline, LfNewline, XmlText, XmlAttrContent, XmlAttrQuote];
-        let used = order.iter().filter(|decorator| self.options.decorators.contains(decorator));
-        let names: Vec<_> = used.map(|decorator| decorator.name().trim_end_matches("_escape")).collect();
-        parts.extend((!names.is_empty()).then(|| names.join(",")));
-        let description = if parts.is_empty() { "no-conversion".into() } else { parts.join(" with ") };
+        let description = describe(from, to, &self.options.decorators);
         error_named(id!("ConverterNotFoundError"), format!("code converter not found ({description})"))
     }
+}
+
+/// A conversion in words, such as "UTF-8 to EUC-JP with crlf_newline".
+pub(super) fn describe(from: &str, to: &str, decorators: &[Decorator]) -> String {
+    use Decorator::*;
+    let mut parts = Vec::new();
+    if !from.is_empty() || !to.is_empty() {
+        parts.push([from, to].into_iter().filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" to "));
+    }
+    let order = [UniversalNewline, CrlfNewline, CrNewline, LfNewline, XmlText, XmlAttrContent, XmlAttrQuote];
+    let used = order.iter().filter(|decorator| decorators.contains(decorator));
+    let names: Vec<_> = used.map(|decorator| decorator.name().trim_end_matches("_escape")).collect();
+    parts.extend((!names.is_empty()).then(|| names.join(",")));
+    if parts.is_empty() { "no-conversion".into() } else { parts.join(" with ") }
 }
 
 /// The exception for the error that `converter` stopped at.
@@ -177,9 +182,10 @@ pub fn convert(vm: &mut Vm, string: RString, from: Encoding, to: Encoding, how: 
         }
         return Ok(copy);
     }
-    if from == to && !from.is_ascii_compatible() {
-        let decorated = convert(vm, string, from, Encoding::UTF_8, how)?;
-        return encode(vm, decorated, to);
+    if !how.options.decorators.is_empty() && !from.is_ascii_compatible() && !to.is_ascii_compatible() {
+        let options = Options { decorators: Vec::new(), ..how.options };
+        let plain = convert(vm, string, from, Encoding::UTF_8, &ConversionOptions { options, ..*how })?;
+        return convert(vm, plain, Encoding::UTF_8, to, how);
     }
     let mut converter = how.open((from != to).then_some((from, to)))?;
     let text = if how.fallback.is_some() { string.dup() } else { string };

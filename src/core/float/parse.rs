@@ -1,5 +1,7 @@
 //! Reading a float from text.
 
+use std::borrow::Cow;
+
 use balas_vm::prelude::*;
 
 use crate::numeric::{ascii_compatible_bytes, skip_space, split_digits, split_sign};
@@ -29,6 +31,27 @@ impl<'a> Literal<'a> {
         (!whole.is_empty() || !fraction.is_empty()).then_some(literal)
     }
 
+    /// A number after its `0x`.
+    pub fn scan_hexadecimal(text: &'a [u8]) -> Option<Self> {
+        Self::scan(text.strip_prefix(b"0x").or_else(|| text.strip_prefix(b"0X"))?, 16)
+    }
+
+    /// The nearest float. `text` is what was scanned.
+    pub fn magnitude(&self, text: &[u8]) -> f64 {
+        let clean = self.without_underscores(text);
+        if !matches!(clean.as_bytes(), [b'0', b'x' | b'X', ..]) {
+            return clean.parse().unwrap_or_default();
+        }
+        let terminated = std::ffi::CString::new(clean.as_bytes()).unwrap_or_default();
+        // SAFETY: the text ends in a NUL, and the end pointer may be null.
+        unsafe { libc::strtod(terminated.as_ptr(), std::ptr::null_mut()) }
+    }
+
+    fn without_underscores<'t>(&self, text: &'t [u8]) -> Cow<'t, str> {
+        let source = String::from_utf8_lossy(&text[..text.len() - self.rest.len()]);
+        if source.contains('_') { source.replace('_', "").into() } else { source }
+    }
+
     pub fn is_zero(&self) -> bool {
         self.whole.iter().chain(self.fraction).all(|byte| matches!(byte, b'0' | b'_'))
     }
@@ -37,24 +60,12 @@ impl<'a> Literal<'a> {
 /// The float that the text starts with or, if `is_strict`, consists of. Only strict text may be hexadecimal.
 pub fn parse(vm: &mut Vm, text: &[u8], is_strict: bool) -> Result<Option<f64>> {
     let (is_negative, unsigned) = split_sign(skip_space(text));
-    let is_hex = is_strict && matches!(unsigned, [b'0', b'x' | b'X', ..]);
-    let literal = if is_hex { Literal::scan(&unsigned[2..], 16) } else { Literal::scan(unsigned, 10) };
+    let hexadecimal = is_strict.then(|| Literal::scan_hexadecimal(unsigned)).flatten();
+    let literal = hexadecimal.or_else(|| Literal::scan(unsigned, 10));
     let Some(literal) = literal.filter(|it| !is_strict || skip_space(it.rest).is_empty()) else { return Ok(None) };
-
-    let source = &unsigned[..unsigned.len() - literal.rest.len()];
-    let mut clean = String::from_utf8_lossy(source);
-    if source.contains(&b'_') {
-        clean = clean.replace('_', "").into();
-    }
-    let magnitude = if is_hex {
-        let terminated = std::ffi::CString::new(clean.as_bytes()).unwrap_or_default();
-        // SAFETY: the text ends in a NUL, and the end pointer may be null.
-        unsafe { libc::strtod(terminated.as_ptr(), std::ptr::null_mut()) }
-    } else {
-        clean.parse().unwrap_or_default()
-    };
+    let magnitude = literal.magnitude(unsigned);
     if magnitude.is_infinite() || (magnitude == 0.0 && !literal.is_zero()) {
-        let shown = format!("{}{clean}", if is_negative { "-" } else { "" });
+        let shown = format!("{}{}", if is_negative { "-" } else { "" }, literal.without_underscores(unsigned));
         vm.warn_verbose(&format!("Float {shown:.20}{} out of range", if shown.len() > 20 { "..." } else { "" }))?;
     }
     Ok(Some(if is_negative { -magnitude } else { magnitude }))

@@ -199,12 +199,14 @@ impl Int {
         }
     }
 
-    /// `self / divisor` as a float. As on the reference, a Fixnum in lowest terms is first rounded to a float itself.
+    /// `self / divisor` as a float. As on the reference, if the lowest terms have a small denominator, both are first
+    /// rounded to floats themselves.
     pub fn fdiv(self, divisor: Self) -> f64 {
-        if self.bits() > 53 && !divisor.is_zero() && divisor.bits() <= 62 {
+        if self.bits() > 53 && !divisor.is_zero() && divisor.bits() <= 128 {
             let common = self.gcd(divisor);
             let (numerator, denominator) = (self.div_floor(common), divisor.div_floor(common));
-            if numerator.0.is_fixnum() && denominator.bits() <= 53 {
+            let is_small = if numerator.0.is_fixnum() { denominator.bits() <= 53 } else { denominator.0.is_fixnum() };
+            if is_small && numerator.to_f64().is_finite() {
                 return numerator.to_f64() / denominator.to_f64();
             }
         }

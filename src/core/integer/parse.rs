@@ -28,7 +28,11 @@ fn prefix_radix(text: &[u8]) -> Option<i32> {
 /// The integer that the text starts with or, if `is_strict`, consists of. A `radix` of 0 or -1 is taken from the
 /// prefix; any other negative one is only the default.
 pub fn parse(text: &[u8], radix: i32, is_strict: bool) -> Result<Option<Int>> {
-    let (is_negative, mut text) = split_sign(skip_space(text));
+    let (was_empty, (is_negative, mut text)) = (text.is_empty(), split_sign(skip_space(text)));
+    if text.is_empty() && !was_empty {
+        // Ruby has not looked at the radix by now.
+        return Ok(None);
+    }
     let prefix = prefix_radix(text);
     let radix = match (radix, prefix) {
         (1.., _) => radix,

@@ -7,8 +7,7 @@ use dashu_int::ops::UnsignedAbs;
 use dashu_int::{IBig, Sign};
 
 use super::compat::Compat;
-use super::{MAJOR_VERSION, MINOR_VERSION, fields, io_needed, module_at, tag};
-use crate::float::digits::Decimal;
+use super::{MAJOR_VERSION, MINOR_VERSION, fields, float, io_needed, module_at, tag};
 use crate::regexp::RRegexp;
 
 /// Numbers values in order of first appearance, and keeps them alive so that no address is used twice.
@@ -44,25 +43,6 @@ struct Writer {
 
 /// How much deeper the dump may go; negative for no limit.
 type Depth = i32;
-
-fn float_text(float: f64) -> String {
-    let sign = if float.is_sign_negative() { "-" } else { "" };
-    match float.abs() {
-        magnitude if magnitude.is_nan() => return "nan".into(),
-        f64::INFINITY => return format!("{sign}inf"),
-        0.0 => return format!("{sign}0"),
-        _ => {}
-    }
-    let Decimal { digits, point } = Decimal::shortest(float.abs());
-    let digits = String::from_utf8_lossy(&digits);
-    let with_point =
-        |at: usize| if at < digits.len() { format!("{}.{}", &digits[..at], &digits[at..]) } else { digits.to_string() };
-    match point {
-        -3..=0 => format!("{sign}0.{}{digits}", "0".repeat(-point as usize)),
-        1.. if point as usize <= digits.len() => format!("{sign}{}", with_point(point as usize)),
-        _ => format!("{sign}{}e{}", with_point(1), point - 1),
-    }
-}
 
 impl Writer {
     fn long(&mut self, long: i64) {
@@ -198,10 +178,10 @@ impl Writer {
 
     fn new_object(&mut self, vm: &mut Vm, object: Value, depth: Depth) -> Result<()> {
         vm.check_stack(0)?;
-        if let Some(float) = object.as_float() {
+        if let Some(number) = object.as_float() {
             self.objects.add(object);
             self.out.push(tag::FLOAT);
-            return self.bytes(float_text(float).as_bytes());
+            return self.bytes(float::text(number).as_bytes());
         }
         if vm.responds_to(object, id!("marshal_dump"), true)? {
             self.objects.add(object);

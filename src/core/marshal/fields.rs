@@ -117,13 +117,19 @@ pub fn restore(vm: &mut Vm, object: Value, name: Symbol, value: Value) -> Result
 pub fn settle(vm: &mut Vm, object: Value) -> Result<()> {
     let take = |name| ivar::remove(object, name).unwrap_or_default();
     if let Some(range) = object.cast::<RRange>() {
-        return range.initialize(vm, take(id!("begin")), take(id!("end")), take(id!("excl")).is_truthy());
+        let (first, last) = (take(id!("begin")), take(id!("end")));
+        let is_exclusive = take(id!("excl")).non_nil();
+        return is_exclusive.map_or(Ok(()), |flag| range.initialize(vm, first, last, flag.is_truthy()));
     }
-    let Some(members) = take(id!("@hash")).cast::<RHash>() else {
-        raise!(ArgumentError, "expected Hash in marshalled {}", object.class());
-    };
+    let members = take(id!("@hash"));
+    let members: RHash = members.cast().ok_or_else(|| balas_vm::error::wrong_type(members, "Hash"))?;
     if members.is_by_identity() {
         call_on_set(vm, object, id!("compare_by_identity"), &[])?;
     }
-    members.each(vm, |vm, member, _| call_on_set(vm, object, id!("add"), &[member]).map(drop))
+    members.each(vm, |vm, member, value| {
+        if value != Value::TRUE {
+            raise!(RuntimeError, "expect true as Set value: {}", value.class());
+        }
+        call_on_set(vm, object, id!("add"), &[member]).map(drop)
+    })
 }

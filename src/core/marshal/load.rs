@@ -6,7 +6,7 @@ use balas_vm::{convert::Integer, ivar};
 use dashu_int::{IBig, UBig};
 
 use super::compat::Compat;
-use super::{MAJOR_VERSION, MINOR_VERSION, fields, io_needed, module_at, tag};
+use super::{MAJOR_VERSION, MINOR_VERSION, fields, float, io_needed, module_at, tag};
 use crate::integer::Int;
 use crate::regexp::RRegexp;
 
@@ -18,6 +18,25 @@ enum Source {
 
 fn too_short() -> Error {
     err!(ArgumentError, "marshal data too short")
+}
+
+#[inline]
+fn read_long(mut next_byte: impl FnMut() -> Result<u8>) -> Result<i64> {
+    let first = i64::from(next_byte()? as i8);
+    let mut bytes = [if first < 0 { 0xff } else { 0 }; 8];
+    if !(-4..=4).contains(&first) {
+        return Ok(first - 5 * first.signum());
+    }
+    for byte in &mut bytes[..first.unsigned_abs() as usize] {
+        *byte = next_byte()?;
+    }
+    Ok(i64::from_le_bytes(bytes))
+}
+
+/// The number that the bytes start with, in Marshal's form for counts, and the rest.
+pub fn split_long(mut bytes: &[u8]) -> Result<(i64, &[u8])> {
+    let long = read_long(|| bytes.split_off_first().copied().ok_or_else(too_short))?;
+    Ok((long, bytes))
 }
 
 impl Source {
@@ -45,19 +64,11 @@ impl Source {
     }
 
     fn long(&mut self, vm: &mut Vm) -> Result<i64> {
-        let first = i64::from(self.byte(vm)? as i8);
-        let mut bytes = [if first < 0 { 0xff } else { 0 }; 8];
-        if !(-4..=4).contains(&first) {
-            return Ok(first - 5 * first.signum());
-        }
-        for byte in &mut bytes[..first.unsigned_abs() as usize] {
-            *byte = self.byte(vm)?;
-        }
-        Ok(i64::from_le_bytes(bytes))
+        read_long(|| self.byte(vm))
     }
 
     fn count(&mut self, vm: &mut Vm) -> Result<usize> {
-        usize::try_from(self.long(vm)?).map_err(|_| err!(ArgumentError, "negative string size (or size too big)"))
+        usize::try_from(self.long(vm)?).map_err(|_| err!(ArgumentError, "negative length"))
     }
 
     fn bytes(&mut self, vm: &mut Vm) -> Result<&'static [u8]> {
@@ -75,7 +86,7 @@ impl Source {
 struct Prefixes {
     /// Cleared once they have been read.
     has_variables: bool,
-    /// Innermost last.
+    /// The modules that extend it, innermost last.
     extensions: Option<Values>,
     subclass: Option<RClass>,
     by_identity: bool,
@@ -93,18 +104,6 @@ struct Reader {
     modules: RHash,
     callback: Option<Value>,
     freeze: bool,
-}
-
-fn parse_float(vm: &mut Vm, text: &[u8]) -> Result<f64> {
-    Ok(match text {
-        b"nan" => f64::NAN,
-        b"inf" => f64::INFINITY,
-        b"-inf" => f64::NEG_INFINITY,
-        // Old versions wrote more bits after a NUL, which the digits before it make redundant.
-        _ => {
-            crate::float::parse::parse(vm, text.split(|byte| *byte == 0).next().unwrap_or(text), false)?.unwrap_or(0.0)
-        }
-    })
 }
 
 /// Ruby 1.8 let a backslash before these letters stand for the letter.
@@ -155,12 +154,7 @@ impl Reader {
             let name = RString::binary(bytes);
             self.variables(vm, name.value())?;
             if crate::string::is_broken(name) {
-                raise!(
-                    EncodingError,
-                    "invalid byte sequence in {}: {}",
-                    name.encoding().name(),
-                    crate::string::inspect(name)
-                );
+                raise!(ArgumentError, "invalid byte sequence in {}: {}", name.encoding().name(), vm.inspect(name)?);
             }
             Symbol::new(name.bytes(), name.encoding())
         } else {
@@ -200,7 +194,7 @@ impl Reader {
     fn variables(&mut self, vm: &mut Vm, object: Value) -> Result<bool> {
         vm.check_stack(0)?;
         let mut has_encoding = false;
-        for _ in 0..self.source.count(vm)? {
+        for _ in 0..self.source.long(vm)? {
             let (name, value) = (self.symbol(vm)?, self.value(vm)?);
             let encoding = match (name.bytes(), value) {
                 (b"E", Value::TRUE) => Encoding::UTF_8,
@@ -244,20 +238,25 @@ impl Reader {
 
     fn extend(vm: &mut Vm, object: Value, prefixes: &mut Prefixes) -> Result<()> {
         for module in prefixes.extensions.take().iter().flat_map(|modules| modules.iter().rev()) {
-            object.check_frozen(vm)?;
-            let module = module.to(vm)?;
-            object.singleton_class()?.mix_in(vm, module, false)?;
+            let (singleton, module) = (object.singleton_class()?, module.to(vm)?);
+            if !object.is_immediate() {
+                object.check_frozen(vm)?;
+            }
+            singleton.mix_in(vm, module, false)?;
         }
         Ok(())
     }
 
+    /// Reads the next item with all its prefixes, and hands it to the callback.
     fn value(&mut self, vm: &mut Vm) -> Result<Value> {
         vm.check_stack(0)?;
         self.objects.reserve(1)?;
         let mut prefixes = Prefixes::default();
-        let (mut object, is_reported) = loop {
+        // Only damaged data announces more than one list of variables.
+        let mut further_lists = 0usize;
+        let tag = loop {
             match self.source.byte(vm)? {
-                tag::VARIABLES => prefixes.has_variables = true,
+                tag::VARIABLES => further_lists += usize::from(std::mem::replace(&mut prefixes.has_variables, true)),
                 tag::EXTENDED => {
                     let path = self.symbol(vm)?;
                     let module = expect_kind(self.module(vm, path)?, path, false)?;
@@ -268,31 +267,32 @@ impl Reader {
                     prefixes.by_identity |= class == classes::Hash.get();
                     prefixes.subclass.get_or_insert(class);
                 }
-                tag::SYMBOL_LINK => return Ok(self.linked(vm, true)?.1),
-                tag::LINK => {
-                    let (number, object) = self.linked(vm, false)?;
-                    return if self.is_reported[number] { self.report(vm, object) } else { Ok(object) };
-                }
-                tag => {
-                    // As in CRuby, links to what a class has loaded by its own method stay unreported.
-                    let is_custom = tag == tag::USER_OBJECT || tag == tag::USER_BYTES && !prefixes.has_variables;
-                    break (self.item(vm, tag, &mut prefixes)?, !is_custom);
-                }
+                tag => break tag,
             }
+        };
+        // As in CRuby, links to what a class has loaded by its own method stay unreported.
+        let is_custom = tag == tag::USER_OBJECT || tag == tag::USER_BYTES && !prefixes.has_variables;
+        let (mut object, link) = match tag {
+            tag::SYMBOL_LINK => (self.linked(vm, true)?.1, None),
+            tag::LINK => self.linked(vm, false).map(|(number, object)| (object, Some(number)))?,
+            _ => (self.item(vm, tag, &mut prefixes)?, None),
         };
         if prefixes.subclass.is_some() {
             raise!(ArgumentError, "dump format error (user class)");
         }
         Self::extend(vm, object, &mut prefixes)?;
-        if prefixes.has_variables {
+        for _ in 0..usize::from(prefixes.has_variables) + further_lists {
             self.variables(vm, object)?;
         }
-        if self.freeze && !object.is::<RClass>() {
+        if tag == tag::SYMBOL_LINK || link.is_some_and(|number| !self.is_reported[number]) {
+            return Ok(object);
+        }
+        if self.freeze && link.is_none() && !object.is::<RClass>() {
             object = object.freeze().cast().map_or(object, |string| crate::string::deduplicated(string).value());
         }
         if let Some(number) = prefixes.number {
             self.objects.set(number, object);
-            self.is_reported[number] = is_reported;
+            self.is_reported[number] = !is_custom;
         }
         self.report(vm, object)
     }
@@ -317,7 +317,7 @@ impl Reader {
             tag::USER_OBJECT | tag::DATA => return self.user_object(vm, tag == tag::DATA, prefixes),
             tag::USER_BYTES => self.user_bytes(vm, prefixes)?,
             tag::REGEXP => self.regexp(vm, prefixes)?,
-            tag::FLOAT => self.source.bytes(vm).and_then(|text| parse_float(vm, text))?.into(),
+            tag::FLOAT => float::parse(self.source.bytes(vm)?).into(),
             tag::BIGNUM => {
                 let sign = self.source.byte(vm)?;
                 if !matches!(sign, b'+' | b'-') {
@@ -455,7 +455,7 @@ impl Reader {
         }
         let (real, compat) = (class.allocate(vm)?, Compat::of(class));
         let object = compat.map_or(Ok(real), |compat| compat.old_class.allocate(vm))?;
-        if is_data && !object.has_type(Type::Data) {
+        if is_data && (!object.has_type(Type::Data) || fields::is_disguised(object)) {
             raise!(ArgumentError, "dump format error");
         }
         Self::extend(vm, object, prefixes)?;

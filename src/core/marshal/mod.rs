@@ -6,6 +6,7 @@
 pub mod compat;
 pub mod dump;
 pub mod fields;
+mod float;
 pub mod load;
 
 use balas_vm::class::constant::Reach;

@@ -41,7 +41,7 @@ pub fn builtin_to_f64(value: Value) -> Option<f64> {
     match Number::of(value) {
         Number::Integer(integer) => Some(integer.to_f64()),
         Number::Float(float) => Some(float),
-        Number::Rational(rational) => Some(crate::rational::to_f(rational)),
+        Number::Rational(rational) => Some(crate::rational::implicit_float(rational)),
         _ => None,
     }
 }

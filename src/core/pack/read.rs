@@ -151,7 +151,9 @@ impl<'a> Unpacker<'a> {
             letter @ (b'@' | b'x' | b'X') => {
                 let count = directive.count_or(self.rest().len());
                 let target = match letter {
-                    b'@' => Some(if directive.count == Count::Omitted { 0 } else { count }),
+                    // Without a count it means the start, except as the last character of the template.
+                    b'@' if directive.count == Count::Omitted => Some(usize::from(template.rest.is_empty())),
+                    b'@' => Some(count),
                     b'x' => self.at.checked_add(count),
                     _ => self.at.checked_sub(count),
                 };

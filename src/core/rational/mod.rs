@@ -237,6 +237,13 @@ pub fn to_f(rational: RRational) -> f64 {
     numerator.fdiv(denominator)
 }
 
+/// Where a Float is needed, CRuby rounds each part before it divides, which can differ from `to_f` in the last place.
+pub fn implicit_float(rational: RRational) -> f64 {
+    let (numerator, denominator) = parts(rational);
+    let (above, below) = (numerator.to_f64(), denominator.to_f64());
+    if above.is_finite() && below.is_finite() { above / below } else { to_f(rational) }
+}
+
 #[method(Rational)]
 fn to_s(rational: RRational) -> RString {
     let (numerator, denominator) = parts(rational);

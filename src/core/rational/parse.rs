@@ -6,7 +6,7 @@ use super::Parts;
 use crate::float::parse::Literal;
 use crate::integer::Int;
 use crate::integer::parse::from_digits;
-use crate::numeric::{ascii_compatible_bytes, skip_space, split_sign};
+use crate::numeric::{ascii_compatible_bytes, skip_space, split_digits, split_sign, zero_division};
 
 fn exact_value(literal: &Literal) -> Result<Parts> {
     let digits = from_digits(&[literal.whole, literal.fraction].concat(), 10);
@@ -17,12 +17,19 @@ fn exact_value(literal: &Literal) -> Result<Parts> {
     Ok(if exponent.is_negative() { (digits, scale) } else { (digits * scale, Int::ONE) })
 }
 
-/// Unlike a Float, it has no exponent after a point that no digit follows.
+/// Unlike a Float, it may be a lone point, has no exponent after a point that no digit follows, and takes in an `e` that
+/// no digit follows, unless that ends the text.
 fn scan(text: &[u8]) -> Option<Literal<'_>> {
+    let (whole, after_whole) = split_digits(text, 10);
+    if let Some(rest) = after_whole.strip_prefix(b".").filter(|rest| !rest.first().is_some_and(u8::is_ascii_digit)) {
+        return Some(Literal { whole, fraction: &[], exponent: &[], exponent_is_negative: false, rest });
+    }
     let literal = Literal::scan(text, 10)?;
-    Some(match text[literal.whole.len()..].strip_prefix(b".").filter(|_| literal.fraction.is_empty()) {
-        Some(rest) => Literal { exponent: &[], exponent_is_negative: false, rest, ..literal },
-        None => literal,
+    Some(match literal.rest {
+        [b'e' | b'E', after @ ..] if literal.exponent.is_empty() && !after.is_empty() => {
+            Literal { rest: split_sign(after).1, ..literal }
+        }
+        _ => literal,
     })
 }
 
@@ -31,6 +38,9 @@ pub fn parse(text: &[u8], is_strict: bool) -> Result<Option<RRational>> {
     let (is_negative, unsigned) = split_sign(skip_space(text));
     let Some(above) = scan(unsigned) else { return Ok(None) };
     let below = above.rest.strip_prefix(b"/").and_then(scan);
+    if below.as_ref().is_some_and(Literal::is_zero) {
+        return Err(zero_division());
+    }
     if is_strict && !skip_space(below.as_ref().unwrap_or(&above).rest).is_empty() {
         return Ok(None);
     }

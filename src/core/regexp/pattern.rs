@@ -124,6 +124,9 @@ impl Pattern {
             return Ok(recompiled);
         }
         let source = RString::new(pattern.source.bytes(), encoding);
+        if let Err(error) = preprocess(source.bytes(), encoding, syntax_options(pattern.options)) {
+            raise!(ArgumentError, "regexp preprocess failed: {}", String::from_utf8_lossy(&error.message));
+        }
         let recompiled = Self::cached(source, pattern.options & !NO_ENCODING | FIXED_ENCODING)?;
         pattern.recompiled.set(Some(recompiled));
         Ok(recompiled)

@@ -7,7 +7,8 @@ use dashu_int::UBig;
 use super::calendar::Civil;
 use super::zone::{Reading, Zone, check_offset};
 use super::{Exact, Moment, NANOS, RTime};
-use crate::integer::{Int, nonzero};
+use crate::integer::Int;
+use crate::rational;
 
 /// The years that the fields can hold. The distance to any other follows them.
 const FIRST_YEAR: Int = Int::small(1900);
@@ -19,15 +20,11 @@ fn encode_length(length: usize) -> Vec<u8> {
     if length < 123 { vec![length as u8 + 5] } else { [&[bytes.len() as u8], &*bytes].concat() }
 }
 
-/// The number that follows such a length.
-fn decode_excess(bytes: &[u8]) -> Option<Int> {
-    let (length, digits) = match bytes.split_first()? {
-        (count @ ..5, rest) => {
-            rest.split_at_checked((*count).into()).map(|(length, rest)| (UBig::from_le_bytes(length), rest))?
-        }
-        (length, rest) => (UBig::from(length - 5), rest),
-    };
-    Some(UBig::from_le_bytes(digits.get(..usize::try_from(length).ok()?)?).into())
+/// The number that follows such a length, if it is all there.
+fn decode_excess(bytes: &[u8]) -> Result<Option<Int>> {
+    let (length, digits) = crate::marshal::load::split_long(bytes)?;
+    let digits = usize::try_from(length).ok().and_then(|length| digits.get(..length));
+    Ok(digits.map(|digits| UBig::from_le_bytes(digits).into()))
 }
 
 #[method(Time, private)]
@@ -68,10 +65,11 @@ fn _dump(vm: &mut Vm, time: Value, _: Option<Value>) -> Result<RString> {
 
 /// The nanoseconds beyond the last whole microsecond.
 fn finer_part(vm: &mut Vm, dump: RString) -> Result<Exact> {
-    if let Some(denominator) = dump.ivar(id!("nano_den")).non_nil() {
-        return Ok(dump.ivar(id!("nano_num")).to::<Exact>(vm)?.over(nonzero(denominator.to(vm)?)?.abs()));
+    if let Some(numerator) = dump.ivar(id!("nano_num")).non_nil() {
+        let (numerator, denominator): (Exact, Exact) = (numerator.to(vm)?, dump.ivar(id!("nano_den")).to(vm)?);
+        return Ok(Exact(rational::product(numerator.0, rational::reciprocal(denominator.0)?)));
     }
-    let packed = dump.ivar(id!("submicro")).cast().map_or(&[][..], RString::bytes);
+    let packed = dump.ivar(id!("submicro")).non_nil().map_or(Ok(&[][..]), |text| text.to(vm).map(RString::bytes))?;
     let [first, second] = [0, 1].map(|at| packed.get(at).map_or(0, |byte| i32::from(*byte)));
     let digits = [first >> 4, first & 15, second >> 4];
     Ok(Exact::whole(if digits.iter().all(|digit| *digit < 10) {
@@ -86,7 +84,7 @@ fn in_stored_zone(vm: &mut Vm, class: RClass, nanos: Exact, dump: RString) -> Re
     let Ok(offset) = dump.ivar(id!("offset")).to(vm).and_then(check_offset) else {
         return Ok(Moment::new(nanos, Zone::System));
     };
-    let name = dump.ivar(id!("zone")).cast::<RString>();
+    let name = dump.ivar(id!("zone")).cast::<RString>().filter(|name| !name.bytes().contains(&0));
     let found = name.and_then(|name| vm.try_call(class.value(), id!("find_timezone"), &[name.value()]).ok()?);
     match found.and_then(Value::non_nil).filter(|zone| !zone.is::<RString>()) {
         Some(object) => Moment::in_zone(vm, nanos, Zone::Object(object)),
@@ -109,12 +107,15 @@ fn _load(vm: &mut Vm, class: RClass, dump: RString) -> Result<RTime> {
             Moment::new(Exact::whole(date).times(NANOS) + Exact::whole(clock).times(1000), Zone::System).wrap(class)
         );
     }
-    let mut year = FIRST_YEAR + Int::small(date >> 14 & 0xffff);
+    // Some versions stored a year that the field could not hold in a variable.
+    let stored_year = dump.ivar(id!("year")).non_nil();
+    let mut year = stored_year.map_or(Ok(FIRST_YEAR + Int::small(date >> 14 & 0xffff)), |year| year.to(vm))?;
     if !excess.is_empty() {
-        let excess = decode_excess(excess).ok_or_else(malformed)?;
+        let excess = decode_excess(excess)?.ok_or_else(malformed)?;
         year = if year == FIRST_YEAR { year - excess } else { year + excess };
     }
-    let (month, day, hour) = ((date >> 10 & 15) + 1, date >> 5 & 31, date & 31);
+    let (months, day, hour) = (date >> 10 & 15, date >> 5 & 31, date & 31);
+    let (year, month) = (year + Int::small(months / 12), months % 12 + 1);
     let seconds = Civil { year, month, day, hour, minute: clock >> 26 & 63, second: clock >> 20 & 63 }.to_seconds();
     let nanos = Exact::whole(seconds).times(NANOS) + Exact::whole((clock & 0xf_ffff) * 1000) + finer_part(vm, dump)?;
     let moment =

@@ -7,6 +7,9 @@ use crate::class::Class;
 use crate::error::{Result, refuse};
 use crate::tree::Node;
 
+/// Longer text after `[:` is not taken for a misspelt name.
+const POSIX_NAME_LIMIT: usize = 20;
+
 /// A class under construction.
 #[derive(Clone, Default)]
 pub(super) struct Members {
@@ -48,6 +51,17 @@ enum Item {
     Nested(Members),
 }
 
+/// What a `-` would follow. A nested class does not count, so `[a[d]-c]` has the range `a-c`.
+#[derive(Clone, Copy, PartialEq)]
+enum Previous {
+    Nothing,
+    /// It is not among the members yet.
+    Char(u32),
+    /// A character and a dash.
+    OpenRange(u32),
+    Named,
+}
+
 impl Parser<'_> {
     /// Parses what follows a `[`.
     pub(super) fn bracket(&mut self) -> Result<Node> {
@@ -80,36 +94,78 @@ impl Parser<'_> {
     fn members(&mut self) -> Result<Members> {
         let start = self.at;
         if self.peek() == Some(b']') {
-            if !self.bracket_closes_after(start + 1) {
+            if self.closing_bracket(start + 1).is_none() {
                 return refuse("empty char-class");
             }
             self.warn_unescaped(']');
         }
-        let mut members = Members::default();
-        let mut left_operand = None;
+        let (mut members, mut left_operand, mut previous) = (Members::default(), None, Previous::Nothing);
         loop {
-            if self.at > start && self.eat(b']') {
-                return Ok(members.intersected(left_operand));
-            }
-            if self.at_intersection(0) {
+            let is_end = self.at > start && self.eat(b']');
+            if is_end || self.at_intersection(0) {
+                self.add_char(&mut members, std::mem::replace(&mut previous, Previous::Nothing));
+                let all = std::mem::take(&mut members).intersected(left_operand);
+                if is_end {
+                    return Ok(all);
+                }
                 self.at += 2;
-                left_operand = Some(std::mem::take(&mut members).intersected(left_operand));
+                left_operand = Some(all);
                 continue;
             }
-            if self.peek() == Some(b'-') && self.at > start && self.peek_at(1) != Some(b']') {
-                self.warn_unescaped('-');
+            match previous {
+                Previous::Char(first) if self.at_range_dash() => {
+                    self.at += 1;
+                    previous = Previous::OpenRange(first);
+                    continue;
+                }
+                Previous::Named if self.at_range_dash() => return refuse("unmatched range specifier in char-class"),
+                _ if self.peek() == Some(b'-') && self.at > start && self.peek_at(1) != Some(b']') => {
+                    self.warn_unescaped('-');
+                }
+                Previous::OpenRange(_) if self.peek() == Some(b'-') => self.warn_unescaped('-'),
+                _ => {}
             }
-            let added = match self.item()? {
-                Item::Char(first) => Class::range(first, self.range_end(first)?).into(),
-                Item::Named(_) if self.at_range_dash() => return refuse("unmatched range specifier in char-class"),
-                Item::Named(added) | Item::Nested(added) => added,
-            };
-            if added.all.ranges().iter().any(|&(first, last)| members.all.overlaps(first, last)) {
-                self.warn("character class has duplicated range".into(), true);
-            }
-            members.all.add(&added.all);
-            members.crossing.add(&added.crossing);
+            previous = self.add_item(&mut members, previous)?;
         }
+    }
+
+    fn add_item(&mut self, members: &mut Members, previous: Previous) -> Result<Previous> {
+        match (self.item()?, previous) {
+            (Item::Nested(added), _) => {
+                self.add_members(members, &added);
+                Ok(previous)
+            }
+            (Item::Char(last), Previous::OpenRange(first)) if last < first => refuse("empty range in char class"),
+            (Item::Char(last), Previous::OpenRange(first)) => {
+                self.add_members(members, &Class::range(first, last).into());
+                Ok(Previous::Nothing)
+            }
+            (Item::Named(_), Previous::OpenRange(_)) => refuse("char-class value at end of range"),
+            (Item::Char(code), _) => {
+                self.add_char(members, previous);
+                Ok(Previous::Char(code))
+            }
+            (Item::Named(added), _) => {
+                self.add_char(members, previous);
+                self.add_members(members, &added);
+                Ok(Previous::Named)
+            }
+        }
+    }
+
+    /// Adds a character that has turned out to open no range.
+    fn add_char(&mut self, members: &mut Members, previous: Previous) {
+        if let Previous::Char(code) = previous {
+            self.add_members(members, &Class::range(code, code).into());
+        }
+    }
+
+    fn add_members(&mut self, members: &mut Members, added: &Members) {
+        if added.all.ranges().iter().any(|&(first, last)| members.all.overlaps(first, last)) {
+            self.warn("character class has duplicated range".into(), true);
+        }
+        members.all.add(&added.all);
+        members.crossing.add(&added.crossing);
     }
 
     fn warn_unescaped(&mut self, char: char) {
@@ -124,28 +180,15 @@ impl Parser<'_> {
         self.peek() == Some(b'-') && self.peek_at(1) != Some(b']') && !self.at_intersection(1)
     }
 
-    fn bracket_closes_after(&self, from: usize) -> bool {
-        let mut escaped = false;
-        self.codes[from..].iter().any(|&code| {
-            let closes = !escaped && syntax(code) == b']';
-            escaped = !escaped && syntax(code) == b'\\';
-            closes
-        })
-    }
-
-    /// The last character of the range that `first` opens: `first` itself when it opens none.
-    fn range_end(&mut self, first: u32) -> Result<u32> {
-        if !self.at_range_dash() {
-            return Ok(first);
-        }
-        self.at += 1;
-        if self.peek() == Some(b'-') {
-            self.warn_unescaped('-');
-        }
-        match self.item()? {
-            Item::Char(last) if last < first => refuse("empty range in char class"),
-            Item::Char(last) => Ok(last),
-            _ => refuse("char-class value at end of range"),
+    /// Whether a `]` follows, and if so whether the first comes right after a `:`. Escaped characters are neither.
+    fn closing_bracket(&self, from: usize) -> Option<bool> {
+        let (mut bytes, mut previous) = (self.codes[from..].iter().copied().map(syntax), 0);
+        loop {
+            match bytes.next()? {
+                b']' => return Some(previous == b':'),
+                b'\\' => previous = bytes.next().map_or(0, |_| b'\\'),
+                byte => previous = byte,
+            }
         }
     }
 
@@ -157,32 +200,37 @@ impl Parser<'_> {
                 Some(members) => Ok(Item::Named(members)),
                 None => self.char_escape().map(Item::Char),
             },
-            b'[' => match self.posix_name_end() {
-                Some(end) => self.posix_bracket(end).map(Item::Named),
-                None => {
-                    let negated = self.eat(b'^');
-                    let members = self.nested(Self::members)?;
-                    let crossing = members.crossing.negated_if(negated);
-                    Ok(Item::Nested(Members { all: members.all.negated_if(negated), crossing }))
-                }
-            },
+            b'[' if self.at_posix_bracket() => Ok(self.posix_bracket()?.map_or(Item::Char(code), Item::Named)),
+            b'[' => {
+                let negated = self.eat(b'^');
+                let members = self.nested(Self::members)?;
+                let crossing = members.crossing.negated_if(negated);
+                Ok(Item::Nested(Members { all: members.all.negated_if(negated), crossing }))
+            }
             _ => Ok(Item::Char(code)),
         }
     }
 
-    /// Where the `:]` is, if the `[` just read opens a POSIX bracket.
-    fn posix_name_end(&self) -> Option<usize> {
-        self.peek().filter(|&byte| byte == b':')?;
-        let close = (self.at + 1..self.codes.len()).find(|&at| syntax(self.codes[at]) == b']')?;
-        (close > self.at + 1 && syntax(self.codes[close - 1]) == b':').then_some(close - 1)
+    /// Whether the `[` just read is followed by `:`, and closed by `:]`.
+    fn at_posix_bracket(&self) -> bool {
+        self.peek() == Some(b':') && self.closing_bracket(self.at + 1) == Some(true)
     }
 
-    fn posix_bracket(&mut self, end: usize) -> Result<Members> {
-        self.at += 1;
-        let negated = self.eat(b'^');
-        let name: Vec<u8> = self.codes[self.at..end].iter().copied().map(syntax).collect();
-        let ctype = CType::from_name(&name).ok_or("invalid POSIX bracket type")?;
-        self.at = end + 2;
-        Ok(self.ctype_members(ctype, self.flags.repertoire == Repertoire::Ascii, negated))
+    /// Reads nothing if what follows is no name, in which case the `[` stands for itself.
+    fn posix_bracket(&mut self) -> Result<Option<Members>> {
+        let negated = self.peek_at(1) == Some(b'^');
+        let start = self.at + 1 + usize::from(negated);
+        let text: Vec<u8> = self.codes[start..].iter().take(POSIX_NAME_LIMIT + 2).copied().map(syntax).collect();
+        let name = text.split(|byte| matches!(byte, b':' | b']')).next().unwrap_or_default();
+        let is_closed = text[name.len()..].starts_with(b":]");
+        if let Some(ctype) = CType::from_name(name).filter(|_| is_closed) {
+            self.at = start + name.len() + 2;
+            return Ok(Some(self.ctype_members(ctype, self.flags.repertoire == Repertoire::Ascii, negated)));
+        }
+        if is_closed || (1..=name.len()).any(|len| CType::from_name(&name[..len]).is_some()) {
+            return refuse("invalid POSIX bracket type");
+        }
+        self.warn_unescaped('[');
+        Ok(None)
     }
 }

@@ -49,7 +49,8 @@ struct Parser<'a> {
 }
 
 pub(crate) fn parse(pattern: &[u8], encoding: Encoding, options: Options) -> Result<(Tree, Vec<Warning>)> {
-    let decode = |char| encoding.decode(char).map(|(code, _)| code).ok_or("too short multibyte code string");
+    let reading = reading_encoding(encoding);
+    let decode = |char| reading.decode(char).map(|(code, _)| code).ok_or("too short multibyte code string");
     let codes = encoding.chars(pattern).map(decode).collect::<std::result::Result<Vec<_>, _>>()?;
     let run = |plain_groups_capture| {
         let mut parser = Parser {
@@ -79,6 +80,11 @@ pub(crate) fn parse(pattern: &[u8], encoding: Encoding, options: Options) -> Res
     }
     parser.resolve_references()?;
     Ok((parser.tree, warnings))
+}
+
+/// A pattern that has become US-ASCII may still have other bytes, after backslashes.
+fn reading_encoding(encoding: Encoding) -> Encoding {
+    if encoding == Encoding::US_ASCII { Encoding::BINARY } else { encoding }
 }
 
 /// The code as a byte for matching against syntax; any other than ASCII becomes a byte that means nothing.
@@ -123,7 +129,7 @@ impl Parser<'_> {
         let mut bytes = Vec::new();
         for &code in &self.codes[from..to.max(from)] {
             let mut char = [0; 8];
-            let len = self.tree.encoding.encode(code, &mut char).unwrap_or(0);
+            let len = reading_encoding(self.tree.encoding).encode(code, &mut char).unwrap_or(0);
             bytes.extend(&char[..len]);
         }
         bytes

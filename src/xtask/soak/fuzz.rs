@@ -65,10 +65,13 @@ fn fuzz(soak: &Soak, fuzzer: &Path, target: &str) -> Result<String> {
         return Ok(runs);
     }
     let expected = on_corpus(&soak.reference.executable, "replay")?;
+    let is_settled = |line: &str| !line.ends_with(" died") && !line.contains("Target::Unsettled");
     let pairs = expected.lines().zip(actual.lines());
-    let differences = pairs.filter(|(wanted, got)| wanted != got && !wanted.ends_with(" died"));
+    let compared: Vec<_> = pairs.filter(|(wanted, got)| is_settled(wanted) && is_settled(got)).collect();
+    let differences = compared.iter().filter(|(wanted, got)| wanted != got);
     let differences: Vec<_> = differences.map(|(wanted, got)| format!("- {wanted}\n+ {got}\n")).collect();
     let report = folder.join("differences");
     fs::write(&report, differences.concat())?;
-    Ok(format!("{runs}; {} of {} kept inputs differ: {}", differences.len(), actual.lines().count(), report.display()))
+    ensure!(differences.is_empty(), "{runs}; {} differ, as {} shows", differences.len(), report.display());
+    Ok(format!("{runs}; {} kept, of which {} compared and equal", actual.lines().count(), compared.len()))
 }

@@ -1,0 +1,38 @@
+# The smallest inputs on which a fuzzer has told Balas from CRuby.
+$VERBOSE = nil
+
+def each_of(*inputs)
+  inputs.each do |input|
+    result = begin
+      yield(input).inspect
+    rescue StandardError => error
+      error.class
+    end
+    puts "#{input.inspect}: #{result}"
+  end
+end
+
+each_of(" ", "-", "") { it.to_i(1) }
+each_of(".", "./2", "1e/2", "1e+/2", "1e", "1e9999/0") { [it.to_r, (Rational(it) rescue $!.class)] }
+each_of("2e+", "1@2e-", "2e+i", "1\0") { [it.to_c, (Complex(it) rescue $!.class)] }
+each_of(Rational(2**64 + 2049, 3), Rational(10**23, 10**22 + 1)) { [Float(it), it.to_f, Math.sqrt(it)] }
+each_of("C@", "C@C", "@") { "ab".unpack(it) }
+
+each_of("[a[d]-c]", "[a-[d]c]", "[a-[d]]", '[\d[d]-c]', "[[:a:b:]", "[[:alphab:c:]]", "[[:foo:]]", '[[:a\:]', "[[:#{"a" * 21}:]") do |source|
+  %w([ : a b c d -).grep(Regexp.new(source))
+end
+each_of("a(?#\xff)", "\\\xe9".b) { Regexp.new(it).then { |regexp| [regexp.encoding, regexp.match?("é")] } }
+
+each_of(
+  "f\x07 1", "f\x0a0x1p3", "f\x091.e2", "f\x0b0.1\0\x99\x9a", "II\"\x06a\x06:\x06ET\x06:\x07@aT", "I:\x06\xa9\x06:\x06ET",
+  "o:\x08Set\x00", "d:\x08Set0", "o:\nRange\x00", "o:\nRange\x08:\texclF:\nbegini\x06:\x08end\"\x06b",
+  "[\x07\"\x06aI@\x06\x06:\x06ET", "S:\x11Process::Tms\xfa"
+) { Marshal.load("\x04\b#{it}") }
+each_of({ nano_num: 5 }, { nano_num: 5, nano_den: 0 }, { submicro: "\x12".b }, { year: 3000 }, { offset: 86_400 }) do |fields|
+  variables = fields.flatten.map { Marshal.dump(it)[2..] }.join
+  Marshal.load(["\x04\bIu:\tTime\r \x80\x11\x80\0\0\x10\0", fields.size + 5, variables].pack("a*Ca*"))
+end
+
+each_of({ xml: :attr }, { crlf_newline: true }) do |options|
+  ["<é\n".encode("UTF-16LE").encode("UTF-32BE", **options).b, Encoding::Converter.new("UTF-8", "EUC-JP", **options)]
+end
