@@ -40,7 +40,11 @@ pub extern "C" fn rb_ary_hidden_new(capacity: c_long) -> RArray {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_ary_new_from_values(count: c_long, values: Items<Value>) -> RArray {
-    if count <= 0 || values.is_null() { rb_ary_new_capa(count) } else { RArray::from_slice(values.first(count)) }
+    if count <= 0 || values.is_null() {
+        rb_ary_new_capa(count)
+    } else {
+        from_c(|_| RArray::try_from_slice(values.first(count)))
+    }
 }
 
 #[unsafe(naked)]

@@ -197,7 +197,7 @@ pub extern "C" fn rb_yield_splat(values: Value) -> Value {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_yield_splat_kw(values: Value, has_keywords: c_int) -> Value {
     from_c(|vm| match values.try_array(vm)? {
-        Some(values) => yield_with(vm, &values.to_values(), has_keywords, Block::NONE),
+        Some(values) => yield_with(vm, &values.to_values()?, has_keywords, Block::NONE),
         None => raise!(ArgumentError, "not an array"),
     })
 }
@@ -265,7 +265,7 @@ pub extern "C" fn rb_proc_call(proc: Value, values: RArray) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_proc_call_kw(proc: Value, values: RArray, has_keywords: c_int) -> Value {
-    call_callable(&classes::Proc, proc, &values.to_values(), Value::NIL, has_keywords)
+    call_callable(&classes::Proc, proc, &from_c(|_| values.to_values()), Value::NIL, has_keywords)
 }
 
 #[unsafe(no_mangle)]

@@ -107,7 +107,7 @@ pub(crate) fn send_with_keywords(
 ) -> Result<Value> {
     let hash = RHash::new();
     keywords.iter().try_for_each(|(name, value)| hash.insert_immediate(name.value(), *value))?;
-    vm.call_with(receiver.into(), name, &Args::new(&Values::joined(&[values, &[hash.value()]])).with_keywords(true))
+    vm.call_with(receiver.into(), name, &Args::new(&Values::joined(&[values, &[hash.value()]])?).with_keywords(true))
 }
 
 /// The frame of the C method or C block that is running. An embedder's own code has none.

@@ -11,7 +11,7 @@ pub(crate) fn arguments<'a>(vm: &mut Vm, values: &'a [Value], has_keywords: c_in
     match values.split_last() {
         Some((last, positional)) if has_keywords != 0 && last.is_nil() => Ok(Args::new(positional)),
         Some((last, positional)) if has_keywords != 0 && !last.is::<RHash>() => {
-            let converted = Values::joined(&[positional, &[last.to::<RHash>(vm)?.value()]]);
+            let converted = Values::joined(&[positional, &[last.to::<RHash>(vm)?.value()]])?;
             // SAFETY: nothing else can change the list, and a pointer into it keeps it alive.
             Ok(Args::new(unsafe { std::slice::from_raw_parts(converted.as_ptr(), converted.len()) })
                 .with_keywords(true))
@@ -120,7 +120,7 @@ pub extern "C" fn rb_funcall_passing_block_kw(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_apply(receiver: Value, name: CId, values: RArray) -> Value {
-    call(receiver, name, &values.to_values())
+    call(receiver, name, &from_c(|_| values.to_values()))
 }
 
 /// Undefined if the receiver has no such method.

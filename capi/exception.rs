@@ -281,8 +281,8 @@ pub extern "C" fn rb_make_backtrace() -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_backtrace() {
-    let lines = rb_make_backtrace().cast::<RArray>().map(RArray::to_values).unwrap_or_default();
-    for line in lines.iter().rev().filter_map(|line| line.cast::<RString>()) {
+    let lines = rb_make_backtrace().cast::<RArray>().unwrap_or_default();
+    for line in (0..lines.len()).rev().filter_map(|at| lines.get(at)?.cast::<RString>()) {
         let _ = writeln!(std::io::stderr(), "\tfrom {line}");
     }
 }

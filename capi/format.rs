@@ -16,7 +16,7 @@ fn show(vm: &mut Vm, spec: Spec, value: Value) -> Result<RString> {
         return Ok(text);
     }
     let quoted = vm.inspect(text)?;
-    Ok(quoted.byte_slice(quoted.len().min(1), quoted.len().saturating_sub(2)))
+    quoted.byte_slice(quoted.len().min(1), quoted.len().saturating_sub(2))
 }
 
 fn append(vm: &mut Vm, out: StringMut, format: Text, arguments: &mut VaList) -> Result<()> {

@@ -127,7 +127,7 @@ pub extern "C" fn rb_eval_cmd_kw(command: Value, values: RArray, has_keywords: c
     from_c(|vm| match command.cast() {
         Some(source) => eval_string(vm, source, Binding::top_level(), None, None),
         None => {
-            let values = values.to_values();
+            let values = values.to_values()?;
             crate::call::arguments(vm, &values, has_keywords).and_then(|args| vm.call_with(command, id!("call"), &args))
         }
     })

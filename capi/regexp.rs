@@ -120,9 +120,13 @@ fn from_match<T: Into<Value>>(found: Value, pick: impl FnOnce(Captures) -> T) ->
     value_from_c(|vm| found.non_nil().map(|found| found.to::<RMatch>(vm)?.captures().map(pick)).transpose())
 }
 
+fn part_of(found: Value, pick: impl FnOnce(Captures) -> Option<(usize, usize)>) -> Value {
+    from_match(found, |captures| from_c(|_| captures.slice(pick(captures))))
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_reg_nth_match(index: c_int, found: Value) -> Value {
-    from_match(found, |captures| captures.text(captures.group_at(index.into())?))
+    part_of(found, |captures| captures.span(captures.group_at(index.into())?))
 }
 
 #[unsafe(no_mangle)]
@@ -137,17 +141,17 @@ pub extern "C" fn rb_reg_last_match(found: Value) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_reg_match_pre(found: Value) -> Value {
-    from_match(found, |captures| captures.before().map(|span| captures.slice(span)))
+    part_of(found, |captures| captures.before())
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_reg_match_post(found: Value) -> Value {
-    from_match(found, |captures| captures.after().map(|span| captures.slice(span)))
+    part_of(found, |captures| captures.after())
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_reg_match_last(found: Value) -> Value {
-    from_match(found, |captures| captures.last().map(|span| captures.slice(span)))
+    part_of(found, |captures| captures.last())
 }
 
 #[unsafe(no_mangle)]

@@ -197,7 +197,7 @@ fn lend(
 ) -> Value {
     let buffer = rb_io_buffer_new(start, size, LOCKED | flags);
     from_c(|vm| {
-        let result = vm.try_call(scheduler, name, &Values::joined(&[&[io, buffer], numbers, &[Value::fixnum(0)]]));
+        let result = vm.try_call(scheduler, name, &Values::joined(&[&[io, buffer], numbers, &[Value::fixnum(0)]])?);
         let buffer: RBuffer = buffer.to(vm)?;
         buffer.unlock().and_then(|()| memory::free(buffer))?;
         Ok(result?.unwrap_or(Value::UNDEF))

@@ -26,7 +26,7 @@ pub(crate) fn new(bytes: Chars<c_char>, length: c_long, encoding: Encoding) -> R
 }
 
 pub(crate) fn from_text(text: Text, encoding: Encoding) -> RString {
-    from_c(|_| Ok(RString::new(text.required()?, encoding)))
+    from_c(|_| RString::try_new(text.required()?, encoding))
 }
 
 /// A String over a C literal, which is copied only if it has no terminator at `length`.
@@ -401,12 +401,12 @@ fn set_locked(vm: &mut Vm, string: RString, lock: bool) -> Result<RString> {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_subseq(string: RString, start: c_long, length: c_long) -> RString {
     let start = (start.max(0) as usize).min(string.len());
-    string.byte_slice(start, (length.max(0) as usize).min(string.len() - start))
+    from_c(|_| string.byte_slice(start, (length.max(0) as usize).min(string.len() - start)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_str_substr(string: RString, start: c_long, length: c_long) -> Value {
-    string::substring(string, start, length).into()
+    from_c(|_| string::substring(string, start, length)).into()
 }
 
 #[unsafe(no_mangle)]

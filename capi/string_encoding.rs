@@ -150,7 +150,7 @@ pub extern "C" fn rb_enc_str_buf_cat(
         let bytes = bytes.first(string::size(length)?);
         match encoding.or_binary() {
             encoding if encoding == string.encoding() => string.modify(vm)?.append(bytes),
-            encoding => string.modify(vm)?.concat(RString::new(bytes, encoding)),
+            encoding => string.modify(vm)?.concat(RString::try_new(bytes, encoding)?),
         }
     });
     string

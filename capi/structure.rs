@@ -19,7 +19,8 @@ pub extern "C" fn rb_struct_define(name: Text, rest: Ellipsis) -> Value {
 
 extern "C" fn define_struct(name: Text, members: &mut VaList) -> Value {
     let name = name.optional().map(|name| RString::utf8(name).value());
-    let class = forward_to_class(&Struct, id!("new"), &Values::joined(&[name.as_slice(), &member_names(members)]));
+    let class =
+        forward_to_class(&Struct, id!("new"), &from_c(|_| Values::joined(&[name.as_slice(), &member_names(members)])));
     crate::gc::rb_gc_register_mark_object(class);
     class
 }
@@ -74,7 +75,7 @@ extern "C" fn new_struct(class: Value, values: &mut VaList) -> Value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_struct_alloc(class: Value, values: RArray) -> Value {
-    from_c(|vm| to_class(class)?.new_instance(vm, &Args::new(&values.to_values())))
+    from_c(|vm| to_class(class)?.new_instance(vm, &Args::new(&values.to_values()?)))
 }
 
 #[unsafe(no_mangle)]

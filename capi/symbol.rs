@@ -180,7 +180,7 @@ pub extern "C" fn rb_is_global_id(id: CId) -> c_int {
 pub extern "C" fn rb_is_attrset_id(id: CId) -> c_int {
     let name = id.get().name();
     let is_settable = |stem: &[u8]| {
-        stem == b"[]" || (is_plain(stem, name.encoding()) != 0 && !is_operator(name.byte_slice(0, stem.len())))
+        stem == b"[]" || (is_plain(stem, name.encoding()) != 0 && !is_operator(RString::new(stem, name.encoding())))
     };
     name.bytes().strip_suffix(b"=").is_some_and(is_settable).into()
 }

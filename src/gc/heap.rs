@@ -80,6 +80,7 @@ pub(crate) struct Heap {
     free_pages: Vec<Page>,
     pub large: LargeSpace,
     pub gray: Vec<usize>,
+    pub gray_has_overflowed: bool,
     pub unprotected: Vec<usize>,
     /// How many times a buffer has gone from unmarked to marked, which only the verifier reads.
     pub buffers_marked: usize,
@@ -103,6 +104,7 @@ static mut HEAP: Heap = Heap {
     free_pages: Vec::new(),
     large: LargeSpace::new(),
     gray: Vec::new(),
+    gray_has_overflowed: false,
     unprotected: Vec::new(),
     buffers_marked: 0,
     client: None,

@@ -8,6 +8,25 @@ const PREFETCH_DISTANCE: usize = 16;
 /// As much as three cache lines always cover.
 const PREFETCHED_BYTES: usize = 128;
 
+/// So that a collection needs little memory, however wide an Array is.
+const MAX_GRAY: usize = 1 << 21;
+
+/// Lists a live, marked object for tracing. One that does not fit is found again by its lack of `CLEAN`.
+#[inline(always)]
+fn make_gray(object: usize) {
+    #[cold]
+    fn grow_or_overflow(object: usize) {
+        if heap().gray.len() < MAX_GRAY {
+            return heap().gray.push(object);
+        }
+        // SAFETY: a live object starts with its flags.
+        unsafe { *(object as *mut u64) &= !CLEAN };
+        heap().gray_has_overflowed = true;
+    }
+    let gray = &mut heap().gray;
+    if gray.len() < gray.capacity() { gray.push(object) } else { grow_or_overflow(object) }
+}
+
 /// Marks an object. Outside a collection, this keeps it and what it refers to until the next major one.
 ///
 /// # Safety
@@ -20,7 +39,7 @@ pub unsafe fn mark(object: usize) {
     if watch::is_listing() {
         watch::list(object);
     } else if page.header().marked.insert(page.index_of(object)) {
-        heap().gray.push(object);
+        make_gray(object);
     }
 }
 
@@ -64,7 +83,7 @@ pub unsafe fn mark_conservatively(start: *const usize, end: *const usize) {
                     && page.header().marked.insert(index)
                 {
                     match page.header().kind {
-                        Kind::Object => heap().gray.push(page.cell(index)),
+                        Kind::Object => make_gray(page.cell(index)),
                         Kind::Words => pending.push(page.cell(index)..page.cell(index + 1)),
                         Kind::Bytes => {}
                     }
@@ -85,6 +104,25 @@ pub unsafe fn mark_conservatively(start: *const usize, end: *const usize) {
 
 /// Traces everything marked so far. The client may call it while pruning, after it has marked more.
 pub fn drain() {
+    drain_list();
+    while std::mem::take(&mut heap().gray_has_overflowed) {
+        for page in heap().all_pages.clone().into_iter().filter(|page| page.header().kind == Kind::Object) {
+            let marked = page.header().marked;
+            marked.for_each(|index| {
+                // SAFETY: marked objects are live, and start with their flags.
+                if unsafe { *(page.cell(index) as *const u64) } & CLEAN == 0 {
+                    make_gray(page.cell(index));
+                }
+            });
+            drain_list();
+        }
+        // These are never clean, so they have been traced again.
+        heap().unprotected.sort_unstable();
+        heap().unprotected.dedup();
+    }
+}
+
+fn drain_list() {
     let Some(client) = heap().client else { return };
     // Objects wait in a short queue, so that their memory arrives while others are traced.
     let mut queue = std::collections::VecDeque::with_capacity(PREFETCH_DISTANCE);
@@ -123,7 +161,7 @@ pub unsafe fn remember(object: usize) {
     unsafe {
         if *flags & CLEAN != 0 {
             *flags &= !CLEAN;
-            heap().gray.push(object);
+            make_gray(object);
         }
     }
 }

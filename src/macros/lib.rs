@@ -15,7 +15,7 @@ fn expanded(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
 ///
 /// The owner is a constant path. Without names, the function's own is used. The flags are `singleton`, `private`,
 /// `protected`, `module_function`, `counts_required` (report an arity as a method in Ruby would) and `copies` (raise
-/// NoMemoryError first if a huge receiver or first argument could not be copied).
+/// NoMemoryError first if a huge receiver or argument could not be copied).
 #[proc_macro_attribute]
 pub fn method(options: TokenStream, item: TokenStream) -> TokenStream {
     let options = parse_macro_input!(options as function::MethodOptions);

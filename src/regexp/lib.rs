@@ -184,15 +184,28 @@ impl Nesting {
         Self(pattern.iter().filter(|byte| b"([{*+?\\".contains(byte)).count())
     }
 
+    fn stack_size(self) -> usize {
+        (self.0.min(Self::DEEPEST) + Self::SHALLOW) * Self::BYTES_PER_LEVEL
+    }
+
     /// Runs `pass` on a stack of its own if it might not fit what is left of a fiber's.
     fn with_stack<T>(self, pass: impl FnOnce() -> T) -> T {
         if self.0 <= Self::SHALLOW {
             return pass();
         }
-        let size = (self.0.min(Self::DEEPEST) + Self::SHALLOW) * Self::BYTES_PER_LEVEL;
-        match DefaultStack::new(size) {
-            Ok(stack) => corosensei::on_stack(stack, pass),
-            Err(_) => std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; Self::BYTES_PER_LEVEL]>()),
+        let size = self.stack_size();
+        loop {
+            match DefaultStack::new(size) {
+                Ok(stack) => return corosensei::on_stack(stack, pass),
+                Err(_) if balas_machine::reserve::tap(size) => {}
+                Err(_) => std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; Self::BYTES_PER_LEVEL]>()),
+            }
         }
     }
+}
+
+/// At most how much memory compiling `pattern` takes, by means that cannot report failure.
+pub fn room_to_compile(pattern: &[u8]) -> usize {
+    const PER_BYTE: usize = 400;
+    pattern.len() * PER_BYTE + Nesting::of(pattern).stack_size()
 }

@@ -74,7 +74,7 @@ pub fn bind(vm: &mut Vm, code: RCode, strict: bool, arguments: &Arguments, slots
     if has_keywords && !parameters.takes_keywords() {
         let hash = std::mem::replace(&mut keywords, Given::None).to_hash()?;
         hash.set_flag(RUBY2_KEYWORDS, code.is_ruby2_keywords.get());
-        widened = Values::joined(&[positional, &[hash.value()]]);
+        widened = Values::joined(&[positional, &[hash.value()]])?;
         positional = &widened;
     } else if let [only] = positional
         && !strict
@@ -107,7 +107,7 @@ pub fn bind(vm: &mut Vm, code: RCode, strict: bool, arguments: &Arguments, slots
     let post_start = slots.len() - post;
     slots[post_start..].iter_mut().zip(tail).for_each(|(slot, value)| *slot = *value);
     if parameters.rest {
-        slots[required + optional] = RArray::from_slice(middle).value();
+        slots[required + optional] = RArray::try_from_slice(middle)?.value();
     }
     if parameters.takes_keywords() { bind_keywords(vm, code, keywords, keyword_slots) } else { Ok(()) }
 }

@@ -163,7 +163,7 @@ impl Vm {
         match handler.filter(|found| !is_default(found) && name.value() != sym!("method_missing")) {
             Some(handler) => {
                 LAST_MISS.set(miss);
-                self.invoke(handler, receiver, &args.with_values(&Values::joined(&[&[name.value()], args.values()])))
+                self.invoke(handler, receiver, &args.with_values(&Values::joined(&[&[name.value()], args.values()])?))
             }
             None => Err(self.missing_method_error(receiver, name, args.values(), miss)),
         }

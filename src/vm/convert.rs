@@ -272,6 +272,7 @@ impl FromValue for Symbol {
         if string.code_range() == CodeRange::Broken {
             raise!(EncodingError, "invalid symbol in encoding {} :{}", string.encoding().name(), vm.inspect(string)?);
         }
+        crate::shortage::before_using(string.len())?;
         Ok(Self::new(string.bytes(), string.encoding()))
     }
 }

@@ -8,7 +8,8 @@ use balas_machine::reserve;
 
 use crate::error::no_memory;
 use crate::execution::request_interrupt;
-use crate::{RArray, RString, Result, Value, heap};
+use crate::symbol::Named;
+use crate::{RArray, RString, Result, Symbol, Value, heap};
 
 pub(crate) fn start() {
     reserve::start(request_interrupt);
@@ -49,16 +50,22 @@ pub fn require_room(size: usize) -> Result<()> {
     if has_room { Ok(()) } else { Err(no_memory()) }
 }
 
-/// Before a method copies its receiver or first argument by means that cannot fail.
+/// As [`require_room`], but free of cost for a size that the reserve covers.
+#[inline(always)]
+pub fn before_using(size: usize) -> Result<()> {
+    const COVERED: usize = 48 << 20;
+    if size < COVERED { Ok(()) } else { require_room(size) }
+}
+
+/// Before a method copies its receiver or arguments by means that cannot fail.
 #[inline]
 pub fn before_copying(receiver: Value, arguments: &[Value]) -> Result<()> {
-    /// The reserve covers anything smaller.
-    const HUGE: usize = 16 << 20;
     /// A growing `Vec`, and the object that is made of it.
     const COPIES: usize = 3;
-    let size_of = |value: Value| value.cast().map(RString::len).or_else(|| Some(value.cast::<RArray>()?.len() * 8));
-    match size_of(receiver).or_else(|| size_of(*arguments.first()?)) {
-        Some(size @ HUGE..) => require_room(size * COPIES),
-        _ => Ok(()),
-    }
+    let size_of = |value: &Value| match (value.cast::<RString>(), value.cast::<RArray>()) {
+        (Some(string), _) => string.len(),
+        (_, Some(array)) => array.len() * size_of::<Value>(),
+        _ => value.cast::<Symbol>().map_or(0, |symbol| symbol.bytes().len()),
+    };
+    before_using((size_of(&receiver) + arguments.iter().map(size_of).sum::<usize>()) * COPIES)
 }

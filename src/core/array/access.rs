@@ -57,8 +57,8 @@ fn stepped_slice(vm: &mut Vm, array: RArray, shown: Value, sequence: Sequence) -
     let (items, stride) = (part.as_slice(vm).iter().copied(), step.unsigned_abs() as usize);
     match step {
         0 => raise!(ArgumentError, "slice step cannot be zero"),
-        1.. => Ok(Some(RArray::gather_all(items.step_by(stride)))),
-        _ => Ok(Some(RArray::gather_all(items.rev().step_by(stride)))),
+        1.. => RArray::gather_all(items.step_by(stride)).map(Some),
+        _ => RArray::gather_all(items.rev().step_by(stride)).map(Some),
     }
 }
 

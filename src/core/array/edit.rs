@@ -43,7 +43,7 @@ pub fn assign(vm: &mut Vm, array: RArray, index: Value, count: Option<Value>, va
         }
     };
     match value.try_array(vm)? {
-        Some(source) => splice(vm, array, start, count, &source.to_values())?,
+        Some(source) => splice(vm, array, start, count, &source.to_values()?)?,
         None => splice(vm, array, start, count, &[value])?,
     }
     Ok(value)

@@ -155,8 +155,8 @@ pub fn times(vm: &mut Vm, array: RArray, factor: Value) -> Result<Value> {
     Ok(result.value())
 }
 
-#[method(Array, copies)]
-pub fn compact(array: RArray) -> RArray {
+#[method(Array)]
+pub fn compact(array: RArray) -> Result<RArray> {
     RArray::gather(array.len(), array.iter().filter(|item| !item.is_nil()))
 }
 

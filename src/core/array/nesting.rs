@@ -107,13 +107,13 @@ fn array_for_product(factors: RArray) -> Result<RArray> {
 
 /// The elements at `positions`.
 #[primitive]
-fn array_pick(vm: &mut Vm, array: RArray, positions: RArray) -> RArray {
+fn array_pick(vm: &mut Vm, array: RArray, positions: RArray) -> Result<RArray> {
     RArray::gather_all(positions.as_slice(vm).iter().map(|at| at.as_fixnum().map(|at| array.at(at)).into()))
 }
 
 /// One element from each of `factors`, at the matching one of `positions`.
 #[primitive]
-fn array_pick_across(vm: &mut Vm, factors: RArray, positions: RArray) -> RArray {
+fn array_pick_across(vm: &mut Vm, factors: RArray, positions: RArray) -> Result<RArray> {
     let pairs = factors.as_slice(vm).iter().zip(positions.as_slice(vm));
     let pick = |(factor, at): (&Value, &Value)| Some(factor.cast::<RArray>()?.at(at.as_fixnum()?));
     RArray::gather_all(pairs.map(|pair| pick(pair).into()))

@@ -1,7 +1,7 @@
 //! `shuffle` and `sample`. They draw the same numbers as CRuby, so a seeded program gives the same result.
 
 use balas_vm::heap::new_map;
-use balas_vm::prelude::*;
+use balas_vm::{prelude::*, shortage};
 use smallvec::SmallVec;
 
 use super::count_of;
@@ -46,6 +46,7 @@ pub fn sample(vm: &mut Vm, array: RArray, count: Option<i64>, keywords: Keywords
     let Some(count) = count else { return Ok(array.get(if len < 2 { 0 } else { source.below(vm, len)? }).into()) };
     let count = count_of(count, "negative sample number")?.min(len);
     let picked = RArray::with_capacity(count)?;
+    shortage::before_using(count * 4 * size_of::<(usize, usize)>())?;
     let (mut taken, mut moved) = (SmallVec::<[usize; FEW]>::new(), new_map());
     for done in 0..count {
         let mut position = source.below(vm, len - done)?;

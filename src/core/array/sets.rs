@@ -45,16 +45,22 @@ impl Members {
 }
 
 fn filtered(items: impl Iterator<Item = Value>, mut keep: impl FnMut(Value) -> Result<bool>) -> Result<RArray> {
-    items.filter_map(|item| keep(item).map(|is_kept| is_kept.then_some(item)).transpose()).collect()
+    let kept = RArray::new();
+    for item in items {
+        if keep(item)? {
+            kept.builder().push(item)?;
+        }
+    }
+    Ok(kept)
 }
 
-#[method(Array, "-", copies)]
+#[method(Array, "-")]
 pub fn minus(vm: &mut Vm, array: RArray, other: RArray) -> Result<RArray> {
     let unwanted = Members::of(vm, other, array.len().min(other.len()) <= MAX_SCANNED)?;
     filtered(array.iter(), |item| Ok(!unwanted.contains(vm, item)?))
 }
 
-#[method(Array, copies)]
+#[method(Array)]
 pub fn difference(vm: &mut Vm, array: RArray, others: &[Value]) -> Result<RArray> {
     others.iter().try_fold(array.dup(), |rest, other| other.to(vm).and_then(|other| minus(vm, rest, other)))
 }

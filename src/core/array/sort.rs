@@ -6,9 +6,13 @@
 use std::cmp::Ordering;
 
 use balas_vm::prelude::*;
+use balas_vm::shortage::before_using;
 
 use super::{array_replace, known_array_order};
 use crate::comparable::{builtin_order, compare, is_order_builtin, known_order, ordering, plain_string};
+
+/// The most that a sort takes for each element, in keys and positions.
+const SCRATCH: usize = 40;
 
 /// A stable merge sort. `spare` is at least half as long as `items`.
 fn merge_sort<T: Copy>(
@@ -69,11 +73,14 @@ fn text_key<'a>(value: Value) -> (u64, &'a [u8]) {
 /// A sorted copy, by `<=>`.
 #[primitive]
 pub fn array_sort(vm: &mut Vm, array: RArray) -> Result<RArray> {
-    let mut items = array.to_values();
+    let mut items = array.to_values()?;
     let is_builtin = is_order_builtin();
     if is_builtin && items.iter().all(|item| item.is_fixnum()) {
         items.permutable().sort_unstable_by_key(|item| item.bits() as i64);
-    } else if is_builtin && items.iter().all(|item| float_key(*item).is_some()) {
+        return Ok(items.into_array());
+    }
+    before_using(items.len() * SCRATCH)?;
+    if is_builtin && items.iter().all(|item| float_key(*item).is_some()) {
         items.permutable().sort_by_cached_key(|item| float_key(*item));
     } else if is_builtin && are_plain_strings(&items) {
         items.permutable().sort_by_cached_key(|item| text_key(*item));
@@ -92,7 +99,7 @@ fn sorted_positions(vm: &mut Vm, keys: &[Value]) -> Result<Vec<usize>> {
 }
 
 fn arranged(items: &[Value], positions: &[usize]) -> Result<RArray> {
-    Ok(RArray::gather_all(positions.iter().map(|at| items.get(*at).copied().unwrap_or_default())))
+    RArray::gather_all(positions.iter().map(|at| items.get(*at).copied().unwrap_or_default()))
 }
 
 /// Quicksort around a median of three, of pairs of a key and a position.
@@ -122,7 +129,8 @@ fn quicksort(pairs: &mut [(i64, usize)], budget: u32) {
 /// `items` in the order of their `keys`. Both lists are the caller's own.
 #[primitive]
 pub fn array_sort_by_keys(vm: &mut Vm, items: RArray, keys: RArray) -> Result<RArray> {
-    let keys = keys.to_values();
+    let keys = keys.to_values()?;
+    before_using(keys.len() * SCRATCH)?;
     let numbered = |key: fn(Value) -> Option<i64>| -> Option<Vec<_>> {
         is_order_builtin().then(|| keys.iter().zip(0..).map(|(value, at)| Some((key(*value)?, at))).collect())?
     };
@@ -209,6 +217,7 @@ impl Leaders {
 
     /// Keeps the best `count` candidates, by a quickselect that gathers the pivot's equals.
     fn prune(&self, vm: &mut Vm) -> Result<()> {
+        before_using(self.candidates.len() / 2 * SCRATCH)?;
         let mut order: Positions = (0..self.candidates.len() / 2).collect();
         if order.len() <= self.count {
             return Ok(());
@@ -239,7 +248,7 @@ impl Leaders {
         };
         self.limit.set(Some(limit));
         let kept = order[..self.count].iter().flat_map(|at| [self.key(*at), self.candidates.at(2 * *at as i64 + 1)]);
-        let kept = RArray::gather(2 * self.count, kept);
+        let kept = RArray::gather(2 * self.count, kept)?;
         array_replace(vm, self.candidates, kept).map(drop)
     }
 }
@@ -285,7 +294,7 @@ fn leaders_finish(vm: &mut Vm, leaders: Data<Leaders>) -> Result<RArray> {
 #[primitive]
 fn array_extremes(vm: &mut Vm, array: RArray, count: i64, sign: i64, block: Value) -> Result<RArray> {
     let Some(leaders) = leaders_new(count, sign, block)? else { return Ok(RArray::new()) };
-    let mut items = array.to_values();
+    let mut items = array.to_values()?;
     if block.is_nil() && is_order_builtin() && items.iter().fold(true, |all, item| all & item.is_fixnum()) {
         // Equal Fixnums are identical, so any way of picking them gives the same result.
         let (key, mut best) = (|item: &Value| item.bits() as i64 ^ -sign >> 63, items.permutable());
@@ -293,7 +302,7 @@ fn array_extremes(vm: &mut Vm, array: RArray, count: i64, sign: i64, block: Valu
             best = best.select_nth_unstable_by_key(leaders.count, key).0;
         }
         best.sort_unstable_by_key(key);
-        return Ok(RArray::from_slice(best));
+        return RArray::try_from_slice(best);
     }
     items.iter().try_for_each(|item| leaders_add(vm, leaders, *item, *item))?;
     leaders_finish(vm, leaders)

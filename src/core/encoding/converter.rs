@@ -114,7 +114,7 @@ fn parse_step(vm: &mut Vm, element: Value) -> Result<Step> {
     }
 }
 
-#[method(Encoding::Converter, private)]
+#[method(Encoding::Converter, private, copies)]
 fn initialize(vm: &mut Vm, object: Object, arguments: &[Value], keywords: Keywords) -> Result<()> {
     if opened(object).is_ok() {
         raise!(TypeError, "already initialized");
@@ -149,13 +149,13 @@ fn path_array(converter: &Converter) -> RArray {
     converter.path().map(describe).collect()
 }
 
-#[method(Encoding::Converter, singleton)]
+#[method(Encoding::Converter, singleton, copies)]
 fn search_convpath(vm: &mut Vm, _: Value, arguments: &[Value], keywords: Keywords) -> Result<RArray> {
     let (encodings, how) = parse_request(vm, arguments, keywords)?;
     Ok(path_array(&how.open(encodings)?))
 }
 
-#[method(Encoding::Converter, singleton)]
+#[method(Encoding::Converter, singleton, copies)]
 fn asciicompat_encoding(vm: &mut Vm, _: Value, encoding: Value) -> Result<Option<Value>> {
     Ok(try_find(vm, encoding)?.ok().and_then(transcode::ascii_compatible_counterpart).map(object))
 }
@@ -209,7 +209,7 @@ fn parse_flags(vm: &mut Vm, bits: Option<Value>, keywords: Keywords) -> Result<F
     Ok(Flags { partial_input: bits & PARTIAL_INPUT != 0, after_output: bits & AFTER_OUTPUT != 0 })
 }
 
-#[method(Encoding::Converter)]
+#[method(Encoding::Converter, copies)]
 #[expect(clippy::too_many_arguments, reason = "Ruby's signature")]
 fn primitive_convert(
     vm: &mut Vm,
@@ -257,7 +257,7 @@ fn run(converter: Object, mut input: &[u8], partial_input: bool) -> Result<RStri
     }
 }
 
-#[method(Encoding::Converter)]
+#[method(Encoding::Converter, copies)]
 fn convert(converter: Object, input: RString) -> Result<RString> {
     run(converter, input.bytes(), true)
 }
@@ -285,7 +285,7 @@ fn last_error(converter: Object) -> Result<Option<Value>> {
     Ok(exception.inspect(|exception| balas_vm::ivar::store(*exception, id!("%backtrace"), Value::NIL)))
 }
 
-#[method(Encoding::Converter)]
+#[method(Encoding::Converter, copies)]
 fn insert_output(vm: &mut Vm, converter: Object, text: RString) -> Result<()> {
     let encoding = opened(converter)?.insertion_encoding().unwrap_or(text.encoding());
     let text = super::transcode::encode(vm, text, encoding)?;
@@ -311,7 +311,7 @@ fn replacement(converter: Object) -> Result<RString> {
     Ok(RString::new(bytes, encoding))
 }
 
-#[method(Encoding::Converter, "replacement=")]
+#[method(Encoding::Converter, "replacement=", copies)]
 fn set_replacement(converter: Object, text: RString) -> Result<RString> {
     if is_broken(text) {
         raise!(ArgumentError, "replacement string is broken: {} as {}", dump(text), text.encoding().name());

@@ -136,7 +136,7 @@ fn window_slide(vm: &mut Vm, window: RArray, width: i64, item: Value) -> Result<
         window.builder().remove_prefix(1);
     }
     window.builder().push(item)?;
-    Ok((window.len() as i64 == width).then(|| RArray::from_slice(window.as_slice(vm))))
+    (window.len() as i64 == width).then(|| RArray::try_from_slice(window.as_slice(vm))).transpose()
 }
 
 /// The name of the method that `inject` was given.

@@ -133,7 +133,7 @@ fn enumerator_raise_end(result: Value) -> Result<()> {
 #[primitive]
 fn enumerator_run(vm: &mut Vm, enumerator: Value, block: RProc) -> Result<Value> {
     let (name, keywords) = (enumerator.ivar(id!("%name")).to(vm)?, enumerator.ivar(id!("%keywords")).non_nil());
-    let mut values = enumerator.ivar(id!("%arguments")).to::<RArray>(vm)?.to_values();
+    let mut values = enumerator.ivar(id!("%arguments")).to::<RArray>(vm)?.to_values()?;
     values.extend_from_slice(keywords.as_slice());
     let args = Args::new(&values).with_keywords(keywords.is_some()).with_block(block);
     vm.call_with(enumerator.ivar(id!("%receiver")), name, &args)

@@ -46,7 +46,7 @@ fn from_arguments(vm: &mut Vm, args: Args) -> Result<Value> {
     let Some((others, cause)) = keywords.0.zip(keywords.get(id!("cause"))) else { return make_exception(vm, args) };
     let others = others.dup();
     others.remove_immediate(sym!("cause"));
-    let values = Values::joined(&[positional, &[others.value()]]);
+    let values = Values::joined(&[positional, &[others.value()]])?;
     let exception = make_exception(vm, Args::new(&values).with_keywords(true))?;
     if exception.is_nil() {
         raise!(ArgumentError, "only cause is given with no arguments");

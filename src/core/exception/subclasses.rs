@@ -107,7 +107,7 @@ fn initialize_name(vm: &mut Vm, exception: Value, values: &[Value], keywords: Ke
 fn initialize_method(vm: &mut Vm, exception: Value, values: &[Value], keywords: Keywords) -> Result<()> {
     let (values, is_private) = split_extra(values, 3);
     let (values, args) = split_extra(values, 2);
-    let all = Values::joined(&[values, keywords.0.map(RHash::value).as_slice()]);
+    let all = Values::joined(&[values, keywords.0.map(RHash::value).as_slice()])?;
     if let Some(frame) = vm.frame() {
         vm.call_super(frame.context(), exception, &Args::new(&all).with_keywords(keywords.0.is_some()))?;
     }

@@ -43,6 +43,7 @@ impl FromValue for FilePath {
                 vm.inspect(string)?
             );
         }
+        balas_vm::shortage::before_copying(string.value(), &[])?;
         let is_raw = encoding == Encoding::BINARY || encoding == Encoding::US_ASCII;
         if crate::encoding::default_internal().is_some() && !is_raw && !string.is_ascii_only() {
             string = crate::encoding::transcode::export(string, crate::encoding::default_external());
@@ -167,7 +168,7 @@ fn is_absolute(_: Value, path: FilePath) -> bool {
 fn part_to_join(vm: &mut Vm, part: Value) -> Result<RString> {
     if let Some(parts) = part.cast::<RArray>() {
         vm.check_stack(0)?;
-        let joined = vm.guard_recursion(id!("join"), part, Value::NIL, |vm| join(vm, part, &parts.to_values()))?;
+        let joined = vm.guard_recursion(id!("join"), part, Value::NIL, |vm| join(vm, part, &parts.to_values()?))?;
         return joined.ok_or_else(|| err!(ArgumentError, "recursive array"));
     }
     match part.cast::<RString>() {

@@ -33,7 +33,9 @@ impl<'a> Literal<'a> {
 
     /// A number after its `0x`.
     pub fn scan_hexadecimal(text: &'a [u8]) -> Option<Self> {
-        Self::scan(text.strip_prefix(b"0x").or_else(|| text.strip_prefix(b"0X"))?, 16)
+        let digits = text.strip_prefix(b"0x").or_else(|| text.strip_prefix(b"0X"))?;
+        // CRuby takes no underscore after leading zeros.
+        Self::scan(digits, 16).filter(|_| digits.iter().find(|byte| **byte != b'0') != Some(&b'_'))
     }
 
     /// The nearest float. `text` is what was scanned.

@@ -111,7 +111,7 @@ impl Formatter<'_> {
             self.named = only.try_hash(vm)?;
         }
         let Some(hash) = self.named else { raise!(ArgumentError, "one hash required") };
-        let key = reference.byte_slice(1, reference.len() - 2).to::<Symbol>(vm)?.value();
+        let key = reference.byte_slice(1, reference.len() - 2)?.to::<Symbol>(vm)?.value();
         if let Some(value) = hash.get(vm, key)? {
             return Ok(value);
         }
@@ -266,7 +266,7 @@ impl Formatter<'_> {
 fn write_text(out: RString, spec: &Spec, mut text: RString) -> Result<()> {
     let (encoding, range) = (text.encoding(), text.code_range());
     if let Some(end) = spec.precision.and_then(|count| encoding.char_offset(text.bytes(), range, count)) {
-        text = text.byte_slice(0, end);
+        text = text.byte_slice(0, end)?;
     }
     let len = spec.width.map_or(0, |_| encoding.count_chars(text.bytes(), text.code_range()));
     justified(out, spec, len, || out.builder().concat(text))
@@ -327,7 +327,7 @@ pub fn sprintf(vm: &mut Vm, _: Value, values: &[Value]) -> Result<RString> {
 #[method(String, "%")]
 fn percent(vm: &mut Vm, template: RString, argument: Value) -> Result<RString> {
     match argument.try_array(vm)? {
-        Some(arguments) => format(vm, template, &arguments.to_values()),
+        Some(arguments) => format(vm, template, &arguments.to_values()?),
         None => format(vm, template, &[argument]),
     }
 }

@@ -39,7 +39,7 @@ fn entry_of(object: Value) -> Option<RArray> {
 }
 
 fn watch(object: Value, finalizers: &[Value]) {
-    let entry = Values::joined(&[&[object_id(object)], finalizers]).into_array();
+    let entry = std::iter::once(object_id(object)).chain(finalizers.iter().copied()).collect::<RArray>();
     heap::retain(entry);
     WATCHED.insert(object, entry);
 }
@@ -47,7 +47,7 @@ fn watch(object: Value, finalizers: &[Value]) {
 /// Gives `copy` the finalizers of `original`.
 #[inline]
 pub fn copy(original: Value, copy: Value) {
-    entry_of(original).into_iter().for_each(|entry| watch(copy, &entry.to_values()[1..]));
+    entry_of(original).into_iter().for_each(|entry| watch(copy, &entry.iter().skip(1).collect::<Values>()));
 }
 
 #[method(ObjectSpace, module_function)]

@@ -31,12 +31,12 @@ fn hash_value_at(hash: RHash, position: i64) -> Option<Value> {
 
 #[primitive]
 fn hash_store_at(vm: &mut Vm, hash: RHash, position: i64, value: Value) -> Result<()> {
-    hash.check_frozen(vm).map(|()| hash.set_value_at(position as usize, value))
+    hash.check_frozen(vm).and_then(|()| hash.set_value_at(position as usize, value))
 }
 
 #[primitive]
 fn hash_remove_at(vm: &mut Vm, hash: RHash, position: i64) -> Result<Option<Value>> {
-    hash.check_frozen(vm).map(|()| hash.remove_at(position as usize))
+    hash.check_frozen(vm).and_then(|()| hash.remove_at(position as usize))
 }
 
 #[primitive]

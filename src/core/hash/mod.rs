@@ -214,7 +214,10 @@ fn hash_delete(vm: &mut Vm, hash: RHash, key: Value) -> Result<Value> {
 #[cold]
 pub fn missing_key(vm: &mut Vm, hash: RHash, key: Value) -> Error {
     const MAX_SHOWN: usize = 65;
-    let mut shown = vm.inspect(key).map_or_else(|_| key.default_description(), |text| text.to_string());
+    let mut shown = vm.inspect(key).map_or_else(
+        |_| key.default_description(),
+        |text| String::from_utf8_lossy(&text.bytes()[..text.len().min(4 * (MAX_SHOWN + 1))]).into_owned(),
+    );
     if shown.chars().nth(MAX_SHOWN).is_some() {
         shown = shown.chars().take(MAX_SHOWN - 3).chain("...".chars()).collect();
     }
@@ -326,13 +329,13 @@ pub fn has_value(vm: &mut Vm, hash: RHash, wanted: Value) -> Result<bool> {
 
 #[method(Hash)]
 pub fn keys(hash: RHash) -> Result<RArray> {
-    Ok(hash.column(|entry| entry.key))
+    hash.column(|entry| entry.key)
 }
 
 #[primitive]
 #[method(Hash, "values")]
 pub fn hash_values(hash: RHash) -> Result<RArray> {
-    Ok(hash.column(|entry| entry.value))
+    hash.column(|entry| entry.value)
 }
 
 #[method(Hash)]
@@ -344,7 +347,7 @@ pub fn to_a(hash: RHash) -> Result<RArray> {
 #[method(Hash)]
 pub fn flatten(vm: &mut Vm, hash: RHash, depth: Option<i32>) -> Result<RArray> {
     match depth.unwrap_or(1) {
-        1 => Ok(RArray::gather(2 * hash.len(), hash.iter().flat_map(<[Value; 2]>::from))),
+        1 => RArray::gather(2 * hash.len(), hash.iter().flat_map(<[Value; 2]>::from)),
         depth => crate::array::flatten(vm, to_a(hash)?, Some(depth.into())),
     }
 }
@@ -385,7 +388,7 @@ pub fn compact_in_place(vm: &mut Vm, hash: RHash) -> Result<Option<RHash>> {
     let (count, mut next) = (hash.len(), 0);
     while let Some((position, _, value)) = hash.pair_from(next) {
         if value.is_nil() {
-            hash.remove_at(position);
+            hash.remove_at(position)?;
         }
         next = position + 1;
     }
@@ -395,7 +398,7 @@ pub fn compact_in_place(vm: &mut Vm, hash: RHash) -> Result<Option<RHash>> {
 #[method(Hash)]
 pub fn shift(vm: &mut Vm, hash: RHash) -> Result<Option<(Value, Value)>> {
     hash.check_frozen(vm)?;
-    Ok(hash.pair_from(0).and_then(|(position, key, _)| Some((key, hash.remove_at(position)?))))
+    hash.pair_from(0).map(|(position, key, value)| hash.remove_at(position).map(|_| (key, value))).transpose()
 }
 
 #[method(Hash)]

@@ -149,7 +149,7 @@ fn kernel_open(vm: &mut Vm, _: Value, args: Args) -> Result<Value> {
             lend(vm, io, args.block)
         }
         Some(&first) => {
-            let values = Values::joined(&[&[first.to::<FilePath>(vm)?.into()], &args.values()[1..]]);
+            let values = Values::joined(&[&[first.to::<FilePath>(vm)?.into()], &args.values()[1..]])?;
             open(vm, classes::File.get(), args.with_values(&values))
         }
         None => open(vm, classes::File.get(), args),

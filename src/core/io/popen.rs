@@ -66,7 +66,7 @@ fn popen(vm: &mut Vm, class: RClass, values: &[Value], block: Block) -> Result<V
         _ => return Err(balas_vm::error::arity_error(values.len(), 1, 2)),
     };
     let mut command = match program.try_array(vm)? {
-        Some(words) => Some(Command::parse(vm, &words.to_values(), false)?),
+        Some(words) => Some(Command::parse(vm, &words.to_values()?, false)?),
         None => match program.to::<RString>(vm)? {
             line if line.bytes() == b"-" => None,
             line => Some(Command::parse(vm, &[line.value()], true)?),

@@ -114,7 +114,7 @@ pub fn printf(vm: &mut Vm, target: Value, values: &[Value]) -> Result<()> {
 pub fn putc(vm: &mut Vm, target: Value, character: Value) -> Result<Value> {
     let text = match character.cast::<RString>() {
         Some(text) if text.is_empty() => text,
-        Some(text) => text.byte_slice(0, text.encoding().char_len(text.bytes())),
+        Some(text) => text.byte_slice(0, text.encoding().char_len(text.bytes()))?,
         None => RString::binary([character.to::<i32>(vm)? as u8]),
     };
     write_to(vm, target, text).map(|_| character)

@@ -60,7 +60,7 @@ impl Stream {
         self.descriptor()?;
         let (size, zero) = (buffer.bytes()?.len(), Value::fixnum(0));
         let position: Values = offset.into_iter().map(Value::from).collect();
-        let values = Values::joined(&[&[self.object.get(), buffer.value()], &position, &[zero, zero]]);
+        let values = Values::joined(&[&[self.object.get(), buffer.value()], &position, &[zero, zero]])?;
         Ok(match self.call_hook(vm, hook.0, hook.1, &values)?.to::<i32>(vm)? {
             count @ 0.. => Ok(size.min(count as usize)),
             negated => Err(io::Error::from_raw_os_error(negated.saturating_neg())),

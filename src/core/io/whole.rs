@@ -20,7 +20,7 @@ fn using<R>(
 ) -> Result<R> {
     let access = match keywords.get(id!("open_args")).and_then(Value::non_nil) {
         Some(arguments) => {
-            let values = arguments.to::<RArray>(vm)?.to_values();
+            let values = arguments.to::<RArray>(vm)?.to_values()?;
             let (values, keywords) = Args::new(&values).with_keywords(true).split_keywords();
             if values.len() > 2 {
                 return Err(balas_vm::error::arity_error(values.len(), 0, 2));

@@ -209,7 +209,7 @@ impl Writer {
             return self.variables(vm, None, &fields, depth);
         }
         if object.is::<RHash>() && object.has_flag(RUBY2_KEYWORDS) {
-            fields = Values::joined(&[&[sym!("K"), Value::TRUE], &fields]);
+            fields = Values::joined(&[&[sym!("K"), Value::TRUE], &fields])?;
         }
         let encoding = crate::encoding::of(object).filter(|encoding| *encoding != Encoding::BINARY);
         let has_variables = encoding.is_some() || !fields.is_empty();
@@ -325,6 +325,6 @@ pub fn dump(vm: &mut Vm, _: Value, object: Value, second: Option<Value>, third: 
         unnumbered: Vec::new(),
     };
     writer.value(vm, object, depth)?;
-    let bytes = RString::binary(&writer.out).value();
+    let bytes = RString::try_new(&writer.out, Encoding::BINARY)?.value();
     io.map_or(Ok(bytes), |io| vm.call(io, id!("write"), &[bytes]).map(|_| io))
 }

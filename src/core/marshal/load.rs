@@ -199,8 +199,7 @@ impl Reader {
             let encoding = match (name.bytes(), value) {
                 (b"E", Value::TRUE) => Encoding::UTF_8,
                 (b"E", Value::FALSE) => Encoding::US_ASCII,
-                (b"encoding", _) => crate::encoding::try_find(vm, value)?
-                    .map_err(|name| err!(ArgumentError, "encoding \"{name}\" is not registered"))?,
+                (b"encoding", _) => crate::encoding::try_find(vm, value)?.unwrap_or(Encoding::BINARY),
                 (b"K", _) if object.is::<RHash>() => {
                     object.set_flag(RUBY2_KEYWORDS, true);
                     continue;
@@ -219,6 +218,7 @@ impl Reader {
             };
             match object.cast::<RString>() {
                 Some(string) => crate::string::force_encoding(vm, string, crate::encoding::Chosen(encoding))?,
+                None if object.is::<Symbol>() => return object.check_frozen(vm).map(|()| true),
                 None => raise!(ArgumentError, "{} is not enc_capable", vm.to_s(object)?),
             };
             has_encoding = true;

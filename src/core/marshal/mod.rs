@@ -72,7 +72,7 @@ pub fn module_at(vm: &mut Vm, path: RString) -> Result<RClass> {
         start = bytes.len().min(end + 2);
         let Some((_, constant)) = name.map_or(Ok(None), |name| module.find_constant(vm, name, Reach::Own, true))?
         else {
-            raise!(ArgumentError, "undefined class/module {}", path.byte_slice(0, start));
+            raise!(ArgumentError, "undefined class/module {}", path.byte_slice(0, start)?);
         };
         module = constant.value.cast().ok_or_else(|| err!(TypeError, "{path} does not refer to class/module"))?;
     }

@@ -85,18 +85,18 @@ fn entry(vm: &mut Vm, module: RClass, name: Symbol, reach: Reach) -> Result<Opti
     Ok(module.find_constant(vm, name, reach, false)?.map(|(_, constant)| constant))
 }
 
-#[method(Module)]
+#[method(Module, copies)]
 pub fn const_get(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>) -> Result<Option<Value>> {
     walk(vm, module, path, inherit, value_or_missing, value_or_missing)
 }
 
-#[method(Module, "const_defined?")]
+#[method(Module, "const_defined?", copies)]
 fn is_const_defined(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>) -> Result<bool> {
     let constant = walk(vm, module, path, inherit, loaded_value, entry)?;
     constant.map_or(Ok(false), |constant| crate::load::autoload::is_defined(vm, constant))
 }
 
-#[method(Module)]
+#[method(Module, copies)]
 fn const_source_location(vm: &mut Vm, module: RClass, path: Value, inherit: Option<bool>) -> Result<Option<Value>> {
     let constant = walk(vm, module, path, inherit, loaded_value, entry)?;
     Ok(constant

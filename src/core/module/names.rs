@@ -21,7 +21,7 @@ pub fn to_s(vm: &mut Vm, module: RClass) -> Result<RString> {
     Ok(module.name().map_or_else(|| RString::ascii(module.to_string()), RString::dup))
 }
 
-#[method(Module)]
+#[method(Module, copies)]
 fn set_temporary_name(vm: &mut Vm, module: RClass, name: Value) -> Result<RClass> {
     if module.has_permanent_name() {
         raise!(RuntimeError, "can't change permanent name");
@@ -31,7 +31,7 @@ fn set_temporary_name(vm: &mut Vm, module: RClass, name: Value) -> Result<RClass
         if name.is_empty() {
             raise!(ArgumentError, "empty class/module name");
         }
-        let relative = if name.bytes().starts_with(b"::") { name.byte_slice(2, name.len() - 2) } else { name };
+        let relative = if name.bytes().starts_with(b"::") { name.byte_slice(2, name.len() - 2)? } else { name };
         if path_segments(relative).all(is_constant_name) {
             raise!(ArgumentError, "the temporary name must not be a constant path to avoid confusion");
         }

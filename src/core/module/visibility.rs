@@ -52,7 +52,7 @@ fn set_visibility(vm: &mut Vm, module: RClass, name: Id, visibility: Visibility)
 
 fn set_all(vm: &mut Vm, module: RClass, names: &[Value], visibility: Visibility) -> Result<()> {
     module.check_modifiable(vm)?;
-    let listed = if let [only] = names { only.try_array(vm)?.map(RArray::to_values) } else { None };
+    let listed = if let [only] = names { only.try_array(vm)?.map(RArray::to_values).transpose()? } else { None };
     for name in listed.as_deref().unwrap_or(names) {
         let name = name.to(vm)?;
         set_visibility(vm, module, name, visibility)?;

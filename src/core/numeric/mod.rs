@@ -112,6 +112,7 @@ pub fn ascii_compatible_bytes<'a>(string: RString) -> Result<&'a [u8]> {
     if !string.encoding().is_ascii_compatible() {
         raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", string.encoding().name());
     }
+    balas_vm::shortage::before_copying(string.value(), &[])?;
     Ok(string.bytes())
 }
 

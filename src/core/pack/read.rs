@@ -40,7 +40,7 @@ impl<'a> Unpacker<'a> {
         taken
     }
 
-    fn text(&mut self, directive: Directive) -> RString {
+    fn text(&mut self, directive: Directive) -> Result<RString> {
         let field = self.take(directive.count_or(usize::MAX));
         let len = match directive.letter {
             b'A' => field.iter().rposition(|byte| !matches!(byte, b' ' | 0)).map_or(0, |last| last + 1),
@@ -50,16 +50,18 @@ impl<'a> Unpacker<'a> {
         if directive.letter == b'Z' && directive.count == Count::All {
             self.at -= field.len().saturating_sub(len + 1);
         }
-        RString::binary(&field[..len])
+        RString::try_new(&field[..len], Encoding::BINARY)
     }
 
     /// `b`, `B`, `h` and `H`: each `width` bits give a character.
-    fn digits(&mut self, directive: Directive, width: usize) -> RString {
+    fn digits(&mut self, directive: Directive, width: usize) -> Result<RString> {
         let per_byte = 8 / width;
         let count = directive.count_or(usize::MAX).min(self.rest().len() * per_byte);
         let bytes = self.take(count.div_ceil(per_byte));
         let is_low_first = directive.letter.is_ascii_lowercase();
-        let mut text = vec![0; bytes.len() * per_byte];
+        let digits = RString::ascii("").builder();
+        digits.resize(bytes.len() * per_byte)?;
+        let text = digits.bytes_mut();
         if width == 4 {
             for (pair, byte) in text.as_chunks_mut().0.iter_mut().zip(bytes) {
                 let byte = if is_low_first { byte.rotate_left(4) } else { *byte };
@@ -73,7 +75,7 @@ impl<'a> Unpacker<'a> {
                 *eight = if is_low_first { digits.to_be_bytes() } else { digits.to_le_bytes() };
             }
         }
-        RString::ascii(&text[..count])
+        digits.resize(count).map(|()| digits.string())
     }
 
     /// UTF-8 as first defined, up to six bytes. Some bytes are left.
@@ -131,6 +133,9 @@ impl<'a> Unpacker<'a> {
 
     /// A directive that gives at most one value.
     fn single(&mut self, directive: Directive, template: &Template) -> Result<Option<Value>> {
+        if matches!(directive.letter, b'u' | b'm' | b'M') {
+            balas_vm::shortage::before_using(2 * self.rest().len())?;
+        }
         let mut decode = |decoder: fn(&[u8]) -> (Vec<u8>, usize)| {
             let (decoded, used) = decoder(self.rest());
             self.at += used;
@@ -144,9 +149,9 @@ impl<'a> Unpacker<'a> {
                 let decoded = transfer::decode_strict_base64(self.take(usize::MAX));
                 RString::binary(decoded.ok_or_else(|| err!(ArgumentError, "invalid base64"))?)
             }
-            b'a' | b'A' | b'Z' => self.text(directive),
-            b'b' | b'B' => self.digits(directive, 1),
-            b'h' | b'H' => self.digits(directive, 4),
+            b'a' | b'A' | b'Z' => self.text(directive)?,
+            b'b' | b'B' => self.digits(directive, 1)?,
+            b'h' | b'H' => self.digits(directive, 4)?,
             b'P' => return self.pointer(directive),
             letter @ (b'@' | b'x' | b'X') => {
                 let count = directive.count_or(self.rest().len());

@@ -1,7 +1,7 @@
 //! `Array#pack`.
 
 use balas_vm::convert::Integer;
-use balas_vm::prelude::*;
+use balas_vm::{prelude::*, shortage::before_using};
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
 
@@ -72,6 +72,7 @@ impl Packer {
         let shift =
             |index: usize| if directive.letter.is_ascii_lowercase() { index * width } else { 8 - (index + 1) * width };
         let pack = |digits: &[u8]| digits.iter().enumerate().map(|(index, byte)| digit(*byte) << shift(index)).sum();
+        before_using(count.min(text.len()) / per_byte)?;
         self.write(vm, &text[..count.min(text.len())].chunks(per_byte).map(pack).collect::<Vec<u8>>())?;
         let padding = match width {
             1 => count.saturating_sub(text.len()).div_ceil(2),
@@ -147,6 +148,8 @@ impl Packer {
             b'@' => self.out.modify(vm)?.resize(directive.count_or(0)),
             b'm' | b'u' => {
                 let text = self.take()?.to::<RString>(vm)?.bytes();
+                // The shortest lines double the text, and a growing `Vec` needs half as much again.
+                before_using(3 * text.len())?;
                 let encoded = match (directive.letter, directive.count) {
                     (b'm', Count::Exactly(0)) => transfer::encode_base64(text, None),
                     (b'm', _) => transfer::encode_base64(text, Some(directive.count_or(0))),
@@ -156,6 +159,7 @@ impl Packer {
             }
             b'M' => {
                 let text = self.take().and_then(|item| vm.to_s(item))?;
+                before_using(8 * text.len())?;
                 self.write(vm, &transfer::encode_quoted(text.bytes(), directive.count_or(0)))
             }
             unknown => Err(template.unknown("pack", unknown)),

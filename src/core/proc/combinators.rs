@@ -32,7 +32,7 @@ impl Curried {
 
 impl NativeBlock for Curried {
     fn call(&self, vm: &mut Vm, _: Option<Value>, args: &Args) -> Result<Value> {
-        Self { passed: Values::joined(&[&self.passed, args.values()]), ..*self }.advance(vm, args.block)
+        Self { passed: Values::joined(&[&self.passed, args.values()])?, ..*self }.advance(vm, args.block)
     }
 }
 

@@ -19,33 +19,33 @@ pub fn set_last_match(vm: &mut Vm, found: Option<RMatch>) {
 
 /// The part of the last match's subject that `pick` selects.
 #[inline]
-fn part(vm: &Vm, pick: impl FnOnce(Captures) -> Option<(usize, usize)>) -> Option<RString> {
-    let captures = last_match(vm)?.captures().ok()?;
-    pick(captures).map(|span| captures.slice(span))
+fn part(vm: &Vm, pick: impl FnOnce(Captures) -> Option<(usize, usize)>) -> Result<Option<RString>> {
+    let captures = last_match(vm).and_then(|found| found.captures().ok());
+    captures.map_or(Ok(None), |captures| captures.slice(pick(captures)))
 }
 
 #[primitive]
-fn backref_nth(vm: &mut Vm, group: i64) -> Option<RString> {
+fn backref_nth(vm: &mut Vm, group: i64) -> Result<Option<RString>> {
     part(vm, |captures| captures.span(group as usize))
 }
 
 #[primitive]
-fn backref_pre(vm: &mut Vm) -> Option<RString> {
+fn backref_pre(vm: &mut Vm) -> Result<Option<RString>> {
     part(vm, |captures| captures.before())
 }
 
 #[primitive]
-fn backref_post(vm: &mut Vm) -> Option<RString> {
+fn backref_post(vm: &mut Vm) -> Result<Option<RString>> {
     part(vm, |captures| captures.after())
 }
 
 #[primitive]
-fn backref_last(vm: &mut Vm) -> Option<RString> {
+fn backref_last(vm: &mut Vm) -> Result<Option<RString>> {
     part(vm, |captures| captures.last())
 }
 
 #[primitive]
-fn backref_named(vm: &mut Vm, name: Symbol) -> Option<RString> {
+fn backref_named(vm: &mut Vm, name: Symbol) -> Result<Option<RString>> {
     part(vm, |captures| captures.span(captures.find_named(name.bytes())?))
 }
 
@@ -72,10 +72,10 @@ fn define_match_variables(_: &mut Vm) -> Result<()> {
         Ok(())
     };
     global::define("$~", |vm, _| Ok(last_match(vm).into()), Some(assign));
-    global::define("$&", |vm, _| Ok(backref_nth(vm, 0).into()), None);
-    global::define("$`", |vm, _| Ok(backref_pre(vm).into()), None);
-    global::define("$'", |vm, _| Ok(backref_post(vm).into()), None);
-    global::define("$+", |vm, _| Ok(backref_last(vm).into()), None);
+    global::define("$&", |vm, _| Ok(backref_nth(vm, 0)?.into()), None);
+    global::define("$`", |vm, _| Ok(backref_pre(vm)?.into()), None);
+    global::define("$'", |vm, _| Ok(backref_post(vm)?.into()), None);
+    global::define("$+", |vm, _| Ok(backref_last(vm)?.into()), None);
     global::define(
         "$=",
         |vm, _| vm.warn_deprecated("variable $= is no longer effective").map(|()| Value::FALSE),

@@ -46,17 +46,18 @@ impl<'a> Captures<'a> {
     }
 
     #[inline]
-    pub fn text(self, group: usize) -> Option<RString> {
-        self.span(group).map(|span| self.slice(span))
+    pub fn text(self, group: usize) -> Result<Option<RString>> {
+        self.slice(self.span(group))
     }
 
     #[inline]
-    pub fn slice(self, (start, end): (usize, usize)) -> RString {
+    pub fn slice(self, span: Option<(usize, usize)>) -> Result<Option<RString>> {
+        let Some((start, end)) = span else { return Ok(None) };
         // A long tail is shared, and scanning it for its code range would make consuming a string quadratic.
         if end - start > MAX_INLINE && is_boundary(self.subject, start) && is_boundary(self.subject, end) {
-            return slice_chars(self.subject, start, end - start);
+            return slice_chars(self.subject, start, end - start).map(Some);
         }
-        self.subject.byte_slice(start, end - start)
+        self.subject.byte_slice(start, end - start).map(Some)
     }
 
     /// The group that `index` names, counting from the back when it is negative. That never reaches group 0.
@@ -82,7 +83,7 @@ impl<'a> Captures<'a> {
     /// The groups from `first` on, as Strings and nils.
     pub fn to_array(self, first: usize) -> Result<RArray> {
         let array = RArray::with_capacity(self.count().saturating_sub(first))?;
-        (first..self.count()).try_for_each(|group| array.builder().push(self.text(group)))?;
+        (first..self.count()).try_for_each(|group| array.builder().push(self.text(group)?))?;
         Ok(array)
     }
 
@@ -120,6 +121,6 @@ impl<'a> Captures<'a> {
     /// `match[key]` for a number or a name.
     #[inline]
     pub fn text_of(self, vm: &mut Vm, key: Value) -> Result<Option<RString>> {
-        Ok(self.group_at(self.index_of(vm, key)?).and_then(|group| self.text(group)))
+        self.slice(self.group_at(self.index_of(vm, key)?).and_then(|group| self.span(group)))
     }
 }

@@ -40,7 +40,8 @@ fn dynamic_regexp(vm: &mut Vm, options: i32, parts: RArray) -> Result<Value> {
 #[method(Regexp, singleton)]
 fn union(vm: &mut Vm, class: Value, patterns: &[Value]) -> Result<RRegexp> {
     let listed = if let [only] = patterns { only.try_array(vm)? } else { None };
-    let patterns = listed.map_or_else(|| Values::from_slice(patterns), RArray::to_values);
+    let patterns = listed.map_or_else(|| Values::joined(&[patterns]), RArray::to_values)?;
+    balas_vm::shortage::before_copying(class, &patterns)?;
     let source = match patterns[..] {
         [] => RString::ascii("(?!)"),
         [only] => match try_convert(vm, class, only)? {

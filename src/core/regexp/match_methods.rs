@@ -36,17 +36,17 @@ fn size(found: RMatch) -> Result<usize> {
 
 #[method(MatchData)]
 fn to_s(found: RMatch) -> Result<RString> {
-    Ok(found.captures()?.text(0).unwrap_or_else(|| RString::binary("")))
+    Ok(found.captures()?.text(0)?.unwrap_or_else(|| RString::binary("")))
 }
 
 #[method(MatchData)]
 fn pre_match(found: RMatch) -> Result<Option<RString>> {
-    found.captures().map(|captures| captures.before().map(|span| captures.slice(span)))
+    found.captures().and_then(|captures| captures.slice(captures.before()))
 }
 
 #[method(MatchData)]
 fn post_match(found: RMatch) -> Result<Option<RString>> {
-    found.captures().map(|captures| captures.after().map(|span| captures.slice(span)))
+    found.captures().and_then(|captures| captures.slice(captures.after()))
 }
 
 #[method(MatchData)]
@@ -91,7 +91,7 @@ fn values_at(vm: &mut Vm, found: RMatch, keys: &[Value]) -> Result<RArray> {
             raise!(RangeError, "{} out of range", vm.inspect(key)?);
         };
         values.reserve(len)?;
-        (start..start + len).try_for_each(|group| values.push(captures.text(group)))?;
+        (start..start + len).try_for_each(|group| values.push(captures.text(group)?))?;
     }
     Ok(values.array())
 }
@@ -146,7 +146,7 @@ fn end(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<usize>> {
 #[method(MatchData, "match")]
 fn group_text(vm: &mut Vm, found: RMatch, key: Value) -> Result<Option<RString>> {
     let captures = found.captures()?;
-    Ok(byte_span(vm, found, key)?.map(|span| captures.slice(span)))
+    captures.slice(byte_span(vm, found, key)?)
 }
 
 #[method(MatchData)]
@@ -172,7 +172,7 @@ fn named_texts(vm: &mut Vm, captures: Captures, symbolize: bool) -> Result<RHash
     for Name { name, groups } in names {
         let key =
             if symbolize { Symbol::new(name, encoding).value() } else { RString::interned(name, encoding).value() };
-        hash.insert(vm, key, captures.pick(groups).and_then(|group| captures.text(group)).into())?;
+        hash.insert(vm, key, captures.slice(captures.pick(groups).and_then(|group| captures.span(group)))?.into())?;
     }
     Ok(hash)
 }
@@ -197,7 +197,7 @@ fn deconstruct_keys(vm: &mut Vm, found: RMatch, keys: Value) -> Result<RHash> {
     for key in keys.iter() {
         let name = key.cast::<Symbol>().ok_or_else(|| balas_vm::error::wrong_type(key, "Symbol"))?;
         let Some(group) = captures.find_named(name.bytes()) else { break };
-        hash.insert(vm, key, captures.text(group).into())?;
+        hash.insert(vm, key, captures.text(group)?.into())?;
     }
     Ok(hash)
 }
@@ -217,7 +217,7 @@ fn inspect(vm: &mut Vm, found: RMatch) -> Result<RString> {
             None if group > 0 => out.append(format!(" {group}:").as_bytes())?,
             None => out.append(b" ")?,
         }
-        out.concat(vm.inspect(captures.text(group))?)?;
+        out.concat(vm.inspect(captures.text(group)?)?)?;
     }
     out.append(b">")?;
     Ok(out.string())

@@ -63,6 +63,7 @@ impl Pattern {
         if let Some(known) = pair.into_iter().flatten().find(is_same) {
             return Ok(known);
         }
+        balas_vm::shortage::before_using(balas_regexp::room_to_compile(source.bytes()))?;
         let pattern = Self::build(source, options).map_err(|error| source::syntax_error(&error, source, options))?;
         CACHE.with(|cache| cache[place] = [Some(pattern), pair[0]]);
         Ok(pattern)

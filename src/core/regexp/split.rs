@@ -35,7 +35,7 @@ impl Fields {
 
     #[inline]
     fn deliver(&self, vm: &mut Vm, start: usize, end: usize) -> Result<()> {
-        let field = self.string.byte_slice(start, end.saturating_sub(start)).value();
+        let field = self.string.byte_slice(start, end.saturating_sub(start))?.value();
         if self.block.is_given() { self.block.call(vm, &[field]).map(drop) } else { self.array.builder().push(field) }
     }
 

@@ -105,7 +105,7 @@ fn string_match(vm: &mut Vm, string: RString, pattern: Needle, rest: &[Value], b
     let found = if rest.len() <= 1 && regexp.dispatch_class().has_builtin(id!("match")) {
         find_match(vm, regexp, string.value(), rest.first().copied(), Block::NONE)?
     } else {
-        vm.call(regexp, id!("match"), &Values::joined(&[&[string.value()], rest]))?
+        vm.call(regexp, id!("match"), &Values::joined(&[&[string.value()], rest])?)?
     };
     if block.is_given() && !found.is_nil() { block.call(vm, &[found]) } else { Ok(found) }
 }
@@ -140,7 +140,7 @@ fn scan(vm: &mut Vm, string: RString, pattern: Needle, block: Block) -> Result<V
     let (items, mut from, mut scope) = (RArray::new(), 0, None);
     while let Some(matched_from) = searcher.forward(vm, from)? {
         let captures = searcher.captures();
-        let item = if captures.count() == 1 { captures.text(0).into() } else { captures.to_array(1)?.value() };
+        let item = if captures.count() == 1 { captures.text(0)?.into() } else { captures.to_array(1)?.value() };
         if block.is_given() {
             searcher.publish_in(vm, &mut scope)?;
             block.call(vm, &[item])?;
@@ -154,14 +154,14 @@ fn scan(vm: &mut Vm, string: RString, pattern: Needle, block: Block) -> Result<V
     Ok(if block.is_given() { string.value() } else { items.value() })
 }
 
-#[method(String, copies)]
+#[method(String)]
 fn partition(vm: &mut Vm, string: RString, pattern: Needle) -> Result<RArray> {
     let mut searcher = Searcher::for_needle(vm, pattern, string)?;
     let found = searcher.forward(vm, 0)?.map(|_| searcher.span());
     three_parts(vm, &searcher, pattern, found, string.len())
 }
 
-#[method(String, copies)]
+#[method(String)]
 fn rpartition(vm: &mut Vm, string: RString, pattern: Needle) -> Result<RArray> {
     let mut searcher = Searcher::for_needle(vm, pattern, string)?;
     let found = searcher.backward(vm, string.len())?.map(|_| searcher.span());
@@ -179,11 +179,11 @@ fn three_parts(
     let (string, (start, end)) = (searcher.subject(), found.unwrap_or((otherwise, otherwise)));
     let middle = match pattern {
         Needle::Text(text) if found.is_some() => text.dup(),
-        _ => string.byte_slice(start, end - start),
+        _ => string.byte_slice(start, end - start)?,
     };
     if let Needle::Regexp(_) = pattern {
         searcher.publish(vm)?;
     }
-    let parts = [string.byte_slice(0, start), middle, string.byte_slice(end, string.len() - end)];
+    let parts = [string.byte_slice(0, start)?, middle, string.byte_slice(end, string.len() - end)?];
     Ok(RArray::from_slice(&parts.map(RString::value)))
 }

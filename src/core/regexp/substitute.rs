@@ -114,7 +114,7 @@ fn substitute(
     {
         // Removing a prefix shares the rest.
         searcher.publish(vm)?;
-        return Ok(Some(searcher.captures().slice((end, subject.len()))));
+        return searcher.captures().slice(Some((end, subject.len())));
     }
     let out = RString::with_capacity(subject.len() + subject.len() / 4 + 8, subject.encoding())?.builder();
     let (mut copied, mut scope) = (0, None);
@@ -128,7 +128,7 @@ fn substitute(
             Replacement::Table(table) => Some(look_up(vm, table, &searcher)?),
             Replacement::Block(block) => {
                 searcher.publish_in(vm, &mut scope)?;
-                Some(block.call(vm, &[subject.byte_slice(start, end - start).value()])?)
+                Some(block.call(vm, &[subject.byte_slice(start, end - start)?.value()])?)
             }
         };
         if let Some(value) = value {
@@ -156,7 +156,7 @@ fn substitute(
 /// What `table` has for the text of the last match. Only a default can see `$~`, so only then is it set.
 #[inline]
 fn look_up(vm: &mut Vm, table: RHash, searcher: &Searcher) -> Result<Value> {
-    let key = searcher.captures().slice(searcher.span()).value();
+    let key = Value::from(searcher.captures().slice(Some(searcher.span()))?);
     match table.get(vm, key)? {
         Some(value) => Ok(value),
         None => searcher.publish(vm).and_then(|_| table.default_for(vm, key)),
@@ -174,7 +174,7 @@ fn append_part(out: StringMut, source: RString, (start, end): (usize, usize)) ->
             out.append_known(bytes, CodeRange::SevenBit)
         }
         _ if mine == theirs => out.append(bytes),
-        _ => out.concat(source.byte_slice(start, end - start)),
+        _ => out.concat(source.byte_slice(start, end - start)?),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use balas_encoding::CType;
-use balas_vm::prelude::*;
+use balas_vm::{prelude::*, shortage::before_using};
 
 use super::push_code;
 use crate::encoding;
@@ -38,7 +38,23 @@ pub(crate) fn push_numeric(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
     };
 }
 
-#[method(String, copies)]
+/// Raises if there is no room to build the escaped form of a huge text.
+fn checked(string: RString) -> Result<RString> {
+    /// A growing `Vec` and its copy; and the longest escape of a byte.
+    const COPIES: usize = 3;
+    const LONGEST: usize = 6;
+    if string.len() > 1 << 20 {
+        let escaped = string.bytes().iter().filter(|byte| !byte.is_ascii_alphanumeric() && **byte != b' ').count();
+        before_using((string.len() + escaped * (LONGEST - 1)) * COPIES)?;
+    }
+    Ok(string)
+}
+
+#[method(String, "inspect")]
+pub fn inspect_any(string: RString) -> Result<RString> {
+    checked(string).map(inspect)
+}
+
 pub fn inspect(string: RString) -> RString {
     let (encoding, shown_in) = (string.encoding(), encoding::for_inspect());
     let knows_ascii = encoding.is_ascii_compatible() || encoding.is_unicode();
@@ -80,7 +96,11 @@ pub(crate) fn is_printable(encoding: Encoding, code: u32) -> bool {
     encoding.is_ctype(code, CType::Print) && !(code == 0x85 && encoding.is_unicode())
 }
 
-#[method(String, copies)]
+#[method(String, "dump")]
+pub fn dump_any(string: RString) -> Result<RString> {
+    checked(string).map(dump)
+}
+
 pub fn dump(string: RString) -> RString {
     let (mut rest, encoding) = (string.bytes(), string.encoding());
     let mut out = vec![b'"'];

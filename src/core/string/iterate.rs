@@ -67,7 +67,7 @@ fn string_char_width(string: RString, at: i64) -> usize {
 }
 
 #[primitive]
-fn string_char_at(string: RString, at: i64, width: i64) -> RString {
+fn string_char_at(string: RString, at: i64, width: i64) -> Result<RString> {
     slice_chars(string, at as usize, width as usize)
 }
 
@@ -118,7 +118,7 @@ fn cut_up<T: Into<Value>>(
 #[method(String)]
 pub fn chars(vm: &mut Vm, string: RString, block: Block) -> Result<Value> {
     let width = |text, at| string_char_width(text, at as i64);
-    cut_up(vm, string, block, width, |text, at, len| Ok(slice_chars(text, at, len)))
+    cut_up(vm, string, block, width, slice_chars)
 }
 
 #[method(String)]
@@ -133,7 +133,7 @@ pub fn grapheme_clusters(vm: &mut Vm, string: RString, block: Block) -> Result<V
         encoding if encoding.is_unicode() => encoding.grapheme_len(&text.bytes()[at..]),
         encoding => encoding.char_len(&text.bytes()[at..]),
     };
-    cut_up(vm, string, block, width, |text, at, len| Ok(slice_chars(text, at, len)))
+    cut_up(vm, string, block, width, slice_chars)
 }
 
 #[primitive]
@@ -145,7 +145,7 @@ fn string_each_grapheme(vm: &mut Vm, string: RString, block: Value) -> Result<Va
 #[method(String)]
 fn each_line(vm: &mut Vm, string: RString, args: Args) -> Result<Value> {
     if !args.block.is_given() {
-        let values = Values::joined(&[&[sym!("each_line")], args.values()]);
+        let values = Values::joined(&[&[sym!("each_line")], args.values()])?;
         return vm.call_with(string.value(), id!("to_enum"), &args.with_values(&values));
     }
     match args.split_keywords() {
@@ -198,7 +198,7 @@ pub fn lines(
                 (if ends_in_newline { before_newline(text, end).unwrap_or(found).max(at) } else { found }, end, end)
             }
         };
-        items.add(vm, slice_chars(text, at, if chomp { bare_end } else { end } - at))?;
+        items.add(vm, slice_chars(text, at, if chomp { bare_end } else { end } - at)?)?;
         at = next;
     }
     Ok(items.finish(string))

@@ -208,7 +208,7 @@ pub fn ord(string: RString) -> Result<u32> {
 }
 
 #[method(String)]
-pub fn chr(string: RString) -> RString {
+pub fn chr(string: RString) -> Result<RString> {
     string.byte_slice(0, string.encoding().char_len(string.bytes()))
 }
 

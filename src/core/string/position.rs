@@ -169,12 +169,12 @@ pub fn previous_boundary(string: RString, end: usize) -> usize {
 
 /// A new String of `len` bytes that start and end at character boundaries, which lets it inherit the code range.
 #[inline]
-pub fn slice_chars(string: RString, start: usize, len: usize) -> RString {
-    let part = string.byte_slice(start, len);
+pub fn slice_chars(string: RString, start: usize, len: usize) -> Result<RString> {
+    let part = string.byte_slice(start, len)?;
     if string.known_code_range() == CodeRange::Valid && part.known_code_range() == CodeRange::Unknown {
         part.set_code_range(valid_code_range(part));
     }
-    part
+    Ok(part)
 }
 
 /// The code range of a string that is known not to be broken.

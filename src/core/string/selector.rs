@@ -16,6 +16,7 @@ pub struct CharList {
 impl CharList {
     /// A leading `^` negates only if `may_negate`, and if something follows it.
     pub fn parse(text: RString, encoding: Encoding, may_negate: bool) -> Result<Self> {
+        balas_vm::shortage::before_using(text.len() * 3 * size_of::<RangeInclusive<u32>>())?;
         let codes: SmallVec<[u32; 32]> = match text.is_ascii_only() {
             true => text.bytes().iter().map(|byte| u32::from(*byte)).collect(),
             false => (encoding.chars(text.bytes()))

@@ -51,8 +51,8 @@ fn picked_span(vm: &mut Vm, string: RString, index: Value, count: Option<Value>)
 }
 
 /// `string[start, count]`.
-pub fn substring(string: RString, start: i64, count: i64) -> Option<RString> {
-    char_span(string, start, count).map(|span| slice_chars(string, span.start, span.len()))
+pub fn substring(string: RString, start: i64, count: i64) -> Result<Option<RString>> {
+    char_span(string, start, count).map(|span| slice_chars(string, span.start, span.len())).transpose()
 }
 
 #[method(String, "[]", "slice")]
@@ -60,10 +60,11 @@ pub fn slice(vm: &mut Vm, string: RString, index: Value, count: Option<Value>) -
     if let Some(regexp) = index.cast::<RRegexp>() {
         return regexp::string::slice(vm, string, regexp, count);
     }
-    Ok(picked_span(vm, string, index, count)?.map(|span| match index.cast::<RString>() {
-        Some(needle) if count.is_none() => needle.dup(),
-        _ => slice_chars(string, span.start, span.len()),
-    }))
+    let Some(span) = picked_span(vm, string, index, count)? else { return Ok(None) };
+    match index.cast::<RString>() {
+        Some(needle) if count.is_none() => Ok(Some(needle.dup())),
+        _ => slice_chars(string, span.start, span.len()).map(Some),
+    }
 }
 
 /// Replaces bytes that lie between character boundaries, and carries the code range along.
@@ -162,7 +163,7 @@ pub fn cut(vm: &mut Vm, string: RString, index: Value, count: Option<Value>) -> 
     let Some(span) = span.map(|span| clamped(string, span)) else { return Ok(None) };
     let removed = match index.cast::<RString>() {
         Some(needle) if count.is_none() => needle.dup(),
-        _ => RString::new(&string.bytes()[span.clone()], string.encoding()),
+        _ => RString::try_new(&string.bytes()[span.clone()], string.encoding())?,
     };
     remove_span(vm, string, span).map(|()| Some(removed))
 }
@@ -223,7 +224,7 @@ pub fn byteslice(vm: &mut Vm, string: RString, index: Value, count: Option<Value
         (Some(range), None) => byte_range_span(vm, string, range)?,
         (None, None) => byte_span(string, index.to(vm)?, 1).filter(|span| !span.is_empty()),
     };
-    Ok(span.map(|span| string.byte_slice(span.start, span.len())))
+    span.map(|span| string.byte_slice(span.start, span.len())).transpose()
 }
 
 /// The bytes that `bytesplice` is told of: by a Range, or by an offset and a length.
@@ -258,7 +259,7 @@ pub fn bytesplice(vm: &mut Vm, string: RString, arguments: &[Value]) -> Result<R
     let source: RString = arguments[text_at].to(vm)?;
     let part = spliced_span(vm, source, &arguments[text_at + 1..])?;
     let encoding = string.check_encoding(source)?;
-    let text = if part.len() == source.len() { source } else { slice_chars(source, part.start, part.len()) };
+    let text = if part.len() == source.len() { source } else { slice_chars(source, part.start, part.len())? };
     // Converting the source may have changed the string under the span.
     if !(is_boundary(string, span.start) && is_boundary(string, span.end)) {
         string.set_code_range(CodeRange::Unknown);

@@ -14,10 +14,6 @@ use super::{check_not_dummy, invalid_bytes, is_broken};
 /// The bytes that a method keeps.
 type Kept = Result<Range<usize>>;
 
-fn copy(string: RString, kept: Range<usize>) -> RString {
-    slice_chars(string, kept.start, kept.len())
-}
-
 fn keep(vm: &mut Vm, string: RString, kept: Range<usize>) -> Result<Option<RString>> {
     if kept.len() == string.len() {
         return Ok(None);
@@ -32,9 +28,10 @@ fn keep(vm: &mut Vm, string: RString, kept: Range<usize>) -> Result<Option<RStri
 /// Defines a method and its bang form from a function that says what to keep.
 macro_rules! trimming_methods {
     ($($name:ident $in_place:ident $bang:literal |$vm:ident, $string:ident $(, $argument:ident: [$($kind:tt)+])?| $kept:expr;)*) => {$(
-        #[method(String, copies)]
+        #[method(String)]
         pub fn $name($vm: &mut Vm, $string: RString $(, $argument: $($kind)+)?) -> Result<RString> {
-            Ok(copy($string, $kept))
+            let kept = $kept;
+            slice_chars($string, kept.start, kept.len())
         }
 
         #[method(String, $bang)]

@@ -88,7 +88,7 @@ fn coverage_clear() {
 
 fn described(head: &[Value], span: Span) -> Value {
     let corners = [span.first_line.into(), span.first_column.into(), span.last_line.into(), span.last_column.into()];
-    Values::joined(&[head, &corners]).into()
+    head.iter().copied().chain(corners).collect::<RArray>().value()
 }
 
 fn report(file: &File, methods: &[Method]) -> RArray {

@@ -49,7 +49,7 @@ fn to_proc(symbol: Symbol) -> RProc {
     RProc::from_symbol(symbol)
 }
 
-#[method(Symbol)]
+#[method(Symbol, copies)]
 pub fn inspect(symbol: Symbol) -> RString {
     let text = if is_plain(symbol) { symbol.name() } else { string::inspect(symbol.name()) };
     RString::new(&[b":", text.bytes()].concat(), text.encoding())
@@ -65,7 +65,7 @@ fn casecmp(symbol: Symbol, other: Value) -> Option<Ordering> {
     string::compare::compare_ignoring_case(symbol.name(), other.cast::<Symbol>()?.name())
 }
 
-#[method(Symbol, "casecmp?")]
+#[method(Symbol, "casecmp?", copies)]
 fn is_same_ignoring_case(symbol: Symbol, other: Value) -> Result<Option<bool>> {
     other.cast::<Symbol>().map_or(Ok(None), |other| string::compare::equal_ignoring_case(symbol.name(), other.name()))
 }
@@ -100,14 +100,14 @@ fn encoding(symbol: Symbol) -> Value {
     crate::encoding::object(symbol.name().encoding())
 }
 
-#[method(Symbol, "succ", "next")]
+#[method(Symbol, "succ", "next", copies)]
 fn succ(vm: &mut Vm, symbol: Symbol) -> Result<Symbol> {
     string::to_sym(vm, string::succ(symbol.name()))
 }
 
 macro_rules! case_methods {
     ($($name:ident)*) => {$(
-        #[method(Symbol)]
+        #[method(Symbol, copies)]
         fn $name(vm: &mut Vm, symbol: Symbol, options: &[Value]) -> Result<Symbol> {
             string::to_sym(vm, case::$name(symbol.name(), options)?)
         }

@@ -14,7 +14,8 @@ use crate::exception::{report_uncaught, write_error};
 use crate::fiber;
 
 /// Enough for any recursion to get as deep as in CRuby. Only the part that is used takes memory.
-pub const STACK_SIZE: usize = 20 << 20;
+/// glibc keeps 40 MB of stacks for reuse, which is to hold two: one thread is often still ending as the next starts.
+pub const STACK_SIZE: usize = (20 << 20) - (64 << 10);
 
 static IS_SHUTTING_DOWN: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
@@ -40,7 +41,7 @@ fn launch(thread: RThread, body: RProc, args: &Args) -> Result<RThread> {
     balas_vm::shortage::require_room(STACK_SIZE + (1 << 20))?;
     thread.body.set(Some(body));
     // It holds the arguments until it has a result.
-    thread.value.set(RArray::from_slice(args.values()).value());
+    thread.value.set(RArray::try_from_slice(args.values())?.value());
     thread.group.set(group::of(parent));
     thread.priority.set(parent.priority.get());
     thread.masks.replace(parent.masks.borrow().clone());
@@ -69,7 +70,7 @@ impl Launch {
         thread.waker.attach();
         unlocked::take_over(thread);
         super::methods::show_name(thread);
-        let arguments = thread.value.take().cast::<RArray>().unwrap_or_default().to_values();
+        let arguments = Values::hide(thread.value.take().cast().unwrap_or_default());
         let args = Args::new(&arguments).with_keywords(self.has_keywords);
         let result = vm
             .primitive(id!("guard_c_stack"), &[])

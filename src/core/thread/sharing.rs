@@ -204,5 +204,5 @@ fn start_ractor(ractor: Value, body: RProc) -> Result<RThread> {
 
 #[primitive]
 fn run_ractor_body(vm: &mut Vm, ractor: Value, body: RProc, arguments: RArray) -> Result<Value> {
-    body.call_as(vm, ractor, None, &Args::new(&arguments.to_values()))
+    body.call_as(vm, ractor, None, &Args::new(&arguments.to_values()?))
 }

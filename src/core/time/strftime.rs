@@ -275,7 +275,7 @@ fn render(vm: &mut Vm, moment: Moment, template: &[u8], encoding: Encoding) -> R
     Ok(RString::new(&writer.out, encoding))
 }
 
-#[method(Time)]
+#[method(Time, copies)]
 pub fn strftime(vm: &mut Vm, moment: Moment, template: RString) -> Result<RString> {
     if !template.encoding().is_ascii_compatible() {
         raise!(ArgumentError, "format should have ASCII compatible encoding");

@@ -170,7 +170,7 @@ pub fn to_destructure(vm: &mut Vm, value: Value) -> Result<RArray> {
 /// The values for the targets of a multiple assignment: `before` elements, an Array of the middle if `rest`, then `after`.
 pub fn spread(array: RArray, before: usize, rest: bool, after: usize) -> impl Iterator<Item = Value> {
     let tail = if rest { array.len().saturating_sub(after).max(before) } else { before };
-    let middle = rest.then(|| RArray::from_slice(array.elements().get(before..tail).unwrap_or_default()).value());
+    let middle = rest.then(|| array.subsequence(before.min(array.len()), tail - before).value());
     let element = move |index| array.get(index).unwrap_or_default();
     (0..before).map(element).chain(middle).chain((tail..tail + after).map(element))
 }

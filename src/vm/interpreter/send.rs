@@ -266,7 +266,7 @@ fn flatten(site: &CallSite, values: &[Value]) -> Result<(Values, bool)> {
         Keywords::Named(names) => Some(Given::Named(names, named).to_hash()?.value()),
         Keywords::Hash => named.first().copied(),
     };
-    let mut flat = Values::joined(&[lead, spread, keywords.as_slice()]);
+    let mut flat = Values::joined(&[lead, spread, keywords.as_slice()])?;
     let collected = spread.last().and_then(|last| last.cast::<RHash>()).filter(|hash| hash.has_flag(RUBY2_KEYWORDS));
     if let (Some(hash), None) = (collected, keywords) {
         flat.set(flat.len() - 1, hash.dup().value());

@@ -88,7 +88,13 @@ impl RArray {
         Ok(Self::over(buffer.as_ptr(), 0, capacity, 0))
     }
 
+    /// For values that are few, or for which room is assured.
     pub fn from_slice(values: &[Value]) -> Self {
+        expect_memory(Self::try_from_slice(values))
+    }
+
+    #[inline]
+    pub fn try_from_slice(values: &[Value]) -> Result<Self> {
         // Spelled out, because the compiler turns any loop over so few into calls of `memcpy`.
         let few = match *values {
             [] => Some([Value::NIL; 3]),
@@ -102,19 +108,19 @@ impl RArray {
             // SAFETY: a new array with that much room.
             unsafe { array.as_ptr().cast::<[Value; 3]>().write(few) };
             array.cell().len.set(values.len());
-            return array;
+            return Ok(array);
         }
-        let array = expect_memory(Self::with_capacity(values.len()));
+        let array = Self::with_capacity(values.len())?;
         // SAFETY: a new array with that much room. It is young, so it needs no barrier.
         unsafe { ptr::copy_nonoverlapping(values.as_ptr(), array.as_ptr(), values.len()) };
         array.cell().len.set(values.len());
-        array
+        Ok(array)
     }
 
     /// A new Array of at most `limit` values that exist already. Until it is done, only their source keeps them alive.
     #[inline]
-    pub fn gather(limit: usize, values: impl Iterator<Item = Value>) -> Self {
-        let array = expect_memory(Self::with_capacity(limit));
+    pub fn gather(limit: usize, values: impl Iterator<Item = Value>) -> Result<Self> {
+        let array = Self::with_capacity(limit)?;
         let (start, mut count) = (array.as_ptr(), 0);
         for value in values.take(limit) {
             // SAFETY: a new array with that much room.
@@ -123,13 +129,13 @@ impl RArray {
         }
         array.cell().len.set(count);
         array.remember();
-        array
+        Ok(array)
     }
 
     /// As [`gather`](Self::gather), for a source that knows its length. The loop has no test of its own.
     #[inline]
-    pub fn gather_all(values: impl ExactSizeIterator<Item = Value>) -> Self {
-        let (array, mut count) = (expect_memory(Self::with_capacity(values.len())), 0);
+    pub fn gather_all(values: impl ExactSizeIterator<Item = Value>) -> Result<Self> {
+        let (array, mut count) = (Self::with_capacity(values.len())?, 0);
         // SAFETY: a new array with that much room.
         let room = unsafe { slice::from_raw_parts_mut(array.as_ptr().cast::<MaybeUninit<Value>>(), values.len()) };
         for (slot, value) in room.iter_mut().zip(values) {
@@ -138,7 +144,7 @@ impl RArray {
         }
         array.cell().len.set(count);
         array.remember();
-        array
+        Ok(array)
     }
 
     pub fn with_class(self, class: RClass) -> Self {
@@ -197,8 +203,8 @@ impl RArray {
     }
 
     /// A private snapshot of the elements.
-    pub fn to_values(self) -> Values {
-        Values::from_slice(self.elements())
+    pub fn to_values(self) -> Result<Values> {
+        Self::try_from_slice(self.elements()).map(Values::hide)
     }
 
     /// A new Array of class Array with the same elements.
@@ -221,7 +227,9 @@ impl RArray {
     /// cost as much, which keeps any mix of slices and writes within twice the time of the better choice.
     fn is_worth_sharing(self, part_len: usize) -> bool {
         static COPIED: Locked<Cell<usize>> = Locked::new(Cell::new(0));
-        if part_len >= self.len() / 4 || self.has_flag(NOT_WRITABLE) {
+        // Copying cannot report that memory has run out.
+        const ALWAYS_SHARED: usize = 1 << 20;
+        if part_len >= ALWAYS_SHARED.min(self.len() / 4) || self.has_flag(NOT_WRITABLE) {
             return true;
         }
         let copied = COPIED.get() + part_len;
@@ -397,7 +405,7 @@ impl ArrayMut {
     /// Replaces `count` elements at `start`, which must be in range. `values` may be part of this array.
     pub fn splice(self, start: usize, count: usize, values: &[Value]) -> Result<()> {
         let overlaps = self.0.elements().as_ptr_range().contains(&values.as_ptr());
-        let values = if overlaps { RArray::from_slice(values).elements() } else { values };
+        let values = if overlaps { RArray::try_from_slice(values)?.elements() } else { values };
         let tail = self.0.elements()[start + count..].len();
         self.reserve(values.len().saturating_sub(count))?;
         // SAFETY: both ranges lie in the reserved room.
@@ -447,8 +455,9 @@ impl ArrayMut {
 pub struct Values(RArray);
 
 impl Values {
+    /// Takes over a new Array that nothing else refers to.
     #[inline]
-    fn hide(array: RArray) -> Self {
+    pub fn hide(array: RArray) -> Self {
         array.cell().header.class.set(None);
         Self(array)
     }
@@ -462,10 +471,10 @@ impl Values {
     }
 
     /// The slices one after another.
-    pub fn joined(parts: &[&[Value]]) -> Self {
-        let list = Self::hide(expect_memory(RArray::with_capacity(parts.iter().map(|part| part.len()).sum())));
-        parts.iter().for_each(|part| expect_memory(list.0.builder().extend(part)));
-        list
+    pub fn joined(parts: &[&[Value]]) -> Result<Self> {
+        let list = Self::hide(RArray::with_capacity(parts.iter().map(|part| part.len()).sum())?);
+        parts.iter().try_for_each(|part| list.0.builder().extend(part))?;
+        Ok(list)
     }
 
     #[inline]

@@ -16,6 +16,7 @@ each_of(" ", "-", "") { it.to_i(1) }
 each_of(".", "./2", "1e/2", "1e+/2", "1e", "1e9999/0") { [it.to_r, (Rational(it) rescue $!.class)] }
 each_of("2e+", "1@2e-", "2e+i", "1\0") { [it.to_c, (Complex(it) rescue $!.class)] }
 each_of(Rational(2**64 + 2049, 3), Rational(10**23, 10**22 + 1)) { [Float(it), it.to_f, Math.sqrt(it)] }
+each_of("0x0_9", "0x01_9") { Float(it) }
 each_of("C@", "C@C", "@") { "ab".unpack(it) }
 
 each_of("[a[d]-c]", "[a-[d]c]", "[a-[d]]", '[\d[d]-c]', "[[:a:b:]", "[[:alphab:c:]]", "[[:foo:]]", '[[:a\:]', "[[:#{"a" * 21}:]") do |source|
@@ -26,7 +27,7 @@ each_of("a(?#\xff)", "\\\xe9".b) { Regexp.new(it).then { |regexp| [regexp.encodi
 each_of(
   "f\x07 1", "f\x0a0x1p3", "f\x091.e2", "f\x0b0.1\0\x99\x9a", "II\"\x06a\x06:\x06ET\x06:\x07@aT", "I:\x06\xa9\x06:\x06ET",
   "o:\x08Set\x00", "d:\x08Set0", "o:\nRange\x00", "o:\nRange\x08:\texclF:\nbegini\x06:\x08end\"\x06b",
-  "[\x07\"\x06aI@\x06\x06:\x06ET", "S:\x11Process::Tms\xfa"
+  "[\x07\"\x06aI@\x06\x06:\x06ET", "S:\x11Process::Tms\xfa", "I\"\x06a\x06:\rencoding\"\x06Q"
 ) { Marshal.load("\x04\b#{it}") }
 each_of({ nano_num: 5 }, { nano_num: 5, nano_den: 0 }, { submicro: "\x12".b }, { year: 3000 }, { offset: 86_400 }) do |fields|
   variables = fields.flatten.map { Marshal.dump(it)[2..] }.join

@@ -30,7 +30,7 @@ fn exchange(
     if let Some(Hook(scheduler, name)) = Hook::find(vm, name)? {
         let position: Values = position.into_iter().map(Value::from).collect();
         let ends = [stream.object.get(), buffer.value()];
-        let values = Values::joined(&[&ends, &position, &[range.len().into(), range.start.into()]]);
+        let values = Values::joined(&[&ends, &position, &[range.len().into(), range.start.into()]])?;
         return stream.call_hook(vm, scheduler, name, &values)?.to(vm);
     }
     loop {

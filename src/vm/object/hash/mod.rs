@@ -2,7 +2,7 @@
 //!
 //! Invariant: `entries[..used]` are initialized, and a deleted one has an undefined key. The index has twice as
 //! many slots as there is room for entries; a slot is 0 or an entry's position plus one. Positions change only when
-//! an insertion finds no room, which iteration forbids.
+//! an insertion finds no room, which iteration forbids. Entries and index are written only when `SHARED` is clear.
 //!
 //! `hash` and `eql?` may change the table under a search, so a search holds no reference across them.
 
@@ -24,10 +24,14 @@ pub const BY_IDENTITY: u64 = 1 << 12;
 pub const RUBY2_KEYWORDS: u64 = 1 << 13;
 /// `default` is a Proc to call, not a value to return.
 pub const DEFAULT_IS_PROC: u64 = 1 << 14;
+/// Another Hash may be reading the same entries and index.
+const SHARED: u64 = 1 << 15;
 
 pub const MAX_LINEAR: usize = 8;
 /// A Hash's first String keys are interned, since many small Hashes share theirs. A larger table's are mostly its own.
 const MAX_RECORD: usize = 64;
+/// Copying cannot report that memory has run out.
+const ALWAYS_SHARED: usize = 1 << 18;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -153,10 +157,10 @@ impl RHash {
 
     /// A new Array of one part of each pair.
     #[inline]
-    pub fn column(self, part: impl Fn(&Entry) -> Value) -> RArray {
+    pub fn column(self, part: impl Fn(&Entry) -> Value) -> Result<RArray> {
         let cell = self.cell();
         if self.is_empty() {
-            return RArray::new();
+            return Ok(RArray::new());
         }
         // SAFETY: entries below `used` are initialized, and no Ruby code runs while they are borrowed.
         let entries = unsafe { std::slice::from_raw_parts(cell.entries.get(), cell.used.get() as usize) };
@@ -352,7 +356,12 @@ impl RHash {
         let key = match key.cast::<RString>() {
             Some(text) if position.is_none() && !self.is_by_identity() && text.class() == classes::String.get() => {
                 let is_record = self.len() < MAX_RECORD && !text.is_frozen() && !text.dispatch_class().is_singleton();
-                if is_record { text.interned_key() } else { text.frozen_copy() }.value()
+                if is_record && text.len() <= super::string::MAX_INLINE {
+                    text.interned_key()
+                } else {
+                    text.frozen_copy()
+                }
+                .value()
             }
             _ => key,
         };
@@ -382,6 +391,8 @@ impl RHash {
             fresh.put(position, Entry { hash, key, value })
         })?;
         self.copy_pairs_from(fresh);
+        // `fresh` is not used again.
+        self.set_flag(SHARED, false);
         Ok(())
     }
 
@@ -394,25 +405,27 @@ impl RHash {
     /// Gives back the room of deleted pairs if they are most of the table, which also makes walking it quick again.
     pub fn shrink(self) {
         if self.cell().used.get() as usize > MAX_LINEAR.max(self.len() * 4) && !self.is_being_iterated() {
-            expect_memory(self.refill_from(self, self.len() + 1));
+            // Without the memory for it, the table stays as it is.
+            _ = self.refill_from(self, self.len() + 1);
         }
     }
 
     /// Overwrites the value at a position that [`pair_from`](Self::pair_from) gave, if it is still in use.
     #[inline]
-    pub fn set_value_at(self, position: usize, value: Value) {
+    pub fn set_value_at(self, position: usize, value: Value) -> Result<()> {
         if self.entry(position).is_some() {
+            self.unshare()?;
             // SAFETY: in range.
             unsafe { (*self.cell().entries.get().add(position)).value = value };
             self.wrote_element(value, self.len());
         }
+        Ok(())
     }
 
     #[inline(always)]
     fn put(self, position: Option<usize>, entry: Entry) -> Result<()> {
         if let Some(position) = position {
-            self.set_value_at(position, entry.value);
-            return Ok(());
+            return self.set_value_at(position, entry.value);
         }
         let cell = self.cell();
         if self.is_being_iterated() {
@@ -421,6 +434,7 @@ impl RHash {
         if cell.used.get() == cell.capacity.get() {
             self.refill_from(self, (self.len() + self.len() / 2 + 1).next_multiple_of(4))?;
         }
+        self.unshare()?;
         self.append(entry);
         self.wrote_element(entry.key, self.len());
         self.wrote_element(entry.value, self.len());
@@ -481,6 +495,7 @@ impl RHash {
         let cell = self.cell();
         cell.entries.set(ptr::null_mut());
         cell.index.set(ptr::null_mut());
+        self.set_flag(SHARED, false);
         [&cell.len, &cell.first, &cell.used, &cell.capacity].iter().for_each(|count| count.set(0));
     }
 
@@ -495,63 +510,74 @@ impl RHash {
         if self.is_empty() {
             return Ok(None);
         }
-        Ok(self.locate(vm, key)?.1.and_then(|position| self.remove_at(position)))
+        self.locate(vm, key)?.1.map_or(Ok(None), |position| self.remove_at(position))
     }
 
     /// [`remove`](Self::remove) for an immediate key, or for any key of an identity Hash. It does not check for frozen.
     pub fn remove_immediate(self, key: Value) -> Option<Value> {
-        self.remove_at(self.locate_identical(key).1?)
+        expect_memory(self.remove_at(self.locate_identical(key).1?))
     }
 
     /// Removes the pair at a position that [`pair_from`](Self::pair_from) gave, if it is still there.
-    pub fn remove_at(self, position: usize) -> Option<Value> {
-        let (cell, entry) = (self.cell(), self.entry(position).filter(|entry| !entry.key.is_undef())?);
+    pub fn remove_at(self, position: usize) -> Result<Option<Value>> {
+        let Some(entry) = self.entry(position).filter(|entry| !entry.key.is_undef()) else { return Ok(None) };
+        self.unshare()?;
+        let cell = self.cell();
         // SAFETY: in range.
         unsafe { (*cell.entries.get().add(position)).key = Value::UNDEF };
         cell.len.set(cell.len.get() - 1);
         if position == cell.first.get() as usize {
             cell.first.set(self.pair_from(position).map_or(cell.used.get(), |(next, ..)| next as u32));
         }
-        Some(entry.value)
+        Ok(Some(entry.value))
     }
 
     /// Takes the pairs and the way of comparing of `source`, without hashing again. It does not check for frozen.
     pub fn copy_pairs_from(self, source: Self) {
         if self != source {
             self.set_flag(BY_IDENTITY, source.is_by_identity());
-            let from = source.cell();
+            let is_dense = source.len() > ALWAYS_SHARED.min(source.cell().capacity.get() as usize / 4);
             match source.len() {
                 0 => self.clear(),
-                len if len > MAX_LINEAR
-                    && len == from.used.get() as usize
-                    && len * 2 > from.capacity.get() as usize =>
-                {
-                    expect_memory(self.clone_storage(source));
-                }
+                len if len > MAX_LINEAR && is_dense => self.share_storage_of(source),
                 len => expect_memory(self.refill_from(source, len)),
             }
         }
     }
 
-    /// Copies the buffers of another Hash, which has an index and no deleted entries.
-    fn clone_storage(self, source: Self) -> Result<()> {
+    /// `source` has an index, so its storage is not in its cell.
+    fn share_storage_of(self, source: Self) {
         let (cell, from) = (self.cell(), source.cell());
-        let capacity = from.capacity.get() as usize;
-        let entries = allocate_buffer::<Entry>(Kind::Words, capacity)?.0.as_ptr();
-        let index = allocate_buffer::<u32>(Kind::Bytes, capacity * 2)?.0.as_ptr();
-        // SAFETY: new buffers of the same sizes as the source's.
-        unsafe {
-            entries.copy_from_nonoverlapping(from.entries.get(), source.len());
-            index.copy_from_nonoverlapping(from.index.get(), capacity * 2);
-        }
-        cell.entries.set(entries);
-        cell.index.set(index);
+        cell.entries.set(from.entries.get());
+        cell.index.set(from.index.get());
         cell.len.set(from.len.get());
-        cell.first.set(0);
+        cell.first.set(from.first.get());
         cell.used.set(from.used.get());
         cell.capacity.set(from.capacity.get());
+        [self, source].iter().for_each(|hash| hash.set_flag(SHARED, true));
         self.remember();
-        Ok(())
+    }
+
+    /// Gives the Hash storage of its own, in which every pair keeps its position.
+    #[inline(always)]
+    fn unshare(self) -> Result<()> {
+        #[inline(never)]
+        fn copy(hash: RHash) -> Result<()> {
+            let (cell, capacity) = (hash.cell(), hash.cell().capacity.get() as usize);
+            let entries = allocate_buffer::<Entry>(Kind::Words, capacity)?.0.as_ptr();
+            let index = allocate_buffer::<u32>(Kind::Bytes, capacity * 2)?.0.as_ptr();
+            // SAFETY: new buffers of the same sizes as the shared ones.
+            unsafe {
+                entries.copy_from_nonoverlapping(cell.entries.get(), cell.used.get() as usize);
+                index.copy_from_nonoverlapping(cell.index.get(), capacity * 2);
+            }
+            cell.entries.set(entries);
+            cell.index.set(index);
+            hash.set_flag(SHARED, false);
+            hash.remember();
+            Ok(())
+        }
+        if self.has_flag(SHARED) { copy(self) } else { Ok(()) }
     }
 
     /// A new Hash of class Hash with the same pairs and way of comparing, and no default.

@@ -157,7 +157,7 @@ impl StringMut {
     /// Replaces `count` bytes at `start`, which must be in range. `bytes` may be part of this string.
     pub fn splice(self, start: usize, count: usize, bytes: &[u8]) -> Result<()> {
         let overlaps = self.0.bytes().as_ptr_range().contains(&bytes.as_ptr());
-        let bytes = if overlaps { RString::binary(bytes).bytes() } else { bytes };
+        let bytes = if overlaps { RString::try_new(bytes, Encoding::BINARY)?.bytes() } else { bytes };
         let tail = self.0.bytes()[start + count..].len();
         self.reserve(bytes.len().saturating_sub(count))?;
         // SAFETY: both ranges lie in the reserved room.

@@ -154,12 +154,18 @@ impl RString {
         Ok(string)
     }
 
+    /// For bytes that are few, or for which room is assured.
     pub fn new(bytes: &[u8], encoding: Encoding) -> Self {
-        let string = expect_memory(Self::with_capacity(bytes.len(), encoding));
+        expect_memory(Self::try_new(bytes, encoding))
+    }
+
+    #[inline]
+    pub fn try_new(bytes: &[u8], encoding: Encoding) -> Result<Self> {
+        let string = Self::with_capacity(bytes.len(), encoding)?;
         // SAFETY: a new string with that much room.
         unsafe { copy_bytes(bytes, string.as_ptr()) };
         StringMut(string).end_at(bytes.len());
-        string
+        Ok(string)
     }
 
     pub fn utf8(text: impl AsRef<[u8]>) -> Self {
@@ -269,25 +275,25 @@ impl RString {
     /// A mutable String of class String with the same bytes and encoding, in O(1) if it is long.
     #[inline]
     pub fn dup(self) -> Self {
-        let copy = self.byte_slice(0, self.len());
+        let copy = expect_memory(self.byte_slice(0, self.len()));
         copy.set_code_range(self.known_code_range());
         copy
     }
 
     /// A new String of these bytes, which must be in range. A long tail is shared.
-    pub fn byte_slice(self, start: usize, len: usize) -> Self {
+    pub fn byte_slice(self, start: usize, len: usize) -> Result<Self> {
         let bytes = &self.bytes()[start..start + len];
         if len > MAX_INLINE && start + len == self.len() && !self.bits_set(LOCKED) {
             self.set_flag(flags::SHARED, true);
             let tail = Self::over(bytes.as_ptr().cast_mut(), len, 0, flags::SHARED | self.own_flags() & ENCODING);
             tail.set_code_range(self.code_range_from(start));
-            return tail;
+            return Ok(tail);
         }
-        let part = Self::new(bytes, self.encoding());
+        let part = Self::try_new(bytes, self.encoding())?;
         if self.known_code_range() == CodeRange::SevenBit {
             part.set_code_range(CodeRange::SevenBit);
         }
-        part
+        Ok(part)
     }
 
     /// What is known of the bytes from `start` on, in time that a walk along the string pays only once.
@@ -433,7 +439,7 @@ impl RString {
         self.check_modifiable(vm)?;
         let (cell, rest) = (self.cell(), self.len().saturating_sub(count));
         if rest <= MAX_INLINE {
-            return self.replace(vm, self.byte_slice(self.len() - rest, rest));
+            return self.replace(vm, self.byte_slice(self.len() - rest, rest)?);
         }
         self.set_code_range(self.code_range_from(count));
         cell.ptr.set(self.as_ptr().wrapping_add(count));
@@ -457,6 +463,12 @@ pub fn incompatible_encodings(first: Encoding, second: Encoding) -> crate::Error
 /// For messages only: invalid bytes are replaced.
 impl fmt::Display for RString {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(&String::from_utf8_lossy(self.bytes()))
+        if out.width().is_some() || out.precision().is_some() {
+            return out.pad(&String::from_utf8_lossy(self.bytes()));
+        }
+        self.bytes().utf8_chunks().try_for_each(|chunk| {
+            out.write_str(chunk.valid())?;
+            out.write_str(if chunk.invalid().is_empty() { "" } else { "\u{fffd}" })
+        })
     }
 }
