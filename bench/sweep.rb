@@ -76,19 +76,21 @@ module Sweep
     end
     return unless sizes.include?("growth")
 
+    # Both sizes run the same method. A fresh one would be called too rarely at the larger size to be compiled.
+    methods = {}
     GROWTH.each do |n|
-      each_operation(setup, sources, n) do |operation, values|
+      each_operation(setup, sources, n, methods) do |operation, values|
         $stderr.puts "scale #{operation.label} #{n} #{operation.best(values)}"
       end
     end
   end
 
-  def self.each_operation(setup, sources, n)
+  def self.each_operation(setup, sources, n, methods = {})
     scope = TOPLEVEL_BINDING.dup
     scope.local_variable_set(:n, n)
     scope.eval(setup)
     names = scope.local_variables
     values = names.map { |name| scope.local_variable_get(name) }
-    sources.each { |source| yield Operation.new(source, names), values }
+    sources.each { |source| yield (methods[source] ||= Operation.new(source, names)), values }
   end
 end

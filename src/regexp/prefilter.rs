@@ -224,11 +224,11 @@ impl Window {
                 break;
             };
             previous = steps.iter().fold(ByteSet::EMPTY, |all, step| all | step.0);
-            for byte in previous.iter() {
-                let starts_wide_char = byte >= 0x80 && program.layout == Layout::Utf8;
-                window.allowed[byte] |= 1 << offset;
-                window.last[byte] |= u8::from(starts_wide_char) << offset;
-            }
+            previous.iter().for_each(|byte| window.allowed[byte] |= 1 << offset);
+            // After the first byte of a character of unknown width, the offsets are lost.
+            let loose = steps.iter().filter(|step| !step.2 && program.layout == Layout::Utf8);
+            let loose = loose.fold(ByteSet::EMPTY, |all, step| all | step.0);
+            loose.iter().filter(|byte| *byte >= 0x80).for_each(|byte| window.last[byte] |= 1 << offset);
             threads = steps.into_iter().map(|step| step.1).collect();
         }
         if program.layout == Layout::Utf8 {
@@ -251,7 +251,12 @@ impl Window {
 }
 
 /// Each way in which `threads` can consume one byte, or `None` if one of them needs no more or cannot be followed.
-fn steps(program: &Program, mut threads: Vec<Thread>) -> Option<Vec<(ByteSet, Thread)>> {
+/// The flag says that the step is over one byte, not over a whole character.
+fn steps(program: &Program, mut threads: Vec<Thread>) -> Option<Vec<(ByteSet, Thread, bool)>> {
+    let has_two_byte_chars = |set: u32| {
+        let is_lead = |byte: usize| (0xc0..0xe0).contains(&byte);
+        program.layout == Layout::Utf8 && program.sets[set as usize].first.iter().all(is_lead)
+    };
     let mut seen = std::collections::HashSet::new();
     let mut steps = Vec::new();
     while let Some(thread @ (pc, done)) = threads.pop() {
@@ -262,21 +267,23 @@ fn steps(program: &Program, mut threads: Vec<Thread>) -> Option<Vec<(ByteSet, Th
         let (after, further) = ((pc + 1, 0), (pc, done + 1));
         match program.ops[pc as usize] {
             Op::Fail => {}
-            Op::Byte(byte) => steps.push((only(byte), after)),
-            Op::Set(set) => steps.push((program.sets[set as usize].first, after)),
+            Op::Byte(byte) => steps.push((only(byte), after, true)),
+            Op::Set(_) if done > 0 => steps.push(((0x80..0xc0).collect(), after, true)),
+            Op::Set(set) if has_two_byte_chars(set) => steps.push((program.sets[set as usize].first, further, true)),
+            Op::Set(set) => steps.push((program.sets[set as usize].first, after, false)),
             Op::Literal(index) => match program.literals[index as usize].get(done as usize) {
-                Some(&byte) => steps.push((only(byte), further)),
+                Some(&byte) => steps.push((only(byte), further, true)),
                 None => threads.push(after),
             },
             Op::Folded(list) if program.layout == Layout::Utf8 => {
                 match program.code_lists[list as usize].get(done as usize) {
-                    Some(&code) => steps.push((folded_first(code), further)),
+                    Some(&code) => steps.push((folded_first(code), further, false)),
                     None => threads.push(after),
                 }
             }
             Op::Run { set, min, max, .. } => {
                 threads.extend((done >= min).then_some(after));
-                steps.extend((done < max).then_some((program.sets[set as usize].first, further)));
+                steps.extend((done < max).then_some((program.sets[set as usize].first, further, false)));
             }
             Op::Branch { first, second, .. } => threads.extend([(first, 0), (second, 0)]),
             Op::Jump(to) | Op::Enter { end: to, consumes_ahead: false, .. } => threads.push((to, 0)),

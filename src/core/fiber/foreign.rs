@@ -12,7 +12,7 @@ use balas_vm::execution::Execution;
 use balas_vm::prelude::*;
 
 use super::RFiber;
-use crate::thread::STACK_SIZE;
+use crate::thread::stacks::STACK_SIZE;
 
 /// How much of a stack of unknown size nested callbacks may take.
 const FOREIGN_ALLOWANCE: usize = 32 << 10;

@@ -2,6 +2,7 @@
 
 use balas_vm::call::string_or_description;
 use balas_vm::prelude::*;
+use smallvec::SmallVec;
 
 use super::options::{EXTENDED, FIXED_ENCODING, IGNORE_CASE, MULTILINE, NO_ENCODING, SYNTAX};
 use super::{Pattern, RRegexp};
@@ -13,7 +14,7 @@ pub(super) fn option_bit(letter: u8) -> Option<u32> {
     LETTERS.iter().find(|known| known.0 == letter).map(|known| known.1)
 }
 
-fn option_letters(options: u32) -> Vec<u8> {
+fn option_letters(options: u32) -> SmallVec<[u8; 8]> {
     LETTERS.iter().filter(|known| options & known.1 != 0).map(|known| known.0).collect()
 }
 
@@ -28,6 +29,9 @@ pub(super) fn as_ascii(char: &[u8], encoding: Encoding) -> Option<u8> {
 
 /// Appends ASCII text in any encoding.
 pub(super) fn push_ascii(out: &mut Vec<u8>, text: &[u8], encoding: Encoding) {
+    if encoding.is_ascii_compatible() {
+        return out.extend_from_slice(text);
+    }
     for &byte in text {
         let mut char = [byte; 8];
         let len = encoding.encode(byte.into(), &mut char).unwrap_or(1);
@@ -42,7 +46,8 @@ fn push_escaped(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, readable: 
         Some(byte) => byte != b'/' && (b' '..=b'~').contains(&byte),
         None => readable == Some(encoding) && encoding.decode(char).is_some(),
     };
-    if encoding.is_ascii_compatible() && encoding.chars(source).all(is_plain) {
+    let is_plain_ascii = || source.iter().all(|byte| *byte != b'/' && (b' '..=b'~').contains(byte));
+    if encoding.is_ascii_compatible() && (is_plain_ascii() || encoding.chars(source).all(is_plain)) {
         return out.extend(source);
     }
     let target = if readable.is_some() { Encoding::US_ASCII } else { encoding };
@@ -105,7 +110,9 @@ pub(super) fn to_s(regexp: RRegexp) -> Result<RString> {
     let disabled = option_letters(!options);
     let dash: &[u8] = if disabled.is_empty() { b"" } else { b"-" };
     let mut out = Vec::with_capacity(source.len() + 8);
-    push_ascii(&mut out, &[b"(?", &option_letters(options)[..], dash, &disabled, b":"].concat(), encoding);
+    for part in [b"(?", &option_letters(options)[..], dash, &disabled, b":"] {
+        push_ascii(&mut out, part, encoding);
+    }
     push_escaped(&mut out, source, encoding, None);
     push_ascii(&mut out, b")", encoding);
     Ok(RString::new(&out, encoding))

@@ -56,7 +56,8 @@ impl CharList {
 
     /// The listed characters in order, without the codes inside a range that are no character.
     pub fn codes(&self, encoding: Encoding) -> impl Iterator<Item = u32> {
-        let exists = move |code: &u32| *code < 0x80 || encoding.encode(*code, &mut [0; 8]).is_some();
+        let always_valid = if encoding == Encoding::BINARY { 0x100 } else { 0x80 };
+        let exists = move |code: &u32| *code < always_valid || encoding.encode(*code, &mut [0; 8]).is_some();
         self.ranges.iter().cloned().flatten().filter(exists)
     }
 }

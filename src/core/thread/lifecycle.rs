@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use balas_machine::thread::Running;
 use balas_vm::error::Jump;
 use balas_vm::execution::{CURRENT, Execution};
 use balas_vm::prelude::*;
@@ -9,13 +10,9 @@ use balas_vm::trace::{self, event};
 
 use super::methods::ABORT_ON_EXCEPTION;
 use super::wait::{self, Until};
-use super::{LIVING, RThread, Status, Thread, current, events, group, interrupts, lock, main, mutex, send, unlocked};
+use super::{LIVING, RThread, Status, Thread, current, events, group, interrupts, lock, main, mutex, send, stacks, unlocked};
 use crate::exception::{report_uncaught, write_error};
 use crate::fiber;
-
-/// Enough for any recursion to get as deep as in CRuby. Only the part that is used takes memory.
-/// glibc keeps 40 MB of stacks for reuse, which is to hold two: one thread is often still ending as the next starts.
-pub const STACK_SIZE: usize = (20 << 20) - (64 << 10);
 
 static IS_SHUTTING_DOWN: Locked<Cell<bool>> = Locked::new(Cell::new(false));
 
@@ -37,8 +34,7 @@ fn launch(thread: RThread, body: RProc, args: &Args) -> Result<RThread> {
     } else if IS_SHUTTING_DOWN.get() {
         raise!(ThreadError, "can't alloc thread");
     }
-    // A new thread that cannot allocate ends the process before it runs any code of ours.
-    balas_vm::shortage::require_room(STACK_SIZE + (1 << 20))?;
+    let stack = stacks::take()?;
     thread.body.set(Some(body));
     // It holds the arguments until it has a result.
     thread.value.set(RArray::try_from_slice(args.values())?.value());
@@ -50,8 +46,7 @@ fn launch(thread: RThread, body: RProc, args: &Args) -> Result<RThread> {
     // Its place in the line is taken here, so that threads begin in the order they were made.
     let (sender, ticket) = std::sync::mpsc::sync_channel(1);
     let launch = Launch { thread, has_keywords: args.has_keywords, ticket };
-    let spawned = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || launch.run());
-    spawned.map_err(|error| err!(ThreadError, "can't create Thread: {error}"))?;
+    balas_machine::thread::spawn(stack, move |native| launch.run(native)).map_err(stacks::cannot_create)?;
     events::fire(events::STARTED, thread);
     events::fire(events::READY, thread);
     _ = sender.send(lock::take_ticket());
@@ -61,10 +56,10 @@ fn launch(thread: RThread, body: RProc, args: &Args) -> Result<RThread> {
 }
 
 impl Launch {
-    fn run(self) {
-        let (Ok(ticket), stack) = (self.ticket.recv(), balas_machine::thread_stack()) else { return };
+    fn run(self, native: Running) {
+        let Ok(ticket) = self.ticket.recv() else { return };
         lock::wait_for_turn(ticket);
-        Execution::for_stack(stack).install();
+        Execution::for_stack(native.bounds()).install();
         // SAFETY: it has just got the lock.
         let (vm, thread) = (unsafe { Vm::assume_locked() }, self.thread);
         thread.waker.attach();
@@ -88,6 +83,7 @@ impl Launch {
         thread.waker.detach();
         events::fire(events::SUSPENDED, thread);
         events::fire(events::EXITED, thread);
+        stacks::give_back(native.finish());
         unlocked::step_down(None);
     }
 }

@@ -14,6 +14,7 @@ mod methods;
 pub mod mutex;
 pub mod queue;
 pub mod sharing;
+pub(crate) mod stacks;
 mod unlocked;
 mod variables;
 pub mod wait;

@@ -20,3 +20,7 @@ show { ("ab" * 40).match(Regexp.new("(.)" * 80)).dup.values_at(1, 80, -1) }
 
 # Hot enough for machine code, over subjects of both kinds.
 p Array.new(2000) { |index| "#{index.even? ? "é" : "e"}#{index}@host.org"[/[[:word:]]+(?=@)/].size }.sum
+
+# Long subjects are skipped through by their bytes, which must not pass over a match that has wide characters.
+subject = "#{"wörd привет €é " * 20}WÖRD_x ПРИВЕТ! é€! aéb"
+[/wörd_X/i, /привет!/i, /é€!/, /[éè]€!/, /(?:é|ab|€)+!/, /a?[à-ÿ]b/, /[^a-z ]{2}!/, /(?:ö|o€)rd_/i].each { |regexp| show { subject.index(regexp) } }
