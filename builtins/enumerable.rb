@@ -190,9 +190,17 @@ module Enumerable
     result
   end
 
-  def grep(pattern, &) = Balas::Enumeration.grep(self, pattern, true, &)
+  def grep(pattern, &block)
+    return Primitive.rerun(pattern) { |item| yield(*item) } if block && Primitive.lambda_takes_several(self, block)
 
-  def grep_v(pattern, &) = Balas::Enumeration.grep(self, pattern, false, &)
+    Balas::Enumeration.grep(self, pattern, true, &block)
+  end
+
+  def grep_v(pattern, &block)
+    return Primitive.rerun(pattern) { |item| yield(*item) } if block && Primitive.lambda_takes_several(self, block)
+
+    Balas::Enumeration.grep(self, pattern, false, &block)
+  end
 
   def compact
     result = []
@@ -349,8 +357,9 @@ module Enumerable
     result
   end
 
-  def drop_while
-    return Primitive.enumerator(self, :drop_while) unless defined?(yield)
+  def drop_while(&block)
+    return Primitive.enumerator(self, :drop_while) unless block
+    return Primitive.rerun { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
     result = []
     is_dropping = true

@@ -50,7 +50,7 @@ module GC
     def latest_gc_info(wanted = nil)
       info = {
         major_by: (:oldgen if Primitive.was_major_collection), need_major_by: (:oldgen if Primitive.needs_major_collection),
-        gc_by: Primitive.was_collection_requested ? :method : :newobj, immediate_sweep: true, state: :none,
+        gc_by: Primitive.was_collection_requested ? :method : :newobj, have_finalizer: false, immediate_sweep: true, state: :none,
       }
       case wanted
       when nil then info

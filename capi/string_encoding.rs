@@ -90,8 +90,7 @@ pub extern "C" fn rb_enc_check(first: Value, second: Value) -> CEncoding {
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_must_asciicompat(string: Value) {
     from_c(|_| match registry::of(string) {
-        Some(encoding) if encoding.is_ascii_compatible() => Ok(()),
-        Some(encoding) => raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", encoding.name()),
+        Some(encoding) => balas_core::encoding::require_ascii_compatible(encoding),
         None => raise!(TypeError, "not encoding capable object"),
     })
 }

@@ -108,27 +108,30 @@ module Enumerable
     Balas::Enumeration.extremes(self, count, 1, block)
   end
 
-  def min_by(count = nil, &)
-    return Primitive.enumerable_enumerator_with(self, :min_by, count ? [count] : []) unless defined?(yield)
+  def min_by(count = nil, &block)
+    return Primitive.enumerable_enumerator_with(self, :min_by, count ? [count] : []) unless block
+    return Primitive.rerun(count) { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
-    return Balas::Enumeration.extreme_by(self, -1, &) if Primitive.is_nil(count)
+    return Balas::Enumeration.extreme_by(self, -1, &block) if Primitive.is_nil(count)
 
-    Balas::Enumeration.extremes(self, count, -1, nil, &)
+    Balas::Enumeration.extremes(self, count, -1, nil, &block)
   end
 
-  def max_by(count = nil, &)
-    return Primitive.enumerable_enumerator_with(self, :max_by, count ? [count] : []) unless defined?(yield)
+  def max_by(count = nil, &block)
+    return Primitive.enumerable_enumerator_with(self, :max_by, count ? [count] : []) unless block
+    return Primitive.rerun(count) { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
-    return Balas::Enumeration.extreme_by(self, 1, &) if Primitive.is_nil(count)
+    return Balas::Enumeration.extreme_by(self, 1, &block) if Primitive.is_nil(count)
 
-    Balas::Enumeration.extremes(self, count, 1, nil, &)
+    Balas::Enumeration.extremes(self, count, 1, nil, &block)
   end
 
   def minmax(&block) = Balas::Enumeration.both_extremes(self, block)
 
-  def minmax_by(&)
-    return Primitive.enumerable_enumerator(self, :minmax_by) unless defined?(yield)
+  def minmax_by(&block)
+    return Primitive.enumerable_enumerator(self, :minmax_by) unless block
+    return Primitive.rerun { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
 
-    Balas::Enumeration.both_extremes(self, nil, &)
+    Balas::Enumeration.both_extremes(self, nil, &block)
   end
 end

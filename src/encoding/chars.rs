@@ -31,8 +31,9 @@ pub fn ascii_prefix_len(bytes: &[u8]) -> usize {
     words.len() * 8 + rest.iter().take_while(|byte| byte.is_ascii()).count()
 }
 
+/// Whether the byte is no continuation byte.
 #[inline]
-fn starts_utf8_char(byte: u8) -> bool {
+pub fn starts_utf8_char(byte: u8) -> bool {
     byte as i8 >= -0x40
 }
 

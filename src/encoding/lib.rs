@@ -15,7 +15,7 @@ mod scheme;
 pub mod transcode;
 
 pub use case::{Case, CaseOptions, Codes};
-pub use chars::{Chars, CodeRange, ascii_prefix_len};
+pub use chars::{Chars, CodeRange, ascii_prefix_len, starts_utf8_char};
 pub use ctype::{CType, CodeSet};
 pub use encoding::Encoding;
 pub use scheme::CharLen;

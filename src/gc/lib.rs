@@ -3,8 +3,9 @@
 //! Memory comes in three [`Kind`]s. An *object* is traced by the client. A *buffer* (of words or bytes) has no header
 //! and is kept by any pointer into it, so a borrowed slice keeps its own storage alive and sharing needs no owner.
 //!
-//! Invariant: between collections, a marked object that refers to an unmarked cell is in the gray list, or
-//! in its overflow. Marks are sticky: a minor collection traces only the gray list and the roots, and a major one clears the marks first.
+//! Invariant: between collections, a marked object that refers to an unmarked cell is in the gray list, or in its
+//! overflow. Marks are sticky: a minor collection traces only the gray list and the roots, and a major one clears the
+//! marks first.
 //! The first word of an object has two bits that belong to this crate, [`CLEAN`] and [`UNPROTECTED`].
 //!
 //! Checked by [`set_stress`], which collects every few allocations and poisons what it frees, and by [`verify`].

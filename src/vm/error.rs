@@ -6,7 +6,6 @@ use crate::backtrace::Backtrace;
 use crate::code::RCode;
 use crate::env::Env;
 use crate::execution::CURRENT;
-use crate::object::string::StringMut;
 use crate::{Encoding, Gc, Id, Locked, RClass, RProc, RString, Trace, Value, Vm, classes, id, ivar, object};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -96,19 +95,7 @@ impl Error {
     #[inline(never)]
     #[doc(hidden)]
     pub fn formatted(class: &'static classes::Builtin, message: std::fmt::Arguments) -> Self {
-        /// An operand may be as large as a program likes.
-        struct Message(StringMut);
-        impl std::fmt::Write for Message {
-            fn write_str(&mut self, text: &str) -> std::fmt::Result {
-                self.0.append(text.as_bytes()).map_err(|_| std::fmt::Error)
-            }
-        }
-        let text = RString::utf8("");
-        if std::fmt::write(&mut Message(text.builder()), message).is_err() {
-            return no_memory();
-        }
-        let encoding = if text.is_ascii_only() { Encoding::US_ASCII } else { Encoding::UTF_8 };
-        text.builder().set_encoding(encoding).map_or_else(|error| error, |()| Self::new(class.get(), text))
+        crate::message::build(message).map_or_else(|error| error, |text| Self::new(class.get(), text))
     }
 
     /// Raises an exception object here: it gets a backtrace and a cause unless it has them.

@@ -21,6 +21,7 @@ pub mod global;
 pub mod heap;
 pub mod interpreter;
 pub mod ivar;
+mod message;
 pub mod native;
 pub mod object;
 mod primitives;

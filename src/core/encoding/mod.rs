@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::ffi::CStr;
 
 use balas_vm::convert::Nilable;
+pub use balas_vm::object::string::{require_ascii_compatible, shown};
 use balas_vm::prelude::*;
 use balas_vm::symbol::intern;
 
@@ -124,11 +125,6 @@ pub fn find(vm: &mut Vm, value: Value) -> Result<Encoding> {
 
 fn is_internal(name: RString) -> bool {
     name.bytes().eq_ignore_ascii_case(b"internal")
-}
-
-/// How messages name an encoding.
-pub fn shown(encoding: Encoding) -> &'static str {
-    if encoding == Encoding::BINARY { "BINARY (ASCII-8BIT)" } else { encoding.name() }
 }
 
 pub fn default_external() -> Encoding {

@@ -57,9 +57,7 @@ fn categories(_: Value) -> RArray {
 fn write_warning(vm: &mut Vm, this: Value, message: Value, keywords: Keywords) -> Result<()> {
     let [category] = keywords.only(vm, [id!("category")])?;
     let message = message.cast::<RString>().ok_or_else(|| wrong_type(message, "String"))?;
-    if !message.encoding().is_ascii_compatible() {
-        raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", message.encoding().name());
-    }
+    crate::encoding::require_ascii_compatible(message.encoding())?;
     match category.and_then(Value::non_nil) {
         Some(category) if !is_enabled(this, category)? => Ok(()),
         _ => super::write_error(vm, message),

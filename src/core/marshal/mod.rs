@@ -8,6 +8,7 @@ pub mod dump;
 pub mod fields;
 mod float;
 pub mod load;
+pub mod source;
 
 use balas_vm::class::constant::Reach;
 use balas_vm::prelude::*;

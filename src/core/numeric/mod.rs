@@ -109,9 +109,7 @@ pub fn with_exception_keyword(
 
 /// Refuses text whose bytes cannot be read as ASCII digits.
 pub fn ascii_compatible_bytes<'a>(string: RString) -> Result<&'a [u8]> {
-    if !string.encoding().is_ascii_compatible() {
-        raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", string.encoding().name());
-    }
+    crate::encoding::require_ascii_compatible(string.encoding())?;
     balas_vm::shortage::before_copying(string.value(), &[])?;
     Ok(string.bytes())
 }

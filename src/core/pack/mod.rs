@@ -78,9 +78,7 @@ struct Template<'a> {
 
 impl Template<'_> {
     fn new(text: RString) -> Result<Self> {
-        if !text.encoding().is_ascii_compatible() {
-            raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", text.encoding().name());
-        }
+        crate::encoding::require_ascii_compatible(text.encoding())?;
         Ok(Self { whole: text.bytes(), rest: text.bytes() })
     }
 

@@ -158,9 +158,8 @@ pub fn undump(string: RString) -> Result<RString> {
     let malformed =
         || err!(RuntimeError, r#"invalid dumped string; not wrapped with '"' nor '"...".force_encoding("...")' form"#);
     let mut encoding = string.encoding();
-    if !encoding.is_ascii_compatible() {
-        raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", encoding.name());
-    } else if !string.is_ascii_only() {
+    crate::encoding::require_ascii_compatible(encoding)?;
+    if !string.is_ascii_only() {
         raise!(RuntimeError, "non-ASCII character detected");
     } else if string.bytes().contains(&0) {
         raise!(RuntimeError, "string contains null byte");

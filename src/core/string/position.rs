@@ -7,6 +7,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use balas_encoding::starts_utf8_char;
 use balas_vm::object::string::INDEXED;
 use balas_vm::prelude::*;
 
@@ -55,11 +56,6 @@ pub fn is_bytewise(string: RString) -> bool {
 #[inline]
 fn is_valid_utf8(string: RString) -> bool {
     string.known_code_range() == CodeRange::Valid && string.encoding().is_utf8_like()
-}
-
-#[inline]
-fn starts_utf8_char(byte: u8) -> bool {
-    byte as i8 >= -0x40
 }
 
 /// Where the last `count` characters of valid UTF-8 start.

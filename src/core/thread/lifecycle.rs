@@ -10,7 +10,9 @@ use balas_vm::trace::{self, event};
 
 use super::methods::ABORT_ON_EXCEPTION;
 use super::wait::{self, Until};
-use super::{LIVING, RThread, Status, Thread, current, events, group, interrupts, lock, main, mutex, send, stacks, unlocked};
+use super::{
+    LIVING, RThread, Status, Thread, current, events, group, interrupts, lock, main, mutex, send, stacks, unlocked,
+};
 use crate::exception::{report_uncaught, write_error};
 use crate::fiber;
 

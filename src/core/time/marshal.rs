@@ -22,7 +22,7 @@ fn encode_length(length: usize) -> Vec<u8> {
 
 /// The number that follows such a length, if it is all there.
 fn decode_excess(bytes: &[u8]) -> Result<Option<Int>> {
-    let (length, digits) = crate::marshal::load::split_long(bytes)?;
+    let (length, digits) = crate::marshal::source::split_long(bytes)?;
     let digits = usize::try_from(length).ok().and_then(|length| digits.get(..length));
     Ok(digits.map(|digits| UBig::from_le_bytes(digits).into()))
 }

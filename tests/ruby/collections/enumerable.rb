@@ -23,3 +23,8 @@ end
 # An Array's own `each` is honoured.
 p Class.new(Array) { def each(&) = reverse_each(&) }[1, 2, 3].inject { |a, b| a * 10 + b }
 p %w[ab cd].grep(/(.)d/) { $1 }, 5.clamp(..3), "b".between?("a", "c")
+
+# A lambda gets values that were yielded together as several arguments.
+second = ->(_, index) { index }
+p(%i[min_by max_by minmax_by drop_while].map { %w[a b].each_with_index.public_send(it, &second) })
+p %w[a b].each_with_index.max_by(1, &second), %w[a b].each_with_index.grep(Array, &second)

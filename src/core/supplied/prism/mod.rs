@@ -154,7 +154,7 @@ fn prism_parse(
     };
     let tree = if wants_tree { nodes::build(vm, &builder, &parse.root())? } else { Value::NIL };
     let tokens = builder.tokens(vm, &parse, &text)?;
-    Ok(Values::joined(&[&[tree, tokens.into()], &builder.findings(vm, &parse)?])?)
+    Values::joined(&[&[tree, tokens.into()], &builder.findings(vm, &parse)?])
 }
 
 /// `question` is `:local`, `:constant` or `:method_name`.

@@ -13,8 +13,9 @@ pub use builder::StringMut;
 pub use bytes::*;
 
 use std::cell::Cell;
-use std::{fmt, ptr, slice};
+use std::{ptr, slice};
 
+use balas_encoding::starts_utf8_char;
 use balas_gc::{Kind, SizeClass};
 
 use super::{allocate_buffer, expect_memory};
@@ -301,10 +302,10 @@ impl RString {
         let (head, tail) = self.bytes().split_at(start);
         let (encoding, is_near) = (self.encoding(), start < tail.len());
         let is_head_valid = || is_near && encoding.valid_prefix_len(head) == start;
-        let starts_utf8_char = || encoding.is_utf8_like() && tail.first().is_none_or(|byte| *byte as i8 >= -0x40);
+        let is_at_utf8_char = || encoding.is_utf8_like() && tail.first().copied().is_none_or(starts_utf8_char);
         match self.known_code_range() {
             known if start == 0 || known == CodeRange::SevenBit => known,
-            CodeRange::Valid if starts_utf8_char() || is_head_valid() => {
+            CodeRange::Valid if is_at_utf8_char() || is_head_valid() => {
                 let is_ascii = encoding.is_ascii_compatible() && !(is_near && head.is_ascii()) && tail.is_ascii();
                 if is_ascii { CodeRange::SevenBit } else { CodeRange::Valid }
             }
@@ -454,21 +455,20 @@ fn terminator_len(encoding: Encoding) -> usize {
     if encoding.index() <= Encoding::US_ASCII.index() { 1 } else { encoding.min_len() }
 }
 
-#[cold]
-pub fn incompatible_encodings(first: Encoding, second: Encoding) -> crate::Error {
-    let shown = |encoding: Encoding| if encoding == Encoding::BINARY { "BINARY (ASCII-8BIT)" } else { encoding.name() };
-    err!(EncodingCompatibilityError, "incompatible character encodings: {} and {}", shown(first), shown(second))
+/// How messages name an encoding.
+pub fn shown(encoding: Encoding) -> &'static str {
+    if encoding == Encoding::BINARY { "BINARY (ASCII-8BIT)" } else { encoding.name() }
 }
 
-/// For messages only: invalid bytes are replaced.
-impl fmt::Display for RString {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if out.width().is_some() || out.precision().is_some() {
-            return out.pad(&String::from_utf8_lossy(self.bytes()));
-        }
-        self.bytes().utf8_chunks().try_for_each(|chunk| {
-            out.write_str(chunk.valid())?;
-            out.write_str(if chunk.invalid().is_empty() { "" } else { "\u{fffd}" })
-        })
+#[inline]
+pub fn require_ascii_compatible(encoding: Encoding) -> Result<()> {
+    if !encoding.is_ascii_compatible() {
+        raise!(EncodingCompatibilityError, "ASCII incompatible encoding: {}", encoding.name());
     }
+    Ok(())
+}
+
+#[cold]
+pub fn incompatible_encodings(first: Encoding, second: Encoding) -> crate::Error {
+    err!(EncodingCompatibilityError, "incompatible character encodings: {} and {}", shown(first), shown(second))
 }
