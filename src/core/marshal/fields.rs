@@ -101,7 +101,7 @@ pub fn variable_for(object: Value, name: Id) -> Id {
 pub fn restore(vm: &mut Vm, object: Value, name: Symbol, value: Value) -> Result<()> {
     let name = match name.bytes() {
         // Builtins rely on what their hidden variables hold.
-        [b'%', ..] => return Ok(()),
+        [b'%', ..] => return object.check_frozen(vm),
         [b'@', ..] if !matches!(name.bytes(), b"@reason" | b"@exit_value") => name.id(),
         _ if !is_exception(object) => name.id(),
         b"bt_locations" => return Ok(()),

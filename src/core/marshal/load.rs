@@ -129,7 +129,7 @@ impl Reader {
             let encoding = match (name.bytes(), value) {
                 (b"E", Value::TRUE) => Encoding::UTF_8,
                 (b"E", Value::FALSE) => Encoding::US_ASCII,
-                (b"encoding", _) => crate::encoding::try_find(vm, value)?.unwrap_or(Encoding::BINARY),
+                (b"encoding", _) if let Ok(known) = crate::encoding::try_find(vm, value)? => known,
                 (b"K", _) if object.is::<RHash>() => {
                     object.set_flag(RUBY2_KEYWORDS, true);
                     continue;
@@ -352,7 +352,6 @@ impl Reader {
         self.enter(real, prefixes);
         self.variables(vm, object)?;
         if is_disguised {
-            Self::extend(vm, object, prefixes)?;
             fields::settle(vm, object)?;
         }
         compat.map_or(Ok(real), |compat| compat.restore(vm, real, object))

@@ -32,6 +32,6 @@ end
 p (1..12).map { many(it * 0.25).round(6) }
 
 # No NaN is mistaken for nil, not even the one that stands for it in an unboxed variable.
-def through_exit(float, number) = (same = -(-float); number + 1; same)
+def through_exit(float, number) = (same = -(-float); _ = number + 1; same)
 12.times { through_exit(1.5, 1) }
 p through_exit([0x7ff4_ba1a_5000_0004].pack("Q").unpack1("D"), 2**70)
