@@ -129,13 +129,19 @@ class Enumerator
 
     # A call that is written out can be inlined, and these are the ones that hot loops go through.
     if Primitive.array_length(@arguments) == 0 && !@keywords
-      return @receiver.times(&block) if :times == @name && Primitive.is_fixnum(@receiver)
+      return @receiver.__send__(:times, &block) if :times == @name && Primitive.is_fixnum(@receiver)
 
       if Primitive.is_array(@receiver)
         case @name
-        when :each then return @receiver.each(&block)
-        when :map then return @receiver.map(&block)
-        when :each_with_index then return @receiver.each_with_index(&block)
+        when :each then return @receiver.__send__(:each, &block)
+        when :map then return @receiver.__send__(:map, &block)
+        when :each_with_index then return @receiver.__send__(:each_with_index, &block)
+        end
+      elsif Primitive.is_hash(@receiver)
+        case @name
+        when :each then return @receiver.__send__(:each, &block)
+        when :each_key then return @receiver.__send__(:each_key, &block)
+        when :each_value then return @receiver.__send__(:each_value, &block)
         end
       end
     end

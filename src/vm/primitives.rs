@@ -125,6 +125,11 @@ fn is_array(value: Value) -> bool {
 }
 
 #[primitive]
+fn is_hash(value: Value) -> bool {
+    value.is::<RHash>()
+}
+
+#[primitive]
 fn is_string(value: Value) -> bool {
     value.is::<RString>()
 }

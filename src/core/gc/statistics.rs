@@ -32,9 +32,10 @@ pub fn stat(vm: &mut Vm, this: Value, wanted: Option<Value>) -> Result<Value> {
     let statistics = balas_gc::statistics();
     let (survivors, pages) = (statistics.old_objects as u64, statistics.pages as u64);
     // Counting cells walks the heap, which a request for one other figure, as instrumentation makes, must not pay for.
-    let is_counted = |key: Symbol| key.bytes().ends_with(b"_slots") || key.bytes() == b"total_freed_objects";
-    let (live, free) =
-        if wanted.and_then(Value::cast).is_none_or(is_counted) { balas_gc::count_cells() } else { (0, 0) };
+    let key = wanted.and_then(Value::cast::<Symbol>).map(Symbol::bytes);
+    let wants = |suffix: &[u8]| key.is_none_or(|key| key.ends_with(suffix));
+    let allocated = if wants(b"_objects") { balas_gc::allocated_objects() } else { 0 };
+    let (live, free) = if wants(b"_slots") || wants(b"freed_objects") { balas_gc::count_cells() } else { (0, 0) };
     let figures = [
         ("count", count(this)),
         ("time", statistics.time.as_millis() as u64),
@@ -46,8 +47,8 @@ pub fn stat(vm: &mut Vm, this: Value, wanted: Option<Value>) -> Result<Value> {
         ("heap_marked_slots", survivors),
         ("heap_eden_pages", pages),
         ("total_allocated_pages", pages + statistics.empty_pages as u64),
-        ("total_allocated_objects", statistics.allocated_objects),
-        ("total_freed_objects", statistics.allocated_objects.saturating_sub(live)),
+        ("total_allocated_objects", allocated),
+        ("total_freed_objects", allocated.saturating_sub(live)),
         ("malloc_increase_bytes", statistics.external_bytes as u64),
         ("minor_gc_count", statistics.minor_count),
         ("major_gc_count", statistics.major_count),

@@ -129,6 +129,8 @@ impl Int {
     #[inline]
     pub fn div_floor(self, divisor: Self) -> Self {
         match (self.fixnum(), divisor.fixnum()) {
+            // The usual common factor of a Rational's parts.
+            (_, Some(1)) => self,
             (Some(a), Some(b)) => floor_div(a, b).into(),
             _ if self.is_negative() == divisor.is_negative() => (&*self.big() / &*divisor.big()).into(),
             _ => self.div_mod_floor(divisor).0,
@@ -146,8 +148,10 @@ impl Int {
         if wraps { rest + &*divisor.big() } else { rest }.into()
     }
 
+    #[inline]
     pub fn gcd(self, other: Self) -> Self {
         match (self.fixnum(), other.fixnum()) {
+            (Some(1), _) | (_, Some(1)) => Self::ONE,
             (Some(0), _) => other.abs(),
             (Some(a), Some(b)) => a.unsigned_abs().gcd(b.unsigned_abs()).into(),
             _ => (&*self.big()).gcd(&*other.big()).into(),

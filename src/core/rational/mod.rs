@@ -49,6 +49,9 @@ pub fn simplest((numerator, denominator): Parts) -> Value {
 /// Divides out common factors before multiplying, which keeps the intermediate numbers small.
 pub fn sum((a, b): Parts, (c, d): Parts) -> Parts {
     let common = b.gcd(d);
+    if common == Int::ONE {
+        return (a * d + c * b, b * d);
+    }
     let numerator = a * d.div_floor(common) + c * b.div_floor(common);
     let shared = numerator.gcd(common);
     (numerator.div_floor(shared), b.div_floor(common) * d.div_floor(shared))

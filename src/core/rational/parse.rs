@@ -9,6 +9,9 @@ use crate::integer::parse::from_digits;
 use crate::numeric::{ascii_compatible_bytes, skip_space, split_digits, split_sign, zero_division};
 
 fn exact_value(literal: &Literal) -> Result<Parts> {
+    if literal.fraction.is_empty() && literal.exponent.is_empty() {
+        return Ok((from_digits(literal.whole, 10), Int::ONE));
+    }
     let digits = from_digits(&[literal.whole, literal.fraction].concat(), 10);
     let places = Int::from(literal.fraction.iter().filter(|byte| byte.is_ascii_digit()).count());
     let written = from_digits(literal.exponent, 10);

@@ -52,7 +52,9 @@ pub fn scrubbed(vm: &mut Vm, string: RString, replacement: Value, block: Block) 
     let (mut rest, out) = (string.dup().bytes(), RString::with_capacity(string.len(), encoding)?);
     loop {
         let (valid, invalid) = rest.split_at(encoding.valid_prefix_len(rest));
-        out.builder().append(valid)?;
+        if !valid.is_empty() {
+            out.builder().append(valid)?;
+        }
         if invalid.is_empty() {
             return Ok(Some(out));
         }

@@ -3,6 +3,8 @@
 //! Invariant: a character goes all the way down the chain before the next one is read. So at an error, everything
 //! before the culprit has been written and nothing after it has been taken, except the read-again bytes.
 
+use smallvec::SmallVec;
+
 use super::codec::{Codec, Read};
 use super::unicode::unit_len;
 use super::{Decorator, Step, ascii_compatible_counterpart, search_path};
@@ -385,7 +387,7 @@ impl Converter {
             }
             OnUndefined::Stop if undefined => false,
             _ if undefined || self.replace_invalid => {
-                let bytes = self.replacement().0.to_vec();
+                let bytes = SmallVec::<[u8; 8]>::from_slice(self.replacement().0);
                 self.insert(&bytes);
                 true
             }

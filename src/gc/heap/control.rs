@@ -11,7 +11,8 @@ pub struct Statistics {
     pub minor_count: u64,
     pub major_count: u64,
     pub time: Duration,
-    pub allocated_objects: u64,
+    /// Cells for objects that have been handed to the allocator, used or not.
+    pub(super) claimed_objects: u64,
     /// Objects that survived the last collection.
     pub old_objects: usize,
     pub old_bytes: usize,
@@ -58,7 +59,8 @@ pub fn collection_count() -> u64 {
     heap().statistics.minor_count + heap().statistics.major_count
 }
 
-pub fn statistics() -> Statistics {
+/// How many objects have ever been made.
+pub fn allocated_objects() -> u64 {
     let heap = heap();
     // Instrumentation asks all the time, so the cells that are claimed but unused stay so.
     let unused = SizeClass::all().map(|class| {
@@ -67,8 +69,13 @@ pub fn statistics() -> Statistics {
         let waiting = heap.spaces[space_index(Kind::Object, class)].claimed.0.count_ones();
         u64::from(waiting + (limit - cursor) as u32 / class.size() as u32)
     });
+    heap.statistics.claimed_objects - unused.sum::<u64>()
+}
+
+#[inline]
+pub fn statistics() -> Statistics {
+    let heap = heap();
     Statistics {
-        allocated_objects: heap.statistics.allocated_objects - unused.sum::<u64>(),
         pages: heap.all_pages.len() - heap.free_pages.len(),
         empty_pages: heap.free_pages.len(),
         unprotected_objects: heap.unprotected.len(),

@@ -105,7 +105,7 @@ static mut HEAP: Heap = Heap {
         minor_count: 0,
         major_count: 0,
         time: Duration::ZERO,
-        allocated_objects: 0,
+        claimed_objects: 0,
         old_objects: 0,
         old_bytes: 0,
         pages: 0,
@@ -309,7 +309,7 @@ impl Heap {
                     header.allocated.fill(start, end, true);
                     self.spaces[space].current = Some((page, end));
                     self.policy.allocated(claimed * class.size());
-                    self.statistics.allocated_objects += if kind == Kind::Object { claimed as u64 } else { 0 };
+                    self.statistics.claimed_objects += if kind == Kind::Object { claimed as u64 } else { 0 };
                     return true;
                 }
             }
@@ -344,7 +344,7 @@ impl Heap {
             for (address, count) in unused.filter(|(_, count)| *count != 0) {
                 let start = page.index_of(address);
                 page.header().allocated.fill(start, start + count, false);
-                self.statistics.allocated_objects -= if page.header().kind == Kind::Object { count as u64 } else { 0 };
+                self.statistics.claimed_objects -= if page.header().kind == Kind::Object { count as u64 } else { 0 };
                 *from = start.min(*from);
             }
         }

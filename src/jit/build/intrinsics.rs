@@ -203,6 +203,7 @@ impl Builder<'_> {
             (b"is_fixnum", &[value]) => test(Test::Is(Ty::FIXNUM), value),
             (b"is_float", &[value]) => test(Test::Is(Ty::FLOAT), value),
             (b"is_array", &[value]) => test(Test::has_type(Type::Array), value),
+            (b"is_hash", &[value]) => test(Test::has_type(Type::Hash), value),
             (b"is_string", &[value]) => test(Test::has_type(Type::String), value),
             (b"undefined", []) => Some(self.constant(Value::UNDEF)),
             (b"identical", &[a, b]) => Some(self.identical(a, b)),

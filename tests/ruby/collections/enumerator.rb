@@ -27,3 +27,12 @@ p (1..9).lazy.flat_map { (1..3).lazy.map { |n| seen.push(n).last } }.take(4).to_
 p %w[ab cd].lazy.grep(/(b)/) { $1 }.to_a, (1..6).lazy.grep_v(2..3).drop_while(&:odd?).take_while { it < 6 }.compact.to_a
 p loop.lazy.drop(2).take(5).drop(1).size, (1..3).lazy.reject { raise }.take(0).to_a
 Enumerator.new { it.yield(key: 1) }.each { |key:| p key }
+
+# An Enumerator reaches a private method, and leaving it early ends a Hash's iteration.
+hidden_list = Class.new(Array) { private :each, :map, :each_with_index }.new(2, :a)
+hidden_table = Class.new(Hash) { private :each, :each_key, :each_value }[a: 1, b: 2]
+p %i[each map each_with_index].map { |name| hidden_list.enum_for(name).to_a }
+5.times do |turn|
+  p %i[each each_key each_value].map { |name| hidden_table.enum_for(name).first }
+  hidden_table[turn] = turn
+end

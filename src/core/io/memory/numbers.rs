@@ -15,6 +15,7 @@ use crate::file::Unsigned;
 struct Number(u8, usize);
 
 impl FromValue for Number {
+    #[inline]
     fn from_value(_: &mut Vm, value: Value) -> Result<Self> {
         let name = value.cast::<Symbol>().ok_or_else(|| balas_vm::error::wrong_type(value, "symbol"))?;
         Ok(match name.bytes() {
