@@ -18,6 +18,14 @@ pub struct Literal<'a> {
 impl<'a> Literal<'a> {
     /// `radix` is 10 or 16.
     pub fn scan(text: &'a [u8], radix: u32) -> Option<Self> {
+        Some(Self::split(text, radix)).filter(Self::has_digits)
+    }
+
+    fn has_digits(&self) -> bool {
+        !self.whole.is_empty() || !self.fraction.is_empty()
+    }
+
+    fn split(text: &'a [u8], radix: u32) -> Self {
         let (whole, rest) = split_digits(text, radix);
         let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), |rest| split_digits(rest, radix));
         let mut literal = Self { whole, fraction, exponent: &[], exponent_is_negative: false, rest };
@@ -28,14 +36,15 @@ impl<'a> Literal<'a> {
                 literal = Self { exponent, exponent_is_negative, rest, ..literal };
             }
         }
-        (!whole.is_empty() || !fraction.is_empty()).then_some(literal)
+        literal
     }
 
     /// A number after its `0x`.
     pub fn scan_hexadecimal(text: &'a [u8]) -> Option<Self> {
         let digits = text.strip_prefix(b"0x").or_else(|| text.strip_prefix(b"0X"))?;
-        // CRuby takes no underscore after leading zeros.
-        Self::scan(digits, 16).filter(|_| digits.iter().find(|byte| **byte != b'0') != Some(&b'_'))
+        // CRuby takes a lone point, but no underscore after leading zeros.
+        let literal = Some(Self::split(digits, 16)).filter(|it| it.has_digits() || digits.starts_with(b"."));
+        literal.filter(|_| digits.iter().find(|byte| **byte != b'0') != Some(&b'_'))
     }
 
     /// The nearest float. `text` is what was scanned.

@@ -16,7 +16,7 @@ each_of(" ", "-", "") { it.to_i(1) }
 each_of(".", "./2", "1e/2", "1e+/2", "1e", "1e9999/0") { [it.to_r, (Rational(it) rescue $!.class)] }
 each_of("2e+", "1@2e-", "2e+i", "1\0") { [it.to_c, (Complex(it) rescue $!.class)] }
 each_of(Rational(2**64 + 2049, 3), Rational(10**23, 10**22 + 1)) { [Float(it), it.to_f, Math.sqrt(it)] }
-each_of("0x0_9", "0x01_9") { Float(it) }
+each_of("0x0_9", "0x01_9", "0x.", "-0x.p1", "0x.g") { Float(it) }
 each_of("C@", "C@C", "@") { "ab".unpack(it) }
 
 each_of("[a[d]-c]", "[a-[d]c]", "[a-[d]]", '[\d[d]-c]', "[[:a:b:]", "[[:alphab:c:]]", "[[:foo:]]", '[[:a\:]', "[[:#{"a" * 21}:]") do |source|
