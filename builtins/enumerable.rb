@@ -287,11 +287,12 @@ module Enumerable
     memo
   end
 
-  def each_entry(*arguments)
-    return Primitive.enumerable_enumerator_with(self, :each_entry, arguments) unless defined?(yield)
+  def each_entry(*arguments, &block)
+    return Primitive.enumerable_enumerator_with(self, :each_entry, arguments) unless block
 
+    spreads = Primitive.lambda_takes_several(self, block)
     each(*arguments) do |packed, count|
-      count == 0 ? yield : yield(packed)
+      if spreads && count > 1 then yield(*packed) else count == 0 ? yield : yield(packed) end
       nil
     end
     self
@@ -306,12 +307,13 @@ module Enumerable
     self
   end
 
-  def cycle(count = nil, &)
+  def cycle(count = nil, &block)
     unless defined?(yield)
       return Primitive.enumerator(self, :cycle, Primitive.is_nil(count) ? Primitive.undefined : count) {
         Balas::Enumeration.cycle_size(Primitive.enumerable_size(self), count)
       }
     end
+    return Primitive.rerun(count) { |item| yield(*item) } if Primitive.lambda_takes_several(self, block)
     return if !Primitive.is_nil(count) && (count = Primitive.collection_long(count)) <= 0
 
     items = []
@@ -322,7 +324,7 @@ module Enumerable
     end
     return if Primitive.array_length(items) == 0
 
-    Balas::Arrays.each(items, &) while Primitive.is_nil(count) || (count -= 1) > 0
+    Balas::Arrays.each(items, &block) while Primitive.is_nil(count) || (count -= 1) > 0
   end
 
   def first(count = Primitive.undefined)

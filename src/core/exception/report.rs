@@ -46,7 +46,8 @@ fn styled(highlight: bool, style: &[u8], text: &[u8]) -> Vec<u8> {
 
 /// The message with the name of the class after its first line.
 fn decorate(class: RClass, message: Option<RString>, highlight: bool) -> RString {
-    let Some(message) = message.filter(|message| !message.is_empty()) else {
+    let Some(message) = message.filter(|message| !message.is_empty() && message.encoding().is_ascii_compatible())
+    else {
         let name = if class == classes::RuntimeError.get() { "unhandled exception".into() } else { class.to_string() };
         return RString::utf8(styled(highlight, UNDERLINED, name.as_bytes()));
     };

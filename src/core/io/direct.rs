@@ -85,12 +85,20 @@ fn read_nonblock(
     keywords: Keywords,
 ) -> Result<Value> {
     let (raises, length) = (wants_exception(vm, keywords)?, checked_length(length)?);
-    let (stream, into) = (io.byte_readable(vm)?, output_buffer(vm, buffer)?);
-    if length == 0 || stream.take_buffered(into, length)? > 0 {
-        return Ok(into.value());
+    let stream = io.byte_readable(vm)?;
+    if length == 0 || !stream.read_buffer.is_empty() {
+        let into = output_buffer(vm, buffer)?;
+        return stream.take_buffered(into, length).map(|_| into.value());
     }
     stream.checked(vm, sys::set_nonblocking(stream.descriptor()?, true), "io_read_nonblock")?;
-    match stream.read_at_once(vm, into, length)? {
+    // The buffer's old text stays until the read has succeeded, since having to wait is routine.
+    let into = buffer.and_then(|buffer| buffer.0).unwrap_or_else(|| RString::binary(""));
+    let old_len = into.modify(vm).map(|_| into.len())?;
+    let read = stream.read_at_once(vm, into, length)?;
+    if read.is_ok() && old_len > 0 {
+        into.modify(vm)?.splice(0, old_len, b"")?;
+    }
+    match read {
         Err(error) if error.kind() == ErrorKind::WouldBlock => match raises {
             true => Err(would_block(vm, id!("EAGAINWaitReadable"), "read would block")),
             false => Ok(sym!("wait_readable")),

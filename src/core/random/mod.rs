@@ -207,7 +207,7 @@ fn random_number(vm: &mut Vm, receiver: Value, limit: Option<Value>) -> Result<V
 #[method(Kernel, "rand", module_function)]
 fn kernel_rand(vm: &mut Vm, _: Value, limit: Option<Value>) -> Result<Value> {
     let source = Source::new(None)?;
-    if let Some(limit) = limit.filter(|limit| limit.is_truthy()) {
+    if let Some(limit) = limit.and_then(Value::non_nil) {
         match if limit.is_fixnum() { Draw::NotARange } else { source.in_range(vm, limit)? } {
             Draw::Number(number) => return Ok(number),
             Draw::Empty => return Ok(Value::NIL),

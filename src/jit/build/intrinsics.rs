@@ -228,6 +228,8 @@ impl Builder<'_> {
                 let parameters = &self.known_block(block)?.code.payload().bytecode.parameters;
                 Some(self.constant(parameters.required > 1 && parameters.spreads))
             }
+            // A literal block is never a lambda.
+            (b"lambda_takes_several", &[_, block]) => self.known_block(block).map(|_| Some(self.constant(false)))?,
             (b"array_length", &[array]) => on_array(self, array, &|this, array| Some(this.array_length(array))),
             (b"array_at", &[array, index]) => on_array(self, array, &|this, array| this.array_at(array, index, false)),
             (b"array_store", &[array, index, value]) => {

@@ -28,3 +28,7 @@ p %w[ab cd].grep(/(.)d/) { $1 }, 5.clamp(..3), "b".between?("a", "c")
 second = ->(_, index) { index }
 p(%i[min_by max_by minmax_by drop_while].map { %w[a b].each_with_index.public_send(it, &second) })
 p %w[a b].each_with_index.max_by(1, &second), %w[a b].each_with_index.grep(Array, &second)
+
+pairs = Enumerator.new { it.yield(1, 2) }
+pairs.cycle(2, &->(a, b) { p [b, a] })
+pairs.each_entry(&->(a, b) { p [b, a] })

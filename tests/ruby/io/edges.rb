@@ -40,3 +40,12 @@ p attempt { IO::Buffer.new(8).values(:U8, 9) }
 
 File.write("loaded.rb", "p __FILE__ == File.expand_path('loaded.rb')")
 load "./loaded.rb"
+
+IO.pipe do |reader, writer|
+  buffer = +"kept é"
+  p reader.read_nonblock(4, buffer, exception: false), buffer
+  writer << "abcdef"
+  p reader.read_nonblock(4, buffer), buffer, buffer.encoding
+  writer.close
+  p reader.read_nonblock(4, buffer), reader.read_nonblock(4, buffer, exception: false), buffer
+end

@@ -6,3 +6,5 @@
     p [error.message.b, error.message.encoding]
   end
 end
+
+p [RuntimeError, IOError].map { it.new("a\nb".encode("UTF-16LE")).detailed_message }

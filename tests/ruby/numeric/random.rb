@@ -6,3 +6,4 @@ end
 
 srand(7)
 p rand(10), rand(0), rand(1...1), Random.seed, Random.urandom(3).size
+p((rand(false) rescue $!.class))
