@@ -45,9 +45,10 @@ pub fn parse(text: &[u8]) -> f64 {
         None if written.is_empty() => (0.0, 0),
         None => return 0.0,
     };
-    let magnitude = match &text[written.len() - unread..] {
-        [0, bits @ ..] if !bits.is_empty() => with_low_bits(magnitude, bits),
-        _ => magnitude,
+    let (magnitude, is_negative) = match &text[written.len() - unread..] {
+        // As in CRuby, a zero loses its sign here.
+        [0, bits @ ..] if !bits.is_empty() => (with_low_bits(magnitude, bits), is_negative && magnitude != 0.0),
+        _ => (magnitude, is_negative),
     };
     if is_negative { -magnitude } else { magnitude }
 }

@@ -266,7 +266,8 @@ impl Reader {
                 let bytes = self.source.bytes(vm)?;
                 let (path, has_encoding) = self.annotate(vm, bytes, prefixes)?;
                 // Versions before 4.0 left the encoding out.
-                let module = module_at(vm, if has_encoding { path } else { RString::utf8(path.bytes()) })?;
+                let is_utf8 = !has_encoding && str::from_utf8(path.bytes()).is_ok();
+                let module = module_at(vm, if is_utf8 { RString::utf8(path.bytes()) } else { path })?;
                 expect_kind(module, path, tag == tag::CLASS || tag == tag::CLASS_OR_MODULE && module.is_class())?
                     .value()
             }

@@ -69,6 +69,10 @@ pub fn module_at(vm: &mut Vm, path: RString) -> Result<RClass> {
     }
     while start < bytes.len() {
         let end = crate::string::search::search(&bytes[start..], b"::").map_or(bytes.len(), |len| start + len);
+        if crate::string::is_broken(path) {
+            // It fails if this is the broken name.
+            path.byte_slice(start, end - start)?.value().to::<Symbol>(vm)?;
+        }
         let name = Symbol::find(&bytes[start..end], path.encoding()).and_then(Symbol::existing_id);
         start = bytes.len().min(end + 2);
         let Some((_, constant)) = name.map_or(Ok(None), |name| module.find_constant(vm, name, Reach::Own, true))?
