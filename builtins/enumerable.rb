@@ -11,6 +11,8 @@ module Balas::Enumeration
 
   # An Array of at least the first `count` elements of an argument of `zip`.
   def self.prefix(source, count)
+    return [] if count == 0
+
     array = Primitive.array_try_convert(source) and return array
 
     Primitive.enumerable_check_each(source)

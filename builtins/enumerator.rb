@@ -71,7 +71,7 @@ class Enumerator
 
   class Producer
     def each
-      value = Primitive.is_nil(@initial) ? @body.call : Primitive.array_at(@initial, 0)
+      value = Primitive.is_nil(@initial) ? @body.call(nil) : Primitive.array_at(@initial, 0)
       begin
         while true
           yield value

@@ -185,11 +185,7 @@ class Hash
     new_keys = Primitive.hash_empty_like(Primitive.check_frozen(self))
     Balas::Hashes.each(Primitive.hash_copy(self)) do |key, value|
       new_key = mapping ? Primitive.hash_lookup(mapping, key) : Primitive.undefined
-      if Primitive.is_undefined(new_key)
-        next unless defined?(yield)
-
-        new_key = yield key
-      end
+      new_key = defined?(yield) ? yield(key) : key if Primitive.is_undefined(new_key)
       Primitive.hash_delete(self, key) if Primitive.is_undefined(Primitive.hash_lookup(new_keys, key))
       Primitive.hash_store(self, new_key, value)
       Primitive.hash_store(new_keys, new_key, true)

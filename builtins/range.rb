@@ -145,15 +145,18 @@ module Balas::Ranges
     satisfied
   end
 
-  # Doubles its reach from `start` towards `sign` until it has passed what the block wants, and then bisects.
-  def self.gallop(start, sign, &)
-    reach = sign
-    while (way = direction(yield(start + reach))) == sign
-      reach *= 2
+  # Takes doubling strides from `start` towards `sign` until it has passed what the block wants, and then bisects the
+  # last stride. `trim` is 1 if `start` is an excluded end.
+  def self.gallop(start, sign, trim, &)
+    stride = sign
+    while (way = direction(yield(start + stride))) == sign
+      start += stride
+      stride *= 2
+      trim = 0
     end
-    return start + reach if way == 0
+    return start + stride if way == 0
 
-    sign > 0 ? bisect(start, start + reach, &) : bisect(start + reach, start, &)
+    sign > 0 ? bisect(start, start + stride, &) : bisect(start + stride, start - trim, &)
   end
 end
 
@@ -209,8 +212,8 @@ class Range
       low = Primitive.is_nil(first) ? -Float::INFINITY : Float(first)
       high = Primitive.float_neighbour(Primitive.is_nil(last) ? Float::INFINITY : Float(last), -trim)
       Balas::Ranges.bisect_floats(low, high, &)
-    elsif Primitive.is_nil(last) then Balas::Ranges.gallop(first, 1, &)
-    elsif Primitive.is_nil(first) then Balas::Ranges.gallop(last - trim, -1, &)
+    elsif Primitive.is_nil(last) then Balas::Ranges.gallop(first, 1, 0, &)
+    elsif Primitive.is_nil(first) then Balas::Ranges.gallop(last, -1, trim, &)
     else Balas::Ranges.bisect(first, last - trim, &)
     end
   end
@@ -249,13 +252,13 @@ class Range
     return last if Primitive.is_undefined(count)
 
     first = Primitive.range_first(self)
-    unless Primitive.is_a(first, Integer) && Primitive.is_a(last, Integer) && Primitive.has_builtin(self, :each)
+    unless Primitive.is_a(first || last, Integer) && Primitive.is_a(last, Integer) && Primitive.has_builtin(self, :each)
       return Balas::Enumeration.items(self).last(count)
     end
 
     last -= 1 if Primitive.range_is_exclusive(self)
     start = last - Primitive.collection_count(count, "negative array size") + 1
-    ((start > first ? start : first)..last).to_a
+    ((first && first > start ? first : start)..last).to_a
   end
 
   def min(count = Primitive.undefined)

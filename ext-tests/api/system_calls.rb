@@ -32,6 +32,7 @@ p ["echo $((6 * 7)); exit 4", "  "].map { Process.wait2(shell(it))[1].exitstatus
 
 def ending(&) = Process.wait2(fork(&))[1].termsig
 p(ending { trap(:TERM) {} and die_by(15) })
+trap(:INT, "DEFAULT") # A background job inherits an ignored SIGINT.
 p(ending { finalize_signals or Process.kill(:INT, $$) and sleep 5 })
 reader, writer = IO.pipe
 pid = fork do

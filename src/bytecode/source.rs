@@ -11,6 +11,9 @@ use crate::{Code, CodeKind, Name, Parameters, Span, compiler};
 pub trait Host {
     /// Runs on the compiler's own stack, so it must not start a collection.
     fn intern(&mut self, bytes: &[u8], encoding: Encoding) -> Name;
+
+    /// A method of this name uses its block, whether or not its `def` ever runs.
+    fn note_block_user(&mut self, _name: Name) {}
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -133,6 +136,8 @@ pub struct Warning {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ErrorClass {
     Syntax,
+    /// The parser accepted the source, and the compiler did not.
+    Compile,
     /// An unknown encoding in a magic comment.
     Argument,
     /// `-x` found no script.
@@ -202,7 +207,7 @@ fn compile_here(source: &[u8], options: &Options, host: &mut dyn Host) -> Result
         }),
         Err((line, reason)) => {
             let message = [&options.path, format!(":{line}: {reason}").as_bytes()].concat();
-            Err(SyntaxError { class: ErrorClass::Syntax, message, encoding, warnings })
+            Err(SyntaxError { class: ErrorClass::Compile, message, encoding, warnings })
         }
     }
 }

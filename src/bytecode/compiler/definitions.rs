@@ -110,6 +110,9 @@ impl<'pr> Compiler<'_, 'pr> {
             }
             this.tail(node.body());
         });
+        if body.uses_block {
+            self.host.note_block_user(name);
+        }
         let code = Operand::Method(append(&mut self.body.code.methods, PackedCode::of(&body)));
         match receiver {
             Some(object) => {

@@ -221,17 +221,18 @@ pub fn rotate_in_place(vm: &mut Vm, array: RArray, count: Option<i64>) -> Result
 fn fill_span(vm: &mut Vm, array: RArray, start: Value, count: Value) -> Result<(usize, usize)> {
     let [start, count] = [start, count].map(|argument| argument.defined().and_then(Value::non_nil));
     let (start, count) = match start.and_then(Value::cast::<RRange>) {
-        Some(range) if count.is_none() => reaching_span(vm, range, array.len())?,
+        Some(range) if count.is_none() => {
+            let (start, count) = reaching_span(vm, range, array.len())?;
+            (start, Some(count))
+        }
         _ => {
             let start = position(start.map_or(Ok(0), |start| start.to(vm))?, array.len()).unwrap_or(0);
             let count = count.map(|count| count.to::<i64>(vm)).transpose()?;
-            (start, count.map_or(array.len().saturating_sub(start), |count| count.max(0) as usize))
+            (start, count.map_or(array.len().checked_sub(start), |count| usize::try_from(count).ok()))
         }
     };
     let target = array.modify(vm)?;
-    if count == 0 {
-        return Ok((0, 0));
-    }
+    let Some(count) = count else { return Ok((0, 0)) };
     let end = start + count;
     if end > MAX_LEN {
         raise!(ArgumentError, "argument too big");

@@ -26,7 +26,7 @@ impl Listing {
 
     pub fn add(&mut self, part: RString) -> Result<()> {
         if !std::mem::replace(&mut self.has_encoding, true)
-            && (self.text.is_empty() || part.encoding().is_ascii_compatible())
+            && (self.text.is_empty() || self.text.is_ascii_only() && part.encoding().is_ascii_compatible())
         {
             self.text.builder().set_encoding(part.encoding())?;
         }

@@ -29,7 +29,6 @@ fn define_encodings(_: &mut Vm) -> Result<()> {
     let class = classes::Encoding.get();
     class.set_allocator(Allocator::None);
     class.singleton_class()?.undefine(id!("new"));
-    class.undefine(id!("clone"));
     class.insert_constant(id!("UNICODE_VERSION"), frozen_name(balas_encoding::UNICODE_VERSION));
     Encoding::all().for_each(publish);
     Ok(())

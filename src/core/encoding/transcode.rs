@@ -248,6 +248,7 @@ pub fn encode_with(
             Ok(internal)
         }
     };
+    let from = from.and_then(Value::non_nil);
     let encoded = match (from.map_or(Ok(Ok(string.encoding())), |from| try_find(vm, from))?, to) {
         (Ok(from), Ok(to)) => convert(vm, string, from, to, &how)?,
         (Err(from), Err(to)) if from.bytes().eq_ignore_ascii_case(to.bytes()) => {

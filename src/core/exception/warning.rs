@@ -100,7 +100,7 @@ fn append_lines(vm: &mut Vm, text: RString, messages: &[Value]) -> Result<()> {
 fn prefix(level: usize) -> Vec<u8> {
     let callers = Backtrace::unabridged(1);
     let places = callers.0.iter().filter_map(|location| Some((location.path()?, location.line())));
-    match places.filter(|(path, _)| !path.bytes().starts_with(b"<internal:")).nth(level) {
+    match places.skip(level).find(|(path, _)| !path.bytes().starts_with(b"<internal:")) {
         Some((path, line)) => [path.bytes(), format!(":{line}: warning: ").as_bytes()].concat(),
         None => b"warning: ".to_vec(),
     }

@@ -275,7 +275,7 @@ pub fn set_default_proc(vm: &mut Vm, hash: RHash, value: Value) -> Result<Value>
         }
     }
     hash.set_default(proc.value(), true);
-    Ok(value)
+    Ok(proc.value())
 }
 
 #[primitive]

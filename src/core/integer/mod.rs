@@ -46,7 +46,7 @@ pub fn mul(vm: &mut Vm, integer: Int, other: Value) -> Result<Value> {
             reserve_bits((integer.bits() + other.bits()) as u128).map(|()| (integer * other).value())
         }
         Number::Float(other) => Ok((integer.to_f64() * other).into()),
-        Number::Complex(other) => crate::complex::mul(vm, other, integer.value()),
+        Number::Complex(other) if integer.fixnum().is_some() => crate::complex::mul(vm, other, integer.value()),
         _ => coerce::binary(vm, integer, id!("*"), other),
     }
 }

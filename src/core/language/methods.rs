@@ -18,10 +18,15 @@ pub fn is_in_method_body(context: Context) -> bool {
 /// A call may pass a block to any method of such a name without meaning it for this one.
 static NAMES_THAT_USE_BLOCKS: Locked<RefCell<Map<Id, ()>>> = Locked::new(RefCell::new(new_map()));
 
+pub(super) fn note_block_user(name: Id) {
+    NAMES_THAT_USE_BLOCKS.borrow_mut().insert(name, ());
+}
+
 fn method_body(name: Id, code: Value) -> Result<MethodCode> {
     let code = code.cast::<MethodCode>().ok_or_else(|| err!(TypeError, "not the body of a method"))?;
-    if code.uses_block {
-        NAMES_THAT_USE_BLOCKS.borrow_mut().insert(name, ());
+    // The builtins were compiled in another process.
+    if code.uses_block && code.source.is_builtin {
+        note_block_user(name);
     }
     Ok(code)
 }

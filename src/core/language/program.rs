@@ -30,6 +30,10 @@ impl Host for Interner {
     fn intern(&mut self, bytes: &[u8], encoding: Encoding) -> Id {
         Symbol::new(bytes, encoding).id()
     }
+
+    fn note_block_user(&mut self, name: Id) {
+        super::methods::note_block_user(name);
+    }
 }
 
 /// Compiles `source`, and prints its warnings. `real_path` is the file that it came from, or that an `eval` names.
@@ -66,6 +70,8 @@ fn refusal(failure: &SyntaxError, path: RString) -> Error {
     let message = RString::new(&failure.message, failure.encoding);
     match failure.class {
         ErrorClass::Syntax => syntax_error(message, path),
+        // As in CRuby, its backtrace is the file's name alone.
+        ErrorClass::Compile => syntax_error(message, path).with(id!("%backtrace"), RArray::from_slice(&[path.value()])),
         ErrorClass::Argument => Error::new(classes::ArgumentError.get(), message),
         ErrorClass::Load => Error::new(classes::LoadError.get(), message),
     }

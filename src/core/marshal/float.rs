@@ -39,7 +39,8 @@ pub fn parse(text: &[u8]) -> f64 {
     }
     let (is_negative, unsigned) = split_sign(skip_space(written));
     let digits = &unsigned[..memchr::memchr(b'_', unsigned).unwrap_or(unsigned.len())];
-    let literal = Literal::scan_hexadecimal(digits).or_else(|| Literal::scan(digits, 10));
+    let is_hexadecimal = matches!(digits, [b'0', b'x' | b'X', ..]);
+    let literal = if is_hexadecimal { Literal::scan_hexadecimal(digits) } else { Literal::scan(digits, 10) };
     let (magnitude, unread) = match literal {
         Some(literal) => (literal.magnitude(digits), unsigned.len() - digits.len() + literal.rest.len()),
         None if written.is_empty() => (0.0, 0),

@@ -56,6 +56,11 @@ fn expect_kind(module: RClass, path: impl std::fmt::Display, is_class: bool) -> 
     Ok(module)
 }
 
+fn variables_refused(module: RClass) -> Error {
+    let kind = if module.is_class() { "class" } else { "module" };
+    err!(TypeError, "can't override instance variable of {kind} '{module}'")
+}
+
 impl Reader {
     fn enter(&mut self, object: impl Into<Value>, prefixes: &mut Prefixes) -> Value {
         let object = object.into();
@@ -125,6 +130,9 @@ impl Reader {
         vm.check_stack(0)?;
         let mut has_encoding = false;
         for _ in 0..self.source.long(vm)? {
+            if let Some(module) = object.cast() {
+                return Err(variables_refused(module));
+            }
             let (name, value) = (self.symbol(vm)?, self.value(vm)?);
             let encoding = match (name.bytes(), value) {
                 (b"E", Value::TRUE) => Encoding::UTF_8,
@@ -136,10 +144,6 @@ impl Reader {
                 }
                 (b"K", _) => {
                     raise!(ArgumentError, "ruby2_keywords flag is given but {} is not a Hash", vm.to_s(object)?)
-                }
-                _ if object.is::<RClass>() => {
-                    let kind = if object.has_type(Type::Class) { "class" } else { "module" };
-                    raise!(ArgumentError, "instance variable to {kind} \"{}\"", vm.to_s(object)?)
                 }
                 _ => {
                     fields::restore(vm, object, name, value)?;
@@ -264,10 +268,16 @@ impl Reader {
             tag::CLASS | tag::MODULE | tag::CLASS_OR_MODULE => {
                 self.enter(Value::UNDEF, prefixes);
                 let bytes = self.source.bytes(vm)?;
-                let (path, has_encoding) = self.annotate(vm, bytes, prefixes)?;
+                let (path, has_encoding) = match tag {
+                    tag::CLASS_OR_MODULE => (RString::binary(bytes), false),
+                    _ => self.annotate(vm, bytes, prefixes)?,
+                };
                 // Versions before 4.0 left the encoding out.
                 let is_utf8 = !has_encoding && str::from_utf8(path.bytes()).is_ok();
                 let module = module_at(vm, if is_utf8 { RString::utf8(path.bytes()) } else { path })?;
+                if prefixes.has_variables || !balas_vm::ivar::names(path.value()).is_empty() {
+                    return Err(variables_refused(module));
+                }
                 expect_kind(module, path, tag == tag::CLASS || tag == tag::CLASS_OR_MODULE && module.is_class())?
                     .value()
             }

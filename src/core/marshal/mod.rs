@@ -68,12 +68,15 @@ pub fn module_at(vm: &mut Vm, path: RString) -> Result<RClass> {
         raise!(ArgumentError, "can't retrieve anonymous class {path}");
     }
     while start < bytes.len() {
-        let end = crate::string::search::search(&bytes[start..], b"::").map_or(bytes.len(), |len| start + len);
+        let end = memchr::memchr(b':', &bytes[start..]).map_or(bytes.len(), |len| start + len);
         if crate::string::is_broken(path) {
             // It fails if this is the broken name.
             path.byte_slice(start, end - start)?.value().to::<Symbol>(vm)?;
         }
         let name = Symbol::find(&bytes[start..end], path.encoding()).and_then(Symbol::existing_id);
+        if end < bytes.len() && !bytes[end..].starts_with(b"::") {
+            raise!(ArgumentError, "undefined class/module {}", path.byte_slice(0, end)?);
+        }
         start = bytes.len().min(end + 2);
         let Some((_, constant)) = name.map_or(Ok(None), |name| module.find_constant(vm, name, Reach::Own, true))?
         else {

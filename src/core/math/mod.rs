@@ -80,15 +80,24 @@ functions! {
     atanh = c::atanh, within (-1.0..=1.0);
     exp = f64::exp;
     expm1 = f64::exp_m1;
-    sqrt = square_root, within (0.0..);
     cbrt = cube_root;
     erf = c::erf;
     erfc = c::erfc;
 }
 
-/// Adding zero makes the root of -0.0 positive.
-fn square_root(x: f64) -> f64 {
-    (x + 0.0).sqrt()
+#[method(Math, module_function)]
+fn sqrt(vm: &mut Vm, _: Value, x: Value) -> Result<Value> {
+    if let Some(complex) = x.cast::<RComplex>() {
+        let (Real(real), Real(imaginary)) = (complex.real().to(vm)?, complex.imaginary().to(vm)?);
+        let radius = real.hypot(imaginary);
+        let (real, rise) = (((radius + real) / 2.0).sqrt(), ((radius - real) / 2.0).sqrt());
+        return Ok(RComplex::raw(real.into(), rise.copysign(imaginary).into()).value());
+    }
+    match x.to(vm)? {
+        Real(x) if x < 0.0 => Err(domain_error("sqrt")),
+        // Adding zero makes the root of -0.0 positive.
+        Real(x) => Ok((x + 0.0).sqrt().into()),
+    }
 }
 
 /// glibc misses the roots of some exact cubes, and one step of Newton's method mends that.

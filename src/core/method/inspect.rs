@@ -3,7 +3,7 @@
 use balas_vm::prelude::*;
 
 use super::{MethodObject, source_location};
-use crate::proc::signature::{Parameter, Signature};
+use crate::proc::signature::Parameter;
 
 /// `Class(Owner)#` or `object.`.
 fn qualifier(vm: &mut Vm, object: MethodObject) -> Result<String> {
@@ -41,7 +41,7 @@ fn inspect(vm: &mut Vm, object: MethodObject) -> Result<String> {
     if method.original_name != method.name {
         text += &format!("({})", method.original_name.symbol());
     }
-    let mut parameters: Vec<_> = Signature::of_method(method).parameters(true).into_iter().map(spelling).collect();
+    let mut parameters: Vec<_> = super::parameters::of(method).into_iter().map(spelling).collect();
     if parameters.ends_with(&["*", "**", "&"].map(String::from)) {
         parameters.splice(parameters.len() - 3.., ["...".into()]);
     }

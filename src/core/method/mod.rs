@@ -2,6 +2,7 @@
 
 mod inspect;
 pub mod lookup;
+mod parameters;
 
 use balas_vm::class::method::Found;
 use balas_vm::object::hash::hash_word;
@@ -134,11 +135,6 @@ fn bind_call(vm: &mut Vm, unbound: MethodObject, receiver: Value, args: Args) ->
 #[method(Method)]
 pub fn arity(object: MethodObject) -> i64 {
     Signature::of_method(object.context.method()).arity(true)
-}
-
-#[method(Method)]
-fn parameters(object: MethodObject) -> RArray {
-    Signature::of_method(object.context.method()).to_array(true)
 }
 
 /// Where a program defined the method.

@@ -107,6 +107,10 @@ fn private_class_method(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<
 pub fn add_module_function(vm: &mut Vm, module: RClass, method: Method) -> Result<()> {
     let singleton = module.singleton_class()?;
     method.is_shared.set(true);
+    // Nothing is discarded if `def` has already made this a module function.
+    if let Some(twin) = singleton.own_method(method.name).filter(|old| old.code() == method.code()) {
+        twin.is_shared.set(true);
+    }
     let copy = method
         .edited(|copy| (copy.owner, copy.original_owner, copy.visibility) = (singleton, singleton, Visibility::Public));
     singleton.add_method(vm, copy)

@@ -93,7 +93,10 @@ impl Signature {
     }
 
     pub fn to_array(self, is_strict: bool) -> RArray {
-        let pair = |(kind, name): Parameter| std::iter::once(kind).chain(name).collect::<RArray>();
-        self.parameters(is_strict).into_iter().map(pair).collect()
+        to_array(self.parameters(is_strict))
     }
+}
+
+pub fn to_array(parameters: Vec<Parameter>) -> RArray {
+    parameters.into_iter().map(|(kind, name)| std::iter::once(kind).chain(name).collect::<RArray>()).collect()
 }

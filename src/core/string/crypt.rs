@@ -30,7 +30,9 @@ fn crypt(vm: &mut Vm, key: RString, salt: RString) -> Result<RString> {
     let hashed =
         unsafe { crypt(key.as_ptr().cast(), salt.as_ptr().cast()).as_ref().map(|start| CStr::from_ptr(start)) };
     let errno = std::io::Error::last_os_error().raw_os_error().unwrap_or(libc::EINVAL);
+    // libxcrypt reports a bad salt with a result that starts with `*`, which no hash does.
     hashed
+        .filter(|hashed| !hashed.to_bytes().starts_with(b"*"))
         .map(|hashed| RString::binary(hashed.to_bytes()))
         .ok_or_else(|| balas_vm::error::errno_error(vm, errno, b"crypt"))
 }

@@ -16,7 +16,7 @@ use crate::project::{self, Product};
 use crate::reference::{self, Reference};
 use crate::{process, soak::server::Application};
 
-const PARTS: [&str; 4] = ["programs", "sweep", "fuzz", "memory"];
+const PARTS: [&str; 5] = ["programs", "sweep", "answers", "fuzz", "memory"];
 const SWEEP_CALLS: u64 = 1000;
 
 struct Soak {
@@ -56,6 +56,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
         let verdict = match part {
             "programs" => programs::run(&soak),
             "sweep" => sweep(&soak),
+            "answers" => answers(&soak),
             "memory" => memory::run(&soak),
             "server" => server::run(&soak, &application),
             _ => fuzz::run(&soak, part.strip_prefix("fuzz=")),
@@ -95,6 +96,17 @@ fn sweep(soak: &Soak) -> Result<String> {
     let report = process::output(&mut sweep)?;
     ensure!(report == "0 faults\n", "{}", report.trim_end());
     Ok(format!("no fault in {calls} calls of each method"))
+}
+
+fn answers(soak: &Soak) -> Result<String> {
+    let numbers = [soak.scaled(SWEEP_CALLS), soak.seed].map(|number| number.to_string());
+    let answers = |ruby| process::output(soak.script(ruby, &[], "sweep/answers.rb").args(&numbers).env("SHOW", "1"));
+    let (expected, actual) = (answers(&soak.reference.executable)?, answers(&soak.balas)?);
+    if let Some((wanted, got)) = expected.lines().zip(actual.lines()).find(|(wanted, got)| wanted != got) {
+        bail!("the first difference is\n- {wanted}\n+ {got}");
+    }
+    ensure!(expected == actual, "the two make different numbers of calls");
+    Ok(format!("{} calls agree", actual.lines().count()))
 }
 
 /// The processor time of the processes that we have waited for.

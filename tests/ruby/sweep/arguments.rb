@@ -3,16 +3,13 @@
 #   SCRATCH=folder balas arguments.rb [CALLS_PER_METHOD [SEED [PATTERN]]]
 #
 # test: gc-stress 2000
+require_relative "fixtures/calls"
 require_relative "fixtures/odd"
 require_relative "fixtures/notations"
 
-Subject = Data.define(:name, :selector, :arity, :receivers) do
-  # Without arguments a method has few calls to try, and a parser has no end of them.
-  def calls(count)
-    return count * 10 if receivers.is_a?(Notation)
-
-    arity.zero? ? [count, receivers.size * 8].min : count
-  end
+# A parser has no end of calls to try.
+class Parser < Subject
+  def calls(count) = count * 10
 end
 
 # Which methods are called.
@@ -46,7 +43,7 @@ module Subjects
     end
   end
 
-  def self.notations = Notation::CALLS.keys.map { Subject.new("Notation #{it}", :call, 0, Notation.new(it)) }
+  def self.notations = Notation::CALLS.keys.map { Parser.new("Notation #{it}", :call, 0, Notation.new(it)) }
 
   def self.dumps
     Odd::RECEIVERS.map do |mod, receivers|
@@ -55,36 +52,10 @@ module Subjects
   end
 end
 
-# One call, as source text.
-Call = Data.define(:receiver, :selector, :arguments, :keywords, :block) do
-  def self.draw(subject, random)
-    count = subject.arity.negative? ? [0, 1, 1, 1, 2, 2, 2, 3, 4, 7].sample(random:) : subject.arity
-    keywords = subject.arity.negative? && random.rand(5).zero? ? { Odd::KEYWORDS.sample(random:) => argument(random) } : {}
-    block = Odd::BLOCKS.sample(random:) if random.rand(3).positive?
-    new(subject.receivers.sample(random:), subject.selector, Array.new(count) { argument(random) }, keywords, block)
-  end
-
-  def self.argument(random) = Odd::ARGUMENTS.sample(random:).sample(random:)
-
-  # The same call with one part changed, so that the others still pass the method's checks.
-  def vary(subject, random)
-    at = random.rand(arguments.size + 1)
-    return with(arguments: arguments.dup.tap { it[at] = Call.argument(random) }) if at < arguments.size
-
-    Call.draw(subject, random).with(arguments:)
-  end
-
-  def to_s
-    parts = [selector.inspect, *arguments, *keywords.map { it.join(": ") }, *("&#{block}" if block)]
-    "r = (#{receiver}); r.__send__(#{parts.join(', ')})"
-  end
-end
-
 # Makes one subject's calls. It runs in a process of its own, and notes each call before making it.
 class Caller
   Overdue = Class.new(Exception)
   MEMORY = 400 << 20
-  MAKERS = Hash.new { |makers, source| makers[source] = eval("->(r) { #{source} }", TOPLEVEL_BINDING, __FILE__) }
 
   def initialize(note)
     @note = note
@@ -97,11 +68,9 @@ class Caller
   end
 
   def run(subject, count, random)
-    accepted = nil
-    count.times do |number|
-      call = accepted && random.rand(3).positive? ? accepted.vary(subject, random) : Call.draw(subject, random)
+    subject.each_call(Odd, count, random) do |call, number|
       @note.pwrite("#{number} #{call}\n", 0)
-      accepted = call if accepts?(call)
+      accepts?(call)
     end
   end
 
@@ -109,11 +78,7 @@ class Caller
 
   def accepts?(call)
     @is_calling = true
-    receiver = MAKERS[call.receiver].call(nil)
-    make = ->(source) { MAKERS[source].call(receiver) }
-    keywords = call.keywords.to_h { |name, source| [name.to_sym, make.call(source)] }
-    result = receiver.__send__(call.selector, *call.arguments.map(&make), **keywords, &(call.block && make.call(call.block)))
-    [result, receiver].each { use(it) }
+    call.perform.each { use(it) }
     @is_calling = false
     true
   rescue Exception
@@ -184,7 +149,7 @@ seed = Integer(ARGV.fetch(1, 1))
 subjects = Subjects.all.select { it.name.match?(ARGV.fetch(2, "")) }
 $stdout.sync = true
 Dir.chdir(ENV.fetch("SCRATCH"))
-(Odd::ARGUMENTS + Odd::RECEIVERS.values + [Odd::BLOCKS]).flatten.each { Caller::MAKERS[it] }
+(Odd::ARGUMENTS + Odd::RECEIVERS.values + [Odd::BLOCKS]).flatten.each { Call::MAKERS[it] }
 
 # A short run shares each process among several methods, since forking would cost more than the calls.
 faults = subjects.each_slice((200.0 / count).ceil).count do |batch|
@@ -192,7 +157,7 @@ faults = subjects.each_slice((200.0 / count).ceil).count do |batch|
     File.write("output", "")
     fault = Watcher.new(note).fault do
       caller = Caller.new(note)
-      batch.each { caller.run(it, it.calls(count), Random.new(seed + it.name.sum)) }
+      batch.each { caller.run(it, count, Random.new(seed + it.name.sum)) }
     end
     puts fault, File.binread("output")[/^(memory allocation|\[BUG\]).*/].to_s if fault
     fault

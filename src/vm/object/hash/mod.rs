@@ -339,15 +339,8 @@ impl RHash {
 
     /// `Hash#[]=`. A new String key is copied and frozen.
     pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<()> {
-        self.update(vm, key, |_| Ok(value))
-    }
-
-    /// Stores what `change` makes of the present value, if there is one, in a single search.
-    #[inline(always)]
-    pub fn update(self, vm: &mut Vm, key: Value, change: impl FnOnce(Option<Value>) -> Result<Value>) -> Result<()> {
         self.check_frozen(vm)?;
         let (hash, position) = self.locate(vm, key)?;
-        let value = change(position.and_then(|position| self.entry(position)).map(|entry| entry.value))?;
         let key = match key.cast::<RString>() {
             Some(text) if position.is_none() && !self.is_by_identity() && text.class() == classes::String.get() => {
                 let is_record = self.len() < MAX_RECORD && !text.is_frozen() && !text.dispatch_class().is_singleton();
@@ -360,6 +353,15 @@ impl RHash {
             }
             _ => key,
         };
+        self.put(position, Entry { hash, key, value })
+    }
+
+    /// Stores what `change` makes of the present value, if there is one, in a single search. A String key is not copied.
+    #[inline(always)]
+    pub fn update(self, vm: &mut Vm, key: Value, change: impl FnOnce(Option<Value>) -> Result<Value>) -> Result<()> {
+        self.check_frozen(vm)?;
+        let (hash, position) = self.locate(vm, key)?;
+        let value = change(position.and_then(|position| self.entry(position)).map(|entry| entry.value))?;
         self.put(position, Entry { hash, key, value })
     }
 
