@@ -1,7 +1,7 @@
 //! Comparing Hashes, and hashing anything that may contain itself.
 
 use balas_vm::error::Jump;
-use balas_vm::object::hash::{hash_code, mix};
+use balas_vm::object::hash::{hash_code, hash_word, mix};
 use balas_vm::prelude::*;
 
 use super::find_pair;
@@ -18,7 +18,7 @@ pub fn recursive_hash(vm: &mut Vm, object: Value, compute: impl Fn(&mut Vm) -> R
         Ok(Some(state)) => state,
         Ok(None) => guarded(vm)?,
         Err(error) if matches!(error.as_jump(), Some(Jump::Stop { token: thrown, .. }) if thrown == token) => {
-            mix(!(object.value_type() as u64), object.cast().map_or(0, RHash::len) as u64)
+            hash_word(!(object.value_type() as u64))
         }
         Err(error) => return Err(error),
     };

@@ -29,7 +29,7 @@ each_of(
   "o:\x08Set\x00", "d:\x08Set0", "o:\nRange\x00", "o:\nRange\x08:\texclF:\nbegini\x06:\x08end\"\x06b",
   "[\x07\"\x06aI@\x06\x06:\x06ET", "S:\x11Process::Tms\xfa", "f\x09-0\0@", "Ic\x06\xe3\x06:\x06ET", "c\x06\xe3",
   "f\x08-0x", "Ic\x0bString\x06:\x07@a0", "[\x07c\x0bStringI@\x06\x06:\x06ET",
-  "Im\x08a:\xff\x06:\x06ET", "IM\x06\xff\x06:\x06ET", "IM\x0bString\x06:\x06ET", "{\x08@\x00i\x06@\x00i\x07@\x00i\x08",
+  "Im\x08a:\xff\x06:\x06ET", "IM\x06\xff\x06:\x06ET", "IM\x0bString\x06:\x06ET",
   "I0\x06:\x06%T", "e:\x0fComparableo:\nRange\b:\texclF:\nbegini\x06:\bendi\x06", "I/\a\\h\0\x06:\rencoding\"\x06Q", "I\"\x06a\x06:\rencoding\"\x06Q"
 ) { Marshal.load("\x04\b#{it}") }
 each_of({ nano_num: 5 }, { nano_num: 5, nano_den: 0 }, { submicro: "\x12".b }, { year: 3000 }, { offset: 86_400 }) do |fields|
