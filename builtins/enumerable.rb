@@ -50,9 +50,18 @@ module Balas::Enumeration
     Primitive.array_store(enumerators, column, nil)
   end
 
+  # A pattern that sets the caller's `$~`, even when it is tried under an `each` that the program wrote.
+  def self.scoped(pattern)
+    return pattern unless Primitive.is_a(pattern, Regexp) && Primitive.has_builtin(pattern, :===)
+
+    scope = Primitive.match_scope
+    ->(value) { Primitive.matches_in(scope, pattern, value) }
+  end
+
   # The elements for which `pattern ===` has the `wanted` truth, or what the block makes of them.
   def self.grep(source, pattern, wanted)
     result = []
+    pattern = scoped(pattern) if defined?(yield) && !(Primitive.is_array(source) && Primitive.has_builtin(source, :each))
     source.__send__(:each) do |packed|
       if (defined?(yield) ? pattern === packed : Primitive.matches_quietly(pattern, packed)) ? wanted : !wanted
         Primitive.array_push(result, defined?(yield) ? yield(packed) : packed)

@@ -4,6 +4,7 @@ module Balas::Enumeration
   def self.each_verdict(source, test, pattern = Primitive.undefined)
     if !Primitive.is_undefined(pattern)
       Primitive.warn_block_unused if test
+      pattern = scoped(pattern)
       source.__send__(:each) { |packed| yield pattern === packed }
     elsif test
       source.__send__(:each) { |packed, count| yield count == 1 ? test.call(packed) : test.call(*packed) }

@@ -73,9 +73,13 @@ class Enumerator::Lazy
 
   def drop_while(&block) = Balas::Pipelines.append_block(self, @stage, :drop_while, block)
 
-  def grep(pattern, &block) = Balas::Pipelines.append(self, @stage, :grep, block, pattern, [pattern])
+  def grep(pattern, &block)
+    Balas::Pipelines.append(self, @stage, :grep, block, Balas::Enumeration.scoped(pattern), [pattern])
+  end
 
-  def grep_v(pattern, &block) = Balas::Pipelines.append(self, @stage, :grep_v, block, pattern, [pattern])
+  def grep_v(pattern, &block)
+    Balas::Pipelines.append(self, @stage, :grep_v, block, Balas::Enumeration.scoped(pattern), [pattern])
+  end
 
   def compact = Balas::Pipelines.append(self, @stage, :compact, nil)
 

@@ -4,7 +4,7 @@ use balas_vm::object::hash::{flat_array_hash, hash_code, hash_word, mix};
 use balas_vm::prelude::*;
 
 use crate::comparable::{known_order, spaceship};
-use crate::hash::recursive_hash;
+use crate::hash::{element_hash, recursive_hash};
 
 /// The first position at which the values are not identical. Whole blocks are compared without a branch.
 #[inline]
@@ -59,7 +59,7 @@ pub fn eql(vm: &mut Vm, array: RArray, other: Value) -> Result<bool> {
 pub fn hash(vm: &mut Vm, array: RArray) -> Result<Value> {
     flat_array_hash(array).map(hash_code).map(Ok).unwrap_or_else(|| {
         recursive_hash(vm, array.value(), |vm| {
-            array.iter().try_fold(hash_word(array.len() as u64), |state, item| Ok(mix(state, vm.hash_of(item)?)))
+            array.iter().try_fold(hash_word(array.len() as u64), |state, item| Ok(mix(state, element_hash(vm, item)?)))
         })
     })
 }

@@ -10,6 +10,7 @@ use super::Directory;
 use crate::file::braces::Braces;
 use crate::file::pattern::{CASE_FOLD, DOT_MATCH, Matcher};
 use crate::file::{FilePath, os_path};
+use crate::io::sys;
 
 enum Step {
     /// A name to append without listing the directory.
@@ -121,8 +122,16 @@ impl Walk {
     }
 
     /// Each name in a folder, and whether it is itself a folder and no link.
-    fn entries(&self, folder: &[u8], includes_dot: bool) -> Vec<(Vec<u8>, bool)> {
-        let Ok(listing) = os_path(if folder.is_empty() { b"." } else { folder }).read_dir() else { return Vec::new() };
+    fn entries(&self, vm: &mut Vm, folder: &[u8], includes_dot: bool) -> Result<Vec<(Vec<u8>, bool)>> {
+        let folder = if folder.is_empty() { b"." } else { folder };
+        let listing = match sys::with_room(|| os_path(folder).read_dir()).map_err(|error| sys::errno_of(&error)) {
+            Ok(listing) => listing,
+            // An empty answer would hide files that are there.
+            Err(errno @ (libc::EMFILE | libc::ENFILE | libc::ENOMEM | libc::EIO)) => {
+                return Err(balas_vm::error::errno_error(vm, errno, folder));
+            }
+            Err(_) => return Ok(Vec::new()),
+        };
         let describe = |entry: std::fs::DirEntry| {
             (entry.file_name().into_vec(), entry.file_type().is_ok_and(|kind| kind.is_dir()))
         };
@@ -131,7 +140,7 @@ impl Walk {
         if self.is_sorted {
             entries.sort_unstable();
         }
-        entries
+        Ok(entries)
     }
 
     /// Goes on from `place`, which the steps before each of `positions` match.
@@ -173,7 +182,7 @@ impl Walk {
         }
         let matches_dots = self.matcher.flags & DOT_MATCH != 0;
         let includes_dot = includes_dot && (matches_dots || !positions.iter().any(|at| is_descending(*at)));
-        for (name, is_folder) in self.entries(&folder, includes_dot) {
+        for (name, is_folder) in self.entries(vm, &folder, includes_dot)? {
             let is_entered = is_folder && name != b"." && (name[0] != b'.' || matches_dots);
             let mut reached: Vec<_> = positions.iter().copied().filter(|at| is_entered && is_descending(*at)).collect();
             for at in next() {

@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use balas_bytecode::Operator;
 use balas_vm::class::method::REDEFINED_OPERATORS;
 use balas_vm::convert::Integer;
+use balas_vm::env::{Env, Special};
 use balas_vm::interpreter::operators;
 use balas_vm::prelude::*;
 
@@ -77,6 +78,25 @@ fn matches_quietly(vm: &mut Vm, pattern: Value, value: Value) -> Result<Value> {
     }
     let text = if value.is::<Symbol>() { value } else { value.try_string(vm)?.into() };
     vm.call(pattern, id!("match?"), &[text])
+}
+
+/// The scope that holds the caller's `$~`.
+#[primitive]
+fn match_scope(vm: &mut Vm) -> Option<Env> {
+    vm.special_scope()
+}
+
+/// `regexp === value`, which sets the `$~` of `scope` and not that of the program's innermost frame.
+#[primitive]
+fn matches_in(vm: &mut Vm, scope: Value, regexp: Value, value: Value) -> Result<Value> {
+    let innermost = vm.special(Special::LastMatch);
+    let answer = vm.call(regexp, id!("==="), &[value])?;
+    if let Some(scope) = scope.cast::<Env>() {
+        let found = vm.special(Special::LastMatch);
+        vm.set_special(Special::LastMatch, innermost);
+        scope.set_special(Special::LastMatch, found);
+    }
+    Ok(answer)
 }
 
 /// The sign of an answer to `bsearch` that is neither true nor falsy.

@@ -30,6 +30,22 @@ fn define_constructor(_: &mut Vm) -> Result<()> {
     Ok(())
 }
 
+/// With hooks of its own, an exception can be raised from a `method_missing` on Object without calling it again.
+#[init]
+fn shield_from_object(_: &mut Vm) -> Result<()> {
+    let exception = classes::Exception.get();
+    for native in balas_vm::native::METHODS.iter().filter(|native| matches!(native.owner, "Kernel" | "BasicObject")) {
+        let visibility = match native.names {
+            ["respond_to?"] => Visibility::Public,
+            ["respond_to_missing?" | "method_missing"] => Visibility::Private,
+            _ => continue,
+        };
+        let name = balas_vm::symbol::intern(native.names[0]);
+        exception.insert_method(Method::create(exception, name, Body::Native(native), visibility, true));
+    }
+    Ok(())
+}
+
 #[method(Exception, private)]
 pub fn initialize(vm: &mut Vm, exception: Value, values: &[Value]) -> Result<Value> {
     if values.len() > 1 {

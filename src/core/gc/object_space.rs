@@ -4,19 +4,31 @@ use balas_gc::Collection;
 use balas_vm::heap::{OrderedMap, without_collection};
 use balas_vm::prelude::*;
 
+fn is_private(value: Value) -> bool {
+    value.is_undef() || value.has_type(Type::Internal) || value.is_hidden()
+}
+
+/// The VM keeps some of its own cells in plain Arrays and Hashes.
+fn holds_private(object: Value) -> bool {
+    object.cast::<RArray>().is_some_and(|array| array.iter().any(is_private))
+        || object
+            .cast::<RHash>()
+            .is_some_and(|hash| hash.iter().any(|(key, value)| is_private(key) || is_private(value)))
+}
+
 fn is_visible(object: Value) -> bool {
-    let has_class =
-        !object.has_type(Type::Internal) && object.header().is_some_and(|header| header.class.get().is_some());
     // The singleton class of a class gets one of its own when a program first sees it.
     let is_unseen = |class: RClass| {
         class.attached().is_some_and(|it| it.has_type(Type::Class)) && class.existing_singleton_class().is_none()
     };
-    has_class && !object.cast().is_some_and(|module| is_unseen(module) || balas_vm::backtrace::is_helper_module(module))
+    !is_private(object)
+        && !holds_private(object)
+        && !object.cast().is_some_and(|module| is_unseen(module) || balas_vm::backtrace::is_helper_module(module))
 }
 
 /// The live objects that a program may see and that pass `test`, which must not allocate.
 fn select(test: impl Fn(Value) -> bool) -> Values {
-    select_cells(|object| is_visible(object) && test(object))
+    select_cells(|object| !is_private(object) && test(object) && is_visible(object))
 }
 
 /// The live cells that pass a test, the VM's own included.

@@ -1,7 +1,7 @@
 //! Comparing Hashes, and hashing anything that may contain itself.
 
 use balas_vm::error::Jump;
-use balas_vm::object::hash::{hash_code, hash_word, mix};
+use balas_vm::object::hash::{builtin_hash, hash_code, hash_word, mix};
 use balas_vm::prelude::*;
 
 use super::find_pair;
@@ -9,20 +9,35 @@ use super::find_pair;
 /// The `#hash` of a container, from `compute`. A cycle anywhere inside gives the outermost container one fixed hash,
 /// so that structures which are `eql?` agree however far each is unrolled.
 pub fn recursive_hash(vm: &mut Vm, object: Value, compute: impl Fn(&mut Vm) -> Result<u64>) -> Result<Value> {
+    guarded_hash(vm, id!("hash"), object, compute).map(hash_code)
+}
+
+fn guarded_hash(vm: &mut Vm, guard: Id, object: Value, compute: impl Fn(&mut Vm) -> Result<u64>) -> Result<u64> {
     let token = sym!("%hash");
     let guarded = |vm: &mut Vm| {
-        let state = vm.guard_recursion(id!("hash"), object, Value::NIL, &compute)?;
+        let state = vm.guard_recursion(guard, object, Value::NIL, &compute)?;
         state.ok_or_else(|| Error::jump(Jump::Stop { token, value: Value::NIL }))
     };
-    let state = match vm.guard_recursion(id!("%hash"), Value::NIL, Value::NIL, guarded) {
+    Ok(match vm.guard_recursion(id!("%hash"), Value::NIL, Value::NIL, guarded) {
         Ok(Some(state)) => state,
         Ok(None) => guarded(vm)?,
         Err(error) if matches!(error.as_jump(), Some(Jump::Stop { token: thrown, .. }) if thrown == token) => {
             hash_word(!(object.value_type() as u64))
         }
         Err(error) => return Err(error),
-    };
-    Ok(hash_code(state))
+    })
+}
+
+/// The hash of an element. A cycle may pass only through objects whose `hash` builds a new container each time.
+#[inline]
+pub fn element_hash(vm: &mut Vm, element: Value) -> Result<u64> {
+    if let Some(hash) = builtin_hash(element) {
+        return Ok(hash);
+    }
+    if element.dispatch_class().has_builtin(id!("hash")) {
+        return vm.hash_of(element);
+    }
+    guarded_hash(vm, id!("%element_hash"), element, |vm| vm.hash_of(element))
 }
 
 #[method(Hash)]
@@ -31,7 +46,7 @@ pub fn hash(vm: &mut Vm, hash: RHash) -> Result<Value> {
         // A sum, because the order of the pairs does not count.
         let mut sum = Type::Hash as u64;
         hash.each(vm, |vm, key, value| {
-            sum = sum.wrapping_add(mix(vm.hash_of(key)?, vm.hash_of(value)?));
+            sum = sum.wrapping_add(mix(element_hash(vm, key)?, element_hash(vm, value)?));
             Ok(())
         })?;
         Ok(mix(sum, hash.len() as u64))

@@ -139,7 +139,9 @@ pub fn includes(string: RString, needle: RString) -> Result<bool> {
 #[inline]
 pub fn has_prefix(string: RString, prefix: RString) -> Result<bool> {
     string.check_encoding(prefix)?;
-    Ok(string.bytes().starts_with(prefix.bytes()) && is_boundary(string, prefix.len()))
+    // A whole prefix ends where a character does, even if a stray byte follows.
+    let is_whole = || is_boundary(string, prefix.len()) || !super::is_broken(prefix);
+    Ok(string.bytes().starts_with(prefix.bytes()) && is_whole())
 }
 
 #[inline]

@@ -8,7 +8,7 @@ use balas_vm::object::hash::mix;
 use balas_vm::object::structure::Layout;
 use balas_vm::prelude::*;
 
-use crate::hash::recursive_hash;
+use crate::hash::{element_hash, recursive_hash};
 use crate::module::spelling::is_identifier;
 
 #[init]
@@ -188,7 +188,7 @@ pub fn eql(vm: &mut Vm, row: RStruct, other: Value) -> Result<bool> {
 #[method(Data)]
 pub fn hash(vm: &mut Vm, row: RStruct) -> Result<Value> {
     recursive_hash(vm, row.value(), |vm| {
-        row.iter().try_fold(row.class().bits(), |state, value| Ok(mix(state, vm.hash_of(value)?)))
+        row.iter().try_fold(row.class().bits(), |state, value| Ok(mix(state, element_hash(vm, value)?)))
     })
 }
 

@@ -200,14 +200,13 @@ impl RClass {
         let object = classes::Object.get();
         let counts = |module: &Self| *module != object || self == object || reach != Reach::Qualified;
         for class in self.chain() {
-            // A module's own constants come before those of what is prepended to it.
-            let mut found = first_among(vm, Some(class).filter(counts), name, autoload)?;
-            if found.is_none() {
-                found =
-                    first_among(vm, class.segment().iter().copied().filter(|module| *module != class), name, autoload)?;
-            }
-            if found.is_some() {
-                return Ok(found);
+            // Only where the search starts do a module's own constants come before those of what is prepended to it.
+            let others = class.segment();
+            let others = others.iter().copied().filter(|module| *module != self && counts(module));
+            if let Some(found) =
+                first_among(vm, (class == self).then_some(self).into_iter().chain(others), name, autoload)?
+            {
+                return Ok(Some(found));
             }
         }
         if reach == Reach::Everywhere && !self.is_class() {

@@ -90,7 +90,8 @@ impl Method {
 
     /// The module of which a caller must be an instance, if the method is protected.
     pub fn kin(self) -> RClass {
-        self.protected_by.unwrap_or(self.original_owner)
+        let module = self.protected_by.unwrap_or(self.original_owner);
+        module.ivar(id!("%refined")).cast().unwrap_or(module)
     }
 
     fn is_core_definition_of(self, owner: RClass, name: Id) -> bool {
