@@ -84,7 +84,7 @@ fn append_lines(vm: &mut Vm, text: RString, messages: &[Value]) -> Result<()> {
     for message in messages {
         if let Some(list) = message.try_array(vm)? {
             let append = |vm: &mut Vm| append_lines(vm, text, &list.to_values()?);
-            if vm.guard_recursion(id!("warn"), list.value(), Value::NIL, append)?.is_none() {
+            if vm.guard_recursion(id!("warn"), *message, Value::NIL, append)?.is_none() {
                 text.builder().append(b"[...]\n")?;
             }
         } else {

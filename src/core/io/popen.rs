@@ -1,5 +1,6 @@
 //! Streams to and from a child process.
 
+use balas_vm::error::Jump;
 use balas_vm::prelude::*;
 
 use super::access::Access;
@@ -84,9 +85,16 @@ fn popen(vm: &mut Vm, class: RClass, values: &[Value], block: Block) -> Result<V
     let Some(block) = block.proc() else { return Ok(io.into()) };
     let outcome = block.call(vm, &[io.into()]);
     match io {
-        Some(io) => ensuring(vm, outcome, |vm| super::open::close(vm, io)),
+        Some(io) => {
+            // A thread that is being killed, as at exit, does not wait for the child.
+            if outcome.is_err_and(|error| matches!(error.as_jump(), Some(Jump::Kill))) {
+                io.state().pid.set(0);
+            }
+            ensuring(vm, outcome, |vm| super::open::close(vm, io))
+        }
         None => {
-            outcome.and_then(|_| super::write::flush_standard_streams(vm))?;
+            // As in CRuby, no error leaves the block, or the child would run on in its parent's code.
+            let _ = super::write::flush_standard_streams(vm);
             // SAFETY: it takes any status, and does not return.
             unsafe { libc::_exit(0) }
         }

@@ -73,7 +73,7 @@ pub fn puts(vm: &mut Vm, target: Value, values: &[Value]) -> Result<()> {
         {
             vm.check_stack(0)?;
             let each = |vm: &mut Vm| array.iter().try_for_each(|element| puts(vm, target, &[element]));
-            if vm.guard_recursion(id!("puts"), array.value(), Value::NIL, each)?.is_none() {
+            if vm.guard_recursion(id!("puts"), value, Value::NIL, each)?.is_none() {
                 puts(vm, target, &["[...]".into()])?;
             }
             continue;

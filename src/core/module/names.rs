@@ -18,7 +18,8 @@ pub fn to_s(vm: &mut Vm, module: RClass) -> Result<RString> {
         let shown = if attached.is::<RClass>() { vm.inspect(attached)? } else { attached.default_string() };
         return Ok(RString::new(&[b"#<Class:", shown.bytes(), b">"].concat(), shown.encoding()));
     }
-    Ok(module.name().map_or_else(|| RString::ascii(module.to_string()), RString::dup))
+    let described = |text: String| if text.is_ascii() { RString::ascii(text) } else { RString::utf8(text) };
+    Ok(module.name().map_or_else(|| described(module.to_string()), RString::dup))
 }
 
 #[method(Module, copies)]

@@ -109,8 +109,6 @@ impl Packer {
         let (text, needed) = (item.to::<RString>(vm)?, directive.count_or(1));
         if directive.letter == b'P' && text.len() < needed {
             raise!(ArgumentError, "too short buffer for P({} for {needed})", text.len());
-        } else if directive.letter == b'p' && text.bytes().contains(&0) {
-            raise!(ArgumentError, "string contains null byte");
         }
         if !text.is_frozen() {
             // The other side of the pointer may write.

@@ -44,5 +44,7 @@ rescue Errno::EMFILE
 end
 held.each(&:close)
 
+puts Class.new { def to_ary = [self] }.new
+
 def method_missing(name, *) = raise(ArgumentError.new("no #{name}"))
 p((1.absent rescue $!))

@@ -18,6 +18,8 @@ show { (2**64) * Complex(2, 0.0) }
 show { Enumerator.produce(&->(last) { [last] }).first(2) }
 show { "é".encode("UTF-16LE", nil).bytes }
 show { {}.then { |looped| looped.hash == looped.update(looped => 1).hash } }
+show { Module.new.const_set(:Größe, Class.new(Module)).new.to_s[/::.*?:/] }
+show { ["a\0b"].pack("p").unpack("p") }
 show { "a".crypt("@a") }
 show { Encoding::UTF_8.clone }
 show { {}.send(:default_proc=, :fetch).class }
