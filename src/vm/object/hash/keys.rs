@@ -122,8 +122,11 @@ impl Vm {
 pub(crate) fn trace(hash: Value) {
     let Some(hash) = hash.cast::<RHash>() else { return };
     let cell = hash.cell();
-    balas_gc::mark_buffer(cell.entries.get() as usize);
-    balas_gc::mark_buffer(cell.index.get() as usize);
+    // With no inline entries, the pointer to them lies past the cell, and perhaps in a stranger's buffer.
+    if cell.capacity.get() > 0 {
+        balas_gc::mark_buffer(cell.entries.get() as usize);
+        balas_gc::mark_buffer(cell.index.get() as usize);
+    }
     cell.default.trace();
     hash.iter().for_each(|pair| pair.trace());
 }
