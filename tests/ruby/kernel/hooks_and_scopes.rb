@@ -4,7 +4,7 @@ class Words
 
   def each
     yield "bar"
-    p [:in_each, $1]
+    p [:in_each, $~]
   end
 end
 
