@@ -66,7 +66,7 @@ fn _dump(vm: &mut Vm, time: Value, _: Option<Value>) -> Result<RString> {
 /// The nanoseconds beyond the last whole microsecond.
 fn finer_part(vm: &mut Vm, dump: RString) -> Result<Exact> {
     if let Some(numerator) = dump.ivar(id!("nano_num")).non_nil() {
-        let (numerator, denominator): (Exact, Exact) = (numerator.to(vm)?, dump.ivar(id!("nano_den")).to(vm)?);
+        let (denominator, numerator): (Exact, Exact) = (dump.ivar(id!("nano_den")).to(vm)?, numerator.to(vm)?);
         return Ok(Exact(rational::product(numerator.0, rational::reciprocal(denominator.0)?)));
     }
     let packed = dump.ivar(id!("submicro")).non_nil().map_or(Ok(&[][..]), |text| text.to(vm).map(RString::bytes))?;
