@@ -284,6 +284,27 @@ impl Vm {
         unsafe { CURRENT.frames() }
     }
 
+    /// Whether a running frame has `scope` as its environment and passes `test`.
+    /// It follows the links itself, since copying each frame out of [`frames`](Self::frames) takes most of a deep walk.
+    #[inline(always)]
+    pub(crate) fn is_running(&self, scope: Env, test: impl Fn(FrameRef) -> bool) -> bool {
+        let mut link = CURRENT.frame.get();
+        // SAFETY: the frames of Rust's callers outlive it.
+        while let Some(frame) = unsafe { FrameRef::at(link) } {
+            let is_found = match frame {
+                FrameRef::Native(_) => false,
+                FrameRef::Interpreted(own) => own.env.get() == Some(scope) && test(FrameRef::Interpreted(own)),
+                FrameRef::Compiled(own) => own.holder_of(scope).is_some_and(|holder| test(FrameRef::Compiled(holder))),
+            };
+            if is_found {
+                return true;
+            }
+            // SAFETY: as above, and it is not null.
+            link = unsafe { (*link).caller };
+        }
+        false
+    }
+
     /// The innermost frame.
     #[inline]
     pub fn frame<'a>(&self) -> Option<FrameRef<'a>> {

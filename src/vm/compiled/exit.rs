@@ -157,6 +157,22 @@ impl<'a> CompiledScope<'a> {
         self.index.checked_sub(1).map(|index| self.at(index))
     }
 
+    /// The outermost scope of this compiled frame whose environment is `env`. A jump asks it of each frame on its way.
+    #[inline(always)]
+    pub(crate) fn holder_of(self, env: Env) -> Option<Self> {
+        let captures = self.captures();
+        for (index, state) in self.exit.scopes.iter().enumerate() {
+            let held = match state.env {
+                Some(place) => Some(self.read(place)),
+                None => captures.and_then(|captures| captures.get(index)),
+            };
+            if held == Some(env.value()) {
+                return Some(self.at(index));
+            }
+        }
+        None
+    }
+
     /// The outermost scope around this block that is in the same compiled frame.
     #[inline(always)]
     pub(crate) fn outermost(mut self) -> Self {
@@ -244,6 +260,7 @@ impl<'a> CompiledScope<'a> {
     }
 
     /// An environment for each scope and then each virtual object (nil if not made yet), followed by the Procs that were made.
+    #[inline(always)]
     fn captures(self) -> Option<RArray> {
         let is_valid = slot(self.frame, EXIT_SLOT).get() & WAS_CAPTURED != 0;
         is_valid.then(|| self.read_as(Place::Slot(CAPTURES_SLOT as i16)))
@@ -400,14 +417,13 @@ fn leave_through(vm: &mut Vm, number: u32, exit: &Exit, frame: &Frame, saved: &S
         && exit.replaced_frame.is_none()
         && exit.scopes.iter().all(|scope| handlers_at(scope.code, scope.pc).next().is_none())
     {
-        let ends_here = |scope| (0..exit.scopes.len()).position(|index| root.at(index).existing_env() == Some(scope));
         match Error::from_value(PENDING.get()).as_jump() {
-            Some(Jump::Return { scope, value }) if ends_here(scope) == Some(0) => {
+            Some(Jump::Return { scope, value }) if root.existing_env() == Some(scope) => {
                 PENDING.set(Value::NIL);
                 publish(frame.caller);
                 return Ok(value).into();
             }
-            Some(Jump::Break { scope, .. } | Jump::Return { scope, .. }) if ends_here(scope).is_some() => {}
+            Some(Jump::Break { scope, .. } | Jump::Return { scope, .. }) if root.holder_of(scope).is_some() => {}
             _ => {
                 publish(frame.caller);
                 return Outcome::FAILED;

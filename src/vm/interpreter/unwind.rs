@@ -73,7 +73,6 @@ pub(super) fn start_return(vm: &mut Vm, frame: &Interpreted, value: Value) -> Er
 /// As [`start_return`], for `return` in `code`, which leaves the nearest method or lambda from `innermost` out.
 pub fn return_through(vm: &mut Vm, code: RCode, innermost: Option<Env>, value: Value) -> Error {
     let target = innermost.and_then(|env| env.outward().find(|env| env.is_lambda() || env.parent().is_none()));
-    let is_running = |scope| vm.frames().any(|frame| frame.existing_env() == Some(scope));
     let can_leave = |scope: Env| match scope.code().bytecode.kind {
         CodeKind::Module => false,
         CodeKind::Script => {
@@ -81,7 +80,7 @@ pub fn return_through(vm: &mut Vm, code: RCode, innermost: Option<Env>, value: V
         }
         _ => true,
     };
-    match target.filter(|scope| can_leave(*scope) && is_running(*scope)) {
+    match target.filter(|scope| can_leave(*scope) && vm.is_running(*scope, |_| true)) {
         Some(scope) => {
             scope.code().was_returned_from.set(true);
             Error::jump(Jump::Return { scope, value })
@@ -101,8 +100,7 @@ pub(super) fn start_break(vm: &mut Vm, frame: &Interpreted, value: Value) -> Err
 /// As [`start_break`], for a `block` that is written in `scope` and is not a lambda.
 pub fn break_to(vm: &mut Vm, block: RCode, scope: Option<Env>, value: Value) -> Error {
     block.has_broken.set(true);
-    let is_waiting = |scope| vm.frames().any(|frame| frame.existing_env() == Some(scope) && is_passing(frame, block));
-    match scope.filter(|scope| is_waiting(*scope)) {
+    match scope.filter(|scope| vm.is_running(*scope, |frame| is_passing(frame, block))) {
         Some(scope) => Error::jump(Jump::Break { scope, block, value }),
         None => local_jump_error("break from proc-closure", id!("break"), value),
     }
