@@ -28,8 +28,14 @@ pub(crate) fn report_allocations() {
     }
 }
 
+/// As in CRuby, an allocation that fails is tried again after a collection.
 #[inline]
-fn checked(memory: *mut c_void, size: usize) -> *mut c_void {
+fn checked(allocate: impl Fn() -> *mut c_void, size: usize) -> *mut c_void {
+    let mut memory = allocate();
+    if memory.is_null() && balas_core::thread::has_lock() {
+        balas_gc::make_room();
+        memory = allocate();
+    }
     if memory.is_null() {
         rb_memerror();
     }
@@ -63,7 +69,7 @@ unsafe extern "C" {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_xmalloc(size: usize) -> *mut c_void {
-    checked(malloc(size.max(1)), size)
+    checked(|| malloc(size.max(1)), size)
 }
 
 #[unsafe(no_mangle)]
@@ -74,12 +80,13 @@ pub extern "C" fn ruby_xmalloc2(count: usize, size: usize) -> *mut c_void {
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_xcalloc(count: usize, size: usize) -> *mut c_void {
     let size = array_size(count, size);
-    checked(calloc(1, size.max(1)), size)
+    checked(|| calloc(1, size.max(1)), size)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ruby_xrealloc(memory: Allocation, size: usize) -> *mut c_void {
-    checked(realloc(memory, size.max(1)), size / 2)
+    // A `realloc` that fails leaves the allocation as it was.
+    checked(|| realloc(Allocation(memory.0), size.max(1)), size / 2)
 }
 
 #[unsafe(no_mangle)]

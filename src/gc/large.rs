@@ -1,6 +1,6 @@
 //! Buffers too large for a page.
 
-use std::alloc::{self, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::collections::BTreeMap;
 
 use crate::Kind;
@@ -31,9 +31,10 @@ impl LargeSpace {
         Self { buffers: BTreeMap::new(), young: Vec::new(), lowest: usize::MAX, highest: 0, old_bytes: 0, bytes: 0 }
     }
 
-    pub fn allocate(&mut self, kind: Kind, size: usize) -> Option<usize> {
+    /// `source` gets its memory from [`System`], to which it goes back.
+    pub fn allocate(&mut self, source: impl GlobalAlloc, kind: Kind, size: usize) -> Option<usize> {
         // SAFETY: a large size is not zero.
-        let start = unsafe { alloc::alloc(layout(size)?) } as usize;
+        let start = unsafe { source.alloc(layout(size)?) } as usize;
         if start == 0 {
             return None;
         }
@@ -68,7 +69,7 @@ impl LargeSpace {
             {
                 self.bytes -= size;
                 // SAFETY: allocated above with this layout, and unreachable.
-                unsafe { alloc::dealloc(start as *mut u8, layout) };
+                unsafe { System.dealloc(start as *mut u8, layout) };
             }
         }
         self.old_bytes = self.bytes;

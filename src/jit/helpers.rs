@@ -7,7 +7,7 @@ use balas_gc::{Kind, SizeClass};
 use balas_vm::code::{IvarCache, RCode};
 use balas_vm::env::Env;
 use balas_vm::execution::CURRENT;
-use balas_vm::heap::out_of_memory;
+use balas_vm::heap::{expect_memory, out_of_memory};
 use balas_vm::interpreter::{operators, send, unwind, variables};
 use balas_vm::object::hash::DEFAULT_IS_PROC;
 use balas_vm::object::string::NOT_WRITABLE;
@@ -184,7 +184,7 @@ pub extern "C" fn is_a(value: Value, module: RClass) -> Value {
 
 pub extern "C" fn array_with_capacity(capacity: usize) -> RArray {
     frameless_vm();
-    RArray::with_capacity(capacity).unwrap_or_else(|_| out_of_memory())
+    expect_memory(move || RArray::with_capacity(capacity))
 }
 
 /// Whether there is now room for one more element.
@@ -227,12 +227,13 @@ extern "C" fn append_slowly(string: RString, other: Value) -> Value {
 
 pub extern "C" fn hash_with_capacity(capacity: usize) -> RHash {
     frameless_vm();
-    RHash::with_capacity(capacity).unwrap_or_else(|_| out_of_memory())
+    expect_memory(move || RHash::with_capacity(capacity))
 }
 
 /// The Hash has room for it.
 pub extern "C" fn add_keyword(hash: RHash, name: Value, value: Value) -> RHash {
-    hash.insert_immediate(name, value).map_or_else(|_| out_of_memory(), |()| hash)
+    expect_memory(move || hash.insert_immediate(name, value));
+    hash
 }
 
 /// Whether finding `key` runs no Ruby code.

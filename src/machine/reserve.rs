@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const SLICE: usize = 8 << 20;
+/// What the reserve can serve until it is all but gone, and the least that a program needs to handle a shortage.
+pub const SMALL: usize = SLICE / 2;
 const FULL: usize = 16 * SLICE;
 /// Only small allocations get these last slices, since handling the error takes some.
 const LAST_RESORT: usize = 4 * SLICE;
@@ -19,10 +21,14 @@ const LARGE: usize = 128 << 10;
 struct Reserve {
     start: usize,
     size: usize,
+    /// The size before the taps that the owner has yet to answer.
+    settled_size: usize,
+    full_size: usize,
     on_tap: fn(),
 }
 
-static RESERVE: Mutex<Reserve> = Mutex::new(Reserve { start: 0, size: 0, on_tap: || () });
+static RESERVE: Mutex<Reserve> =
+    Mutex::new(Reserve { start: 0, size: 0, settled_size: 0, full_size: 0, on_tap: || () });
 static IS_TAPPED: AtomicBool = AtomicBool::new(false);
 
 fn reserve() -> MutexGuard<'static, Reserve> {
@@ -40,6 +46,11 @@ impl Reserve {
         unsafe { libc::munmap((self.start + size) as *mut _, self.size - size) };
         self.size = size;
     }
+
+    fn settle(&mut self) {
+        self.settled_size = self.size;
+        IS_TAPPED.store(false, Relaxed);
+    }
 }
 
 /// Writable, so that it counts towards every kind of limit.
@@ -55,6 +66,8 @@ pub fn start(on_tap: fn()) {
     let mut reserve = reserve();
     reserve.on_tap = on_tap;
     _ = reserve.map(FULL) || reserve.map(LAST_RESORT);
+    reserve.full_size = reserve.size;
+    reserve.settle();
 }
 
 /// Gives up one slice for an allocation of `size` bytes that has failed. False if that could not help.
@@ -72,27 +85,39 @@ pub fn tap(size: usize) -> bool {
     helps
 }
 
-/// Whether the reserve has been used since the last [`refill`].
+/// Whether the reserve has been used since the last [`refill`] or [`write_off`].
 #[inline(always)]
 pub fn is_tapped() -> bool {
     IS_TAPPED.load(Relaxed)
 }
 
 pub fn is_full() -> bool {
-    reserve().size == FULL
+    let reserve = reserve();
+    reserve.size == reserve.full_size
 }
 
-/// Makes the reserve whole, if that leaves the program some memory too, and says whether it did.
+/// Takes back as much as leaves the program some memory too, and says whether that makes up for the taps.
 pub fn refill() -> bool {
-    IS_TAPPED.store(false, Relaxed);
     let mut reserve = reserve();
-    let size = reserve.size;
-    let can_refill = has_room(FULL - size + 2 * SLICE);
-    if can_refill {
+    let (size, wanted) = (reserve.size, reserve.settled_size);
+    let mut sizes = (size / SLICE..=reserve.full_size / SLICE).rev().map(|slices| slices * SLICE);
+    if let Some(larger) = sizes.find(|larger| has_room(larger - size + 2 * SLICE)) {
         reserve.shrink_to(0);
-        _ = reserve.map(FULL) || reserve.map(size);
+        _ = reserve.map(larger) || reserve.map(size);
     }
-    can_refill
+    reserve.settle();
+    reserve.size >= wanted
+}
+
+/// The owner is reporting a shortage: the taps so far need no report of their own, and the handler gets room to run.
+#[cold]
+pub fn write_off() {
+    let mut reserve = reserve();
+    if reserve.size > LAST_RESORT && !has_room(SMALL) {
+        let rest = reserve.size - SLICE;
+        reserve.shrink_to(rest);
+    }
+    reserve.settle();
 }
 
 /// Whether `size` bytes could be allocated now, without the reserve.

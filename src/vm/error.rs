@@ -213,6 +213,7 @@ pub fn arity_error(given: usize, min: usize, max: usize) -> Error {
 
 #[cold]
 pub fn no_memory() -> Error {
+    balas_machine::reserve::write_off();
     err!(NoMemoryError, "failed to allocate memory")
 }
 

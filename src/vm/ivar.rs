@@ -123,7 +123,7 @@ fn store_without_slot(object: Value, shape: ShapeId, name: Id, value: Value) {
     }
     if !object.is_immediate() {
         let table = table(object).unwrap_or_else(|| make_table(object));
-        table.insert_immediate(name.value(), value).unwrap_or_else(|_| heap::out_of_memory());
+        heap::expect_memory(|| table.insert_immediate(name.value(), value));
     }
 }
 
@@ -165,7 +165,7 @@ fn make_table(object: Value) -> RHash {
     let shape = ShapeId::of(object);
     let held = if shape.has_slots() { slots(object, shape) } else { &[] };
     for (name, slot) in shape.names().into_iter().zip(held) {
-        table.insert_immediate(name.value(), slot.get()).unwrap_or_else(|_| heap::out_of_memory());
+        heap::expect_memory(|| table.insert_immediate(name.value(), slot.get()));
     }
     if ShapeId::of(object) == ShapeId::NONE {
         SIDE_TABLES.borrow_mut().insert(object, table);

@@ -1,8 +1,8 @@
 //! Running out of memory.
 //!
-//! An allocation whose size a program chose fails with NoMemoryError. Any other draws on the reserve, and the error
-//! comes at the next poll, unless a collection has freed enough by then. Native code that builds a long Array does not
-//! poll, so `push` asks too.
+//! A large allocation whose size a program chose fails with NoMemoryError. Any other draws on the reserve, and the
+//! error comes at the next poll, unless a collection has freed enough or another NoMemoryError has come by then. Native
+//! code that builds a long Array does not poll, so `push` asks too.
 
 use balas_machine::reserve;
 
@@ -34,7 +34,7 @@ pub(crate) fn check() -> Result<()> {
 /// As [`check`]; and takes back the reserve once the program has let go of enough.
 pub(crate) fn poll() -> Result<()> {
     if !reserve::is_tapped() && !reserve::is_full() {
-        balas_gc::unmap_empty_chunks();
+        balas_gc::unmap_free_memory();
         reserve::refill();
     }
     check()
@@ -53,8 +53,7 @@ pub fn require_room(size: usize) -> Result<()> {
 /// As [`require_room`], but free of cost for a size that the reserve covers.
 #[inline(always)]
 pub fn before_using(size: usize) -> Result<()> {
-    const COVERED: usize = 48 << 20;
-    if size < COVERED { Ok(()) } else { require_room(size) }
+    if size < reserve::SMALL { Ok(()) } else { require_room(size) }
 }
 
 /// Before a method copies its receiver or arguments by means that cannot fail.

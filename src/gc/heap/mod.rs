@@ -4,6 +4,7 @@ mod control;
 
 pub use control::*;
 
+use std::alloc::System;
 use std::ptr::NonNull;
 use std::time::{Duration, Instant};
 
@@ -75,6 +76,7 @@ pub(crate) struct Heap {
     is_sweeping: bool,
     pub watch: Watch,
     disabled: bool,
+    is_insisting: bool,
     policy: Policy,
     stress_period: usize,
     stress_countdown: usize,
@@ -98,6 +100,7 @@ static mut HEAP: Heap = Heap {
     is_sweeping: false,
     watch: Watch::NONE,
     disabled: false,
+    is_insisting: false,
     policy: Policy::new(),
     stress_period: 0,
     stress_countdown: 0,
@@ -169,9 +172,13 @@ pub fn allocate_buffer(kind: Kind, size: usize) -> Option<(NonNull<u8>, usize)> 
 #[inline(never)]
 fn allocate_large(kind: Kind, size: usize) -> Option<NonNull<u8>> {
     collect_if_due();
-    let start = heap().large.allocate(kind, size).or_else(|| {
+    let start = heap().large.allocate(System, kind, size).or_else(|| {
         make_room();
-        heap().large.allocate(kind, size)
+        if size < reserve::SMALL || heap().is_insisting {
+            heap().large.allocate(reserve::Allocator, kind, size)
+        } else {
+            heap().large.allocate(System, kind, size)
+        }
     })?;
     heap().policy.allocated(size);
     NonNull::new(start as *mut u8)
@@ -208,17 +215,27 @@ fn claim(kind: Kind, class: SizeClass) -> bool {
     has_claimed && (unsafe { (*bump(kind, class)).cursor != (*bump(kind, class)).limit } || refill(kind, class))
 }
 
+/// Runs `body`, which cannot report failure, so that buffers of any size may draw on the reserve.
+pub fn insisting<R>(body: impl FnOnce() -> R) -> R {
+    let was_insisting = std::mem::replace(&mut heap().is_insisting, true);
+    let result = body();
+    heap().is_insisting = was_insisting;
+    result
+}
+
 /// Frees all that it can, because an allocation has failed.
 #[cold]
 pub fn make_room() {
     if !heap().disabled {
         collect(Collection::Major);
     }
-    unmap_empty_chunks();
+    unmap_free_memory();
 }
 
-/// Gives address space back to the system, so that it can serve something other than cells.
-pub fn unmap_empty_chunks() {
+/// Gives address space back to the system, so that what held cells can serve `malloc`, and the other way round.
+pub fn unmap_free_memory() {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::malloc_trim(0) };
     let heap = heap();
     if heap.running.is_none() {
         page::unmap_whole_chunks(&mut heap.free_pages);

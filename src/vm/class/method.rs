@@ -259,7 +259,7 @@ fn keep_if_builtin(method: Option<Method>) {
     let kept = DISPLACED.get_or_init(RArray::new);
     // A program may restore a method and replace it again, any number of times.
     if !kept.iter().filter_map(Value::cast::<Method>).any(|old| old.is_core_definition_of(method.owner, method.name)) {
-        kept.builder().push(method.value()).unwrap_or_else(|_| crate::heap::out_of_memory());
+        crate::heap::expect_memory(|| kept.builder().append(method.value()));
     }
 }
 

@@ -278,7 +278,8 @@ impl<'a> CompiledScope<'a> {
     }
 
     fn add_capture(self, index: usize, value: Value) {
-        self.captures_for_writing().builder().store(index, value).unwrap_or_else(|_| crate::heap::out_of_memory());
+        let captures = self.captures_for_writing().builder();
+        crate::heap::expect_memory(|| captures.store(index, value));
     }
 
     #[inline(always)]

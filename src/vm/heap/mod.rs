@@ -170,6 +170,17 @@ pub fn without_collection<R>(body: impl FnOnce() -> R) -> R {
     result
 }
 
+/// For a copy of something that exists already, whose size no program chose. A failed `attempt` has no effect.
+#[inline(always)]
+pub fn expect_memory<T>(attempt: impl Fn() -> crate::Result<T>) -> T {
+    #[cold]
+    #[inline(never)]
+    fn insist<T>(attempt: impl Fn() -> crate::Result<T>) -> T {
+        gc::insisting(attempt).unwrap_or_else(|_| out_of_memory())
+    }
+    attempt().unwrap_or_else(|_| insist(attempt))
+}
+
 /// For an allocation that cannot report failure, once the reserve has not been enough.
 #[cold]
 pub fn out_of_memory() -> ! {

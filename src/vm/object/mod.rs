@@ -30,9 +30,3 @@ fn allocate_buffer<T>(kind: Kind, count: usize) -> Result<(NonNull<T>, usize)> {
     let buffer = count.checked_mul(size_of::<T>()).and_then(|size| balas_gc::allocate_buffer(kind, size));
     buffer.map(|(start, size)| (start.cast(), size / size_of::<T>())).ok_or_else(error::no_memory)
 }
-
-/// For a copy of something that exists already, whose size no program chose.
-#[inline]
-fn expect_memory<T>(result: Result<T>) -> T {
-    result.unwrap_or_else(|_| heap::out_of_memory())
-}

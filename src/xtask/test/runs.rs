@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::case::{self, Case};
 use crate::process;
@@ -88,7 +88,11 @@ impl Runner {
         if let Some(reference) = &self.reference {
             command.env("BALAS_RUBY_PREFIX", &reference.prefix);
         }
-        case::compare(&place.transcript(command)?, &expected)
+        let outcome = place.capture(command)?;
+        // A process that the program forked may have failed, which the transcript leaves out.
+        let complaint = String::from_utf8_lossy(&outcome.stderr).into_owned();
+        let compared = case::compare(&case::transcript(outcome, &place.scratch), &expected);
+        compared.map_err(|error| anyhow!("{error}\n  standard error:\n{complaint:.2000}"))
     }
 }
 
@@ -102,7 +106,8 @@ pub fn record(case: &Case, reference: &Reference) -> Result<()> {
     } else {
         place.ruby(&reference.executable, None)
     };
-    let transcript = place.transcript(&mut command).with_context(|| case.source.display().to_string())?;
+    let outcome = place.capture(&mut command).with_context(|| case.source.display().to_string())?;
+    let transcript = case::transcript(outcome, &place.scratch);
     let has_crashed = String::from_utf8_lossy(&transcript).contains("[BUG]");
     ensure!(!has_crashed, "the reference crashes on {}", case.source.display());
     let path = case.transcript_path();
@@ -147,10 +152,10 @@ impl<'a> Workplace<'a> {
         Ok(Command::new(project::embedder(&self.case.path(), &project::own_headers(), library, &self.scratch)?))
     }
 
-    fn transcript(&self, command: &mut Command) -> Result<Vec<u8>> {
+    fn capture(&self, command: &mut Command) -> Result<process::Outcome> {
         command.current_dir(self.case.path().parent().context("a test is in a folder")?);
         command.env("LC_ALL", "C.UTF-8").env("TZ", "UTC").env("SCRATCH", &self.scratch);
         command.env_remove("RUBYOPT").env_remove("RUBYLIB");
-        Ok(case::transcript(process::capture(command, &self.scratch, TIME_LIMIT)?, &self.scratch))
+        process::capture(command, &self.scratch, TIME_LIMIT)
     }
 }

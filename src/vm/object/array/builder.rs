@@ -55,7 +55,7 @@ impl ArrayMut {
     }
 
     #[inline(always)]
-    pub(super) fn append(self, value: Value) -> Result<()> {
+    pub(crate) fn append(self, value: Value) -> Result<()> {
         self.reserve(1)?;
         let len = self.0.len();
         // SAFETY: the room is reserved.

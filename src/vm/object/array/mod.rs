@@ -16,7 +16,8 @@ use std::{ptr, slice};
 
 use balas_gc::{Kind, SizeClass};
 
-use super::{allocate_buffer, expect_memory};
+use super::allocate_buffer;
+use crate::heap::expect_memory;
 use crate::value::{Header, flags};
 use crate::{Locked, RClass, Result, Trace, Type, Value, Vm, classes, heap, raise};
 
@@ -95,7 +96,7 @@ impl RArray {
 
     /// For values that are few, or for which room is assured.
     pub fn from_slice(values: &[Value]) -> Self {
-        expect_memory(Self::try_from_slice(values))
+        expect_memory(move || Self::try_from_slice(values))
     }
 
     #[inline]
@@ -259,8 +260,9 @@ impl RArray {
 impl<T: Into<Value>> FromIterator<T> for RArray {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let items = items.into_iter();
-        let array = expect_memory(Self::with_capacity(items.size_hint().0));
-        items.for_each(|item| expect_memory(array.builder().append(item.into())));
+        let capacity = items.size_hint().0;
+        let array = expect_memory(move || Self::with_capacity(capacity));
+        items.map(Into::into).for_each(|item| expect_memory(move || array.builder().append(item)));
         array
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::slice;
 
 use super::RArray;
-use crate::object::expect_memory;
+use crate::heap::expect_memory;
 use crate::{Result, Trace, Value, classes};
 
 /// A growable list of values for Rust code: a hidden Array that only its owner can change.
@@ -35,7 +35,8 @@ impl Values {
 
     #[inline]
     pub fn push(&mut self, value: impl Into<Value>) {
-        expect_memory(self.0.builder().append(value.into()));
+        let (list, value) = (self.0.builder(), value.into());
+        expect_memory(move || list.append(value));
     }
 
     /// Makes room, for a list that may outgrow what it is made from.
@@ -46,11 +47,11 @@ impl Values {
     }
 
     pub fn extend_from_slice(&mut self, values: &[Value]) {
-        expect_memory(self.0.builder().extend(values));
+        expect_memory(move || self.0.builder().extend(values));
     }
 
     pub fn set(&mut self, index: usize, value: Value) {
-        expect_memory(self.0.builder().store(index, value));
+        expect_memory(move || self.0.builder().store(index, value));
     }
 
     pub fn pop(&mut self) -> Option<Value> {

@@ -14,7 +14,7 @@ pub use keys::*;
 use std::cell::Cell;
 use std::ptr;
 
-use super::expect_memory;
+use crate::heap::expect_memory;
 use crate::value::Header;
 use crate::{RArray, RClass, RString, Result, Type, Value, Vm, classes, heap, id, raise};
 
@@ -440,7 +440,8 @@ impl RHash {
 
     /// [`remove`](Self::remove) for an immediate key, or for any key of an identity Hash. It does not check for frozen.
     pub fn remove_immediate(self, key: Value) -> Option<Value> {
-        expect_memory(self.remove_at(self.locate_identical(key).1?))
+        let position = self.locate_identical(key).1?;
+        expect_memory(move || self.remove_at(position))
     }
 
     /// Removes the pair at a position that [`pair_from`](Self::pair_from) gave, if it is still there.

@@ -6,7 +6,8 @@ use balas_gc::Kind;
 
 use super::{BY_IDENTITY, Entry, MAX_LINEAR, RHash};
 use crate::Result;
-use crate::object::{allocate_buffer, expect_memory};
+use crate::heap::expect_memory;
+use crate::object::allocate_buffer;
 
 /// Another Hash may be reading the same entries and index.
 pub(super) const SHARED: u64 = 1 << 15;
@@ -94,7 +95,7 @@ impl RHash {
             match source.len() {
                 0 => self.clear(),
                 len if len > MAX_LINEAR && is_dense => self.share_storage_of(source),
-                len => expect_memory(self.refill_from(source, len)),
+                len => expect_memory(move || self.refill_from(source, len)),
             }
         }
     }

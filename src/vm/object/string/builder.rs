@@ -1,7 +1,8 @@
 //! Changing a String.
 
 use super::{CODE_RANGE, ENCODING, ENCODING_SHIFT, MAX_LEN, RString, copy_bytes, terminator_len};
-use crate::object::{allocate_buffer, expect_memory};
+use crate::heap::expect_memory;
+use crate::object::allocate_buffer;
 use crate::value::flags;
 use crate::{CodeRange, Encoding, Result, raise};
 use balas_gc::Kind;
@@ -123,7 +124,7 @@ impl StringMut {
     /// The bytes, for changing in place. The code range is forgotten.
     #[inline]
     pub fn bytes_mut<'a>(self) -> &'a mut [u8] {
-        expect_memory(self.reserve(0));
+        expect_memory(move || self.reserve(0));
         self.0.set_code_range(CodeRange::Unknown);
         // SAFETY: the string's own storage, which nothing shares.
         unsafe { slice::from_raw_parts_mut(self.0.as_ptr(), self.0.len()) }

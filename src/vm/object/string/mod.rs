@@ -18,7 +18,8 @@ use std::{ptr, slice};
 use balas_encoding::starts_utf8_char;
 use balas_gc::{Kind, SizeClass};
 
-use super::{allocate_buffer, expect_memory};
+use super::allocate_buffer;
+use crate::heap::expect_memory;
 use crate::value::{Header, flags};
 use crate::{CodeRange, Encoding, RClass, Result, Type, Value, Vm, classes, err, heap, id, raise};
 
@@ -157,7 +158,7 @@ impl RString {
 
     /// For bytes that are few, or for which room is assured.
     pub fn new(bytes: &[u8], encoding: Encoding) -> Self {
-        expect_memory(Self::try_new(bytes, encoding))
+        expect_memory(move || Self::try_new(bytes, encoding))
     }
 
     #[inline]
@@ -276,7 +277,7 @@ impl RString {
     /// A mutable String of class String with the same bytes and encoding, in O(1) if it is long.
     #[inline]
     pub fn dup(self) -> Self {
-        let copy = expect_memory(self.byte_slice(0, self.len()));
+        let copy = expect_memory(move || self.byte_slice(0, self.len()));
         copy.set_code_range(self.known_code_range());
         copy
     }
