@@ -29,7 +29,13 @@ argf = Class.new do
   alias path filename
 
   def to_io = file.to_io
-  def to_write_io = @output || raise(IOError, "not opened for writing")
+
+  def to_write_io
+    raise IOError, "not opened for writing" unless @output
+
+    @state == :reading ? @output : @file
+  end
+
   def fileno = Balas::Arguments.current(self, "no stream").fileno
   alias to_i fileno
   def pos = Balas::Arguments.current(self, "no stream to tell").pos
@@ -42,7 +48,7 @@ argf = Class.new do
 
   def rewind
     file = Balas::Arguments.current(self, "no stream to rewind")
-    self.lineno = @lineno - file.lineno if Primitive.is_a(file, IO)
+    @lineno -= file.lineno if Primitive.is_a(file, IO)
     file.rewind
   end
 
@@ -178,7 +184,8 @@ module Balas
         if state == :stdin
           set(argf, :file, $stdin)
           set(argf, :filename, +"-")
-        elsif state == :between
+        end
+        while get(argf, :state) == :between
           return false if names.empty?
 
           open_file(argf, File.path(names.shift))
@@ -189,8 +196,11 @@ module Balas
       def open_file(argf, name)
         set(argf, :filename, name)
         file = name == "-" ? $stdin : File.new(name)
-        suffix = get(argf, :suffix)
-        replace_file(argf, file, suffix) if suffix && name != "-"
+        if (suffix = get(argf, :suffix))
+          return unless move_away(name, file, suffix)
+
+          replace_file(argf, file)
+        end
         file.binmode if get(argf, :binmode)
         encodings, options = get(argf, :encodings)
         file.set_encoding(*encodings, **options) if encodings
@@ -198,10 +208,21 @@ module Balas
         set(argf, :state, :reading)
       end
 
-      # Sends standard output to a new file of the same name, mode and owner.
-      def replace_file(argf, file, suffix)
-        name, status = file.path, file.stat
+      # Makes way for an edited copy. A file that cannot be moved is closed and skipped, with a warning.
+      def move_away(name, file, suffix)
+        return warn("Can't do inplace edit for stdio; skipping", uplevel: 0) if name == "-"
+
         suffix.empty? ? File.unlink(name) : File.rename(name, name + suffix)
+      rescue SystemCallError => e
+        step = suffix.empty? ? "remove #{name}" : "rename #{name} to #{name}#{suffix}"
+        warn("Can't #{step}: #{SystemCallError.new(e.errno).message}, skipping file", uplevel: 0)
+        file.close
+      end
+
+      # Sends standard output to a new file of the same name, mode and owner. It goes there until the next file is
+      # replaced, since a program may read everything before it writes.
+      def replace_file(argf, file)
+        name, status = file.path, file.stat
         output = File.new(name, "w", status.mode & 0o777)
         begin
           output.chown(status.uid, status.gid)
@@ -210,18 +231,15 @@ module Balas
         end
         output.chmod(status.mode)
         output.binmode if get(argf, :binmode)
+        previous = get(argf, :output)
         $stdout = set(argf, :output, output)
+        previous&.close
       end
 
       def finish_file(argf)
-        file, output = get(argf, :file), get(argf, :output)
+        file = get(argf, :file)
         set(argf, :state, :between) unless get(argf, :state) == :stdin
         file.close unless Primitive.identical(file, $stdin) || file.closed?
-        return unless output
-
-        $stdout = STDOUT if Primitive.identical($stdout, output)
-        set(argf, :output, nil)
-        output.close
       end
 
       def current(argf, problem) = advance(argf) ? get(argf, :file) : raise(ArgumentError, problem)
