@@ -12,38 +12,20 @@ pub struct Sequence {
     is_exclusive: c_int,
 }
 
-fn is_arithmetic_sequence(vm: &mut Vm, value: Value) -> Result<bool> {
-    let class = classes::Enumerator.get().constant(vm, id!("ArithmeticSequence"))?;
-    Ok(class.cast().is_some_and(|class| value.is_a(class)))
-}
-
 /// A Range, or anything that answers as one.
-fn ends(vm: &mut Vm, value: Value) -> Result<Option<Sequence>> {
-    let sequence = |first, last, is_exclusive: bool| Sequence {
-        first,
-        last,
-        step: Value::fixnum(1),
-        is_exclusive: is_exclusive.into(),
-    };
-    if let Some(range) = value.cast::<RRange>() {
-        return Ok(Some(sequence(range.first(), range.last(), range.is_exclusive())));
-    }
-    let Some(first) = vm.try_call(value, id!("begin"), &[])? else { return Ok(None) };
-    let Some(last) = vm.try_call(value, id!("end"), &[])? else { return Ok(None) };
-    Ok(vm.try_call(value, id!("exclude_end?"), &[])?.map(|excludes| sequence(first, last, excludes.is_truthy())))
-}
-
 fn range_ends(vm: &mut Vm, value: Value) -> Result<Option<Sequence>> {
-    if !value.is::<RRange>() && is_arithmetic_sequence(vm, value)? { Ok(None) } else { ends(vm, value) }
+    Ok(balas_core::range::described_by(vm, value)?.map(|range| Sequence {
+        first: range.first(),
+        last: range.last(),
+        step: Value::fixnum(1),
+        is_exclusive: range.is_exclusive().into(),
+    }))
 }
 
 fn sequence_of(vm: &mut Vm, value: Value) -> Result<Option<Sequence>> {
-    match ends(vm, value)? {
-        Some(ends) if is_arithmetic_sequence(vm, value)? => {
-            Ok(Some(Sequence { step: vm.call(value, id!("step"), &[])?, ..ends }))
-        }
-        ends => Ok(ends),
-    }
+    let Some(terms) = balas_core::enumerator::Sequence::of(value) else { return range_ends(vm, value) };
+    let is_exclusive = terms.is_exclusive.into();
+    Ok(Some(Sequence { first: terms.first, last: terms.last, step: terms.step, is_exclusive }))
 }
 
 /// The start and length that `ends` pick from `total` items. In `mode` 1 they may lie past the end.

@@ -4,6 +4,7 @@ use balas_vm::prelude::*;
 
 use super::{count_of, position};
 use crate::enumerator::Sequence;
+use crate::range::described_by;
 
 /// At most `count` elements from `start`; `None` if that lies past the end.
 #[inline]
@@ -26,7 +27,7 @@ pub fn slice(vm: &mut Vm, array: RArray, index: Value, count: Option<Value>) -> 
     if let Some(index) = index.as_fixnum() {
         return Ok(array.at(index));
     }
-    if let Some(range) = index.cast::<RRange>() {
+    if let Some(range) = described_by(vm, index)? {
         return Ok(range.span(vm, array.len())?.and_then(|(start, count)| subsequence(array, start, count)).into());
     }
     match Sequence::of(index) {
@@ -118,7 +119,7 @@ pub fn select_positions(
 ) -> Result<RArray> {
     let picked = RArray::with_capacity(selectors.len())?.builder();
     for selector in selectors {
-        let Some(range) = selector.cast::<RRange>() else {
+        let Some(range) = described_by(vm, *selector)? else {
             picked.push(single(vm, *selector)?)?;
             continue;
         };

@@ -4,6 +4,7 @@ use balas_vm::object::array::MAX_LEN;
 use balas_vm::prelude::*;
 
 use super::{first, last, position, reaching_span, subsequence};
+use crate::range::described_by;
 
 #[cold]
 fn index_too_small(index: i64, minimum: usize) -> Error {
@@ -34,10 +35,12 @@ pub fn splice(vm: &mut Vm, array: RArray, start: i64, count: i64, values: &[Valu
 #[method(Array, "[]=")]
 pub fn assign(vm: &mut Vm, array: RArray, index: Value, count: Option<Value>, value: Value) -> Result<Value> {
     array.check_frozen(vm)?;
-    let (start, count) = match (count, index.cast::<RRange>()) {
-        (Some(count), _) => (index.to(vm)?, count.to(vm)?),
-        (None, Some(range)) => reaching_span(vm, range, array.len()).map(|(at, count)| (at as i64, count as i64))?,
-        (None, None) => {
+    let (start, count) = match count {
+        Some(count) => (index.to(vm)?, count.to(vm)?),
+        None if let Some(range) = described_by(vm, index)? => {
+            reaching_span(vm, range, array.len()).map(|(at, count)| (at as i64, count as i64))?
+        }
+        None => {
             let index = index.to(vm)?;
             return store(vm, array, index, value).map(|()| value);
         }
@@ -155,13 +158,13 @@ pub fn delete_at(vm: &mut Vm, array: RArray, index: i64) -> Result<Option<Value>
 #[method(Array, "slice!")]
 pub fn slice_out(vm: &mut Vm, array: RArray, index: Value, count: Option<Value>) -> Result<Value> {
     array.check_frozen(vm)?;
-    let span = match (count, index.cast::<RRange>()) {
-        (Some(count), _) => {
+    let span = match count {
+        Some(count) => {
             let (start, count) = (index.to(vm)?, count.to::<i64>(vm)?);
             position(start, array.len()).zip(usize::try_from(count).ok())
         }
-        (None, Some(range)) => range.span(vm, array.len())?,
-        (None, None) => {
+        None if let Some(range) = described_by(vm, index)? => range.span(vm, array.len())?,
+        None => {
             let index = index.to(vm)?;
             return delete_at(vm, array, index).map(Value::from);
         }
@@ -220,8 +223,8 @@ pub fn rotate_in_place(vm: &mut Vm, array: RArray, count: Option<i64>) -> Result
 /// Lengthens the array for `fill`, and returns the positions to write.
 fn fill_span(vm: &mut Vm, array: RArray, start: Value, count: Value) -> Result<(usize, usize)> {
     let [start, count] = [start, count].map(|argument| argument.defined().and_then(Value::non_nil));
-    let (start, count) = match start.and_then(Value::cast::<RRange>) {
-        Some(range) if count.is_none() => {
+    let (start, count) = match (start, count) {
+        (Some(start), None) if let Some(range) = described_by(vm, start)? => {
             let (start, count) = reaching_span(vm, range, array.len())?;
             (start, Some(count))
         }

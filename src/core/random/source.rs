@@ -159,7 +159,8 @@ impl Source {
     }
 
     pub fn in_range(self, vm: &mut Vm, range: Value) -> Result<Draw> {
-        let Some((first, last, is_exclusive)) = range_parts(vm, range)? else { return Ok(Draw::NotARange) };
+        let Some(ends) = crate::range::described_by(vm, range)? else { return Ok(Draw::NotARange) };
+        let (first, last, is_exclusive) = (ends.first(), ends.last(), ends.is_exclusive());
         if first.is_nil() || last.is_nil() {
             return Err(out_of_domain(vm));
         }
@@ -199,17 +200,4 @@ impl Source {
             None => self.in_range(vm, limit),
         }
     }
-}
-
-/// The ends of a Range, or of an object that behaves as one.
-fn range_parts(vm: &mut Vm, value: Value) -> Result<Option<(Value, Value, bool)>> {
-    if let Some(range) = value.cast::<RRange>() {
-        return Ok(Some((range.first(), range.last(), range.is_exclusive())));
-    }
-    if value.is_a(classes::Enumerator.get()) {
-        return Ok(None);
-    }
-    let Some(first) = vm.try_call(value, id!("begin"), &[])? else { return Ok(None) };
-    let Some(last) = vm.try_call(value, id!("end"), &[])? else { return Ok(None) };
-    Ok(vm.try_call(value, id!("exclude_end?"), &[])?.map(|is_exclusive| (first, last, is_exclusive.is_truthy())))
 }

@@ -6,8 +6,25 @@ use balas_vm::object::hash::mix;
 use balas_vm::prelude::*;
 
 pub use self::cover::*;
+use crate::enumerator::Sequence;
 use crate::hash::recursive_hash;
 use crate::integer::Int;
+
+/// A Range, or the one that `value` stands for by answering `begin`, `end` and `exclude_end?`.
+#[inline]
+pub fn described_by(vm: &mut Vm, value: Value) -> Result<Option<RRange>> {
+    match value.cast() {
+        None if !value.is_immediate() && Sequence::of(value).is_none() => from_answers(vm, value),
+        range => Ok(range),
+    }
+}
+
+fn from_answers(vm: &mut Vm, value: Value) -> Result<Option<RRange>> {
+    let Some(first) = vm.try_call(value, id!("begin"), &[])? else { return Ok(None) };
+    let Some(last) = vm.try_call(value, id!("end"), &[])? else { return Ok(None) };
+    let is_exclusive = vm.try_call(value, id!("exclude_end?"), &[])?;
+    Ok(is_exclusive.map(|is_exclusive| RRange::unchecked(first, last, is_exclusive.is_truthy())))
+}
 
 #[init]
 fn init(_: &mut Vm) -> Result<()> {

@@ -8,6 +8,7 @@ use balas_vm::prelude::*;
 use super::position::{advance, byte_offset, is_boundary, keeping_place, locate};
 use super::position::{slice_chars, valid_code_range};
 use super::search::{check_boundary, find_checked, from_either_end};
+use crate::range::described_by;
 use crate::regexp::{self, RRegexp};
 
 /// Byte offsets.
@@ -44,7 +45,7 @@ fn picked_span(vm: &mut Vm, string: RString, index: Value, count: Option<Value>)
     if let Some(needle) = index.cast::<RString>() {
         return Ok(find_checked(string, needle, 0)?.map(|found| found..found + needle.len()));
     }
-    match index.cast() {
+    match described_by(vm, index)? {
         Some(range) => range_span(vm, string, range),
         None => Ok(char_span(string, index.to(vm)?, 1).filter(|span| !span.is_empty())),
     }
@@ -137,7 +138,7 @@ pub fn replace_chars(vm: &mut Vm, string: RString, start: i64, count: i64, text:
 pub fn assign(vm: &mut Vm, string: RString, index: Value, count: Option<Value>, text: Value) -> Result<Value> {
     if let Some(regexp) = index.cast::<RRegexp>() {
         regexp::string::assign(vm, string, regexp, count, text)?;
-    } else if count.is_none() && (index.is::<RString>() || index.is::<RRange>()) {
+    } else if count.is_none() && (index.is::<RString>() || described_by(vm, index)?.is_some()) {
         let Some(span) = picked_span(vm, string, index, None)? else {
             if index.is::<RString>() {
                 raise!(IndexError, "string not matched");
@@ -219,10 +220,10 @@ fn byte_range_span(vm: &mut Vm, string: RString, range: RRange) -> Result<Option
 
 #[method(String)]
 pub fn byteslice(vm: &mut Vm, string: RString, index: Value, count: Option<Value>) -> Result<Option<RString>> {
-    let span = match (index.cast::<RRange>(), count) {
-        (_, Some(count)) => byte_span(string, index.to(vm)?, count.to(vm)?),
-        (Some(range), None) => byte_range_span(vm, string, range)?,
-        (None, None) => byte_span(string, index.to(vm)?, 1).filter(|span| !span.is_empty()),
+    let span = match count {
+        Some(count) => byte_span(string, index.to(vm)?, count.to(vm)?),
+        None if let Some(range) = described_by(vm, index)? => byte_range_span(vm, string, range)?,
+        None => byte_span(string, index.to(vm)?, 1).filter(|span| !span.is_empty()),
     };
     span.map(|span| string.byte_slice(span.start, span.len())).transpose()
 }

@@ -139,7 +139,7 @@ pub fn succ_in_place(vm: &mut Vm, string: RString) -> Result<RString> {
 
 /// The number that a string of digits without a leading zero spells.
 fn plain_number(string: RString) -> Option<dashu_int::UBig> {
-    let is_plain = string.bytes().iter().all(u8::is_ascii_digit) && !matches!(string.bytes(), [b'0', _, ..]);
+    let is_plain = string.bytes().iter().all(u8::is_ascii_digit);
     std::str::from_utf8(string.bytes()).ok().filter(|_| is_plain)?.parse().ok()
 }
 
@@ -163,7 +163,9 @@ pub fn upto(
         }
         if let (Some(mut number), Some(to)) = (plain_number(first), plain_number(last)) {
             let end = to + u8::from(!is_exclusive);
-            while number < end && visit(vm, RString::ascii(number.to_string()))? {
+            let width = first.len();
+            let padded = |digits: String| "0".repeat(width.saturating_sub(digits.len())) + &digits;
+            while number < end && visit(vm, RString::ascii(padded(number.to_string())))? {
                 number += 1u8;
                 vm.poll()?;
             }
