@@ -384,11 +384,15 @@ module Enumerable
   end
 
   def zip(*others, &block)
+    spreads = block && Primitive.lambda_takes_several(self, block)
     zipper = Balas::Enumeration.zipper(Balas::Enumeration.zip_sources(others))
     result = [] unless block
     each do |packed|
       row = zipper.call(packed)
-      block ? yield(row) : Primitive.array_push(result, row)
+      if spreads then yield(*row)
+      elsif block then yield(row)
+      else Primitive.array_push(result, row)
+      end
       nil
     end
     result

@@ -101,8 +101,12 @@ class Enumerator
         size = Primitive.enumerable_size(source)
         Primitive.identical(size, 0) ? (return 0) : size
       end
-      are_known = sizes.all? { |size| Primitive.is_a(size, Integer) || (Primitive.is_float(size) && size.infinite?) }
-      sizes.inject(1, :*) if are_known
+      sizes.inject(1) do |total, size|
+        return size if Primitive.is_float(size) && size.infinite?
+        return nil unless Primitive.is_a(size, Integer)
+
+        total * size
+      end
     end
 
     def rewind

@@ -61,7 +61,7 @@ impl Script {
     pub fn obey_shebang(&mut self, options: &mut Options) -> Result<()> {
         let first = lines(&self.source).next().unwrap_or_default();
         if std::mem::take(&mut options.switches.skip_to_shebang)
-            || (first.starts_with(b"#!") && !is_ruby_shebang(first))
+            || (first.starts_with(b"#!") && first.len() > 2 && !is_ruby_shebang(first))
         {
             self.skipped = lines(&self.source).take_while(|line| !is_ruby_shebang(line)).map(<[u8]>::len).sum();
             self.first_line += lines(&self.source[..self.skipped]).count() as i32;

@@ -110,7 +110,9 @@ extern "C" fn entry() -> ! {
     };
     let is_own_kill = this.is_killed.get() && matches!(result.map_err(Error::as_jump), Err(Some(Jump::Kill)));
     let target = take_resumer(this).unwrap_or_else(|| {
-        let root = thread::current().root_fiber;
+        let thread = thread::current();
+        let is_waiting = |fiber: &RFiber| fiber.status.get() == Status::Suspended && !fiber.is_yielding.get();
+        let root = thread.forking_fiber.get().filter(is_waiting).unwrap_or(thread.root_fiber);
         std::iter::successors(Some(root), |fiber| fiber.resumed.get()).last().unwrap_or(root)
     });
     this.abandon();

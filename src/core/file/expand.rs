@@ -104,8 +104,13 @@ fn follow(real: &mut Vec<u8>, path: &[u8], needs_last: bool, links_left: &mut u3
         match os_path(real).read_link() {
             Ok(target) => {
                 *links_left = links_left.checked_sub(1).ok_or_else(|| io::Error::from_raw_os_error(libc::ELOOP))?;
+                let link = real.clone();
                 append_components(real, b"..");
-                follow(real, &target.into_os_string().into_vec(), is_needed, links_left)?;
+                match follow(real, &target.into_os_string().into_vec(), is_needed, links_left) {
+                    // A link under /proc to a pipe or a socket leads somewhere, though its text names no file.
+                    Err(error) if sys::errno_of(&error) == libc::ENOENT && os_path(&link).exists() => *real = link,
+                    followed => followed?,
+                }
             }
             Err(error)
                 if sys::errno_of(&error) == libc::EINVAL || (sys::errno_of(&error) == libc::ENOENT && !is_needed) => {}

@@ -224,6 +224,7 @@ const CONTROL_ROOM: usize = 256;
 
 #[method(IO)]
 fn fcntl(vm: &mut Vm, io: RIo, command: i32, argument: Option<Value>) -> Result<i32> {
+    let command = if command == libc::F_DUPFD { libc::F_DUPFD_CLOEXEC } else { command };
     let is_lock = matches!(command, libc::F_GETLK | libc::F_SETLK | libc::F_SETLKW);
     let room = if is_lock { size_of::<libc::flock>() } else { CONTROL_ROOM };
     // SAFETY: a String has room for what any command uses. The program answers for a number that is an address.

@@ -13,8 +13,12 @@ fn public_send(vm: &mut Vm, object: Value, args: Args) -> Result<Value> {
         return vm.call_missing(object, symbol, &args.skip(1), Miss::Undefined);
     };
     match refinements::find_for_caller(vm, object.dispatch_class(), name) {
-        Some(refined) if refined.method().visibility == Visibility::Public => vm.invoke(refined, object, &args.skip(1)),
-        _ => vm.call_public(object, name, &args.skip(1)),
+        Some(refined) => match refined.method().visibility {
+            Visibility::Public => vm.invoke(refined, object, &args.skip(1)),
+            Visibility::Protected => vm.call_missing(object, name, &args.skip(1), Miss::Protected),
+            Visibility::Private => vm.call_missing(object, name, &args.skip(1), Miss::Private),
+        },
+        None => vm.call_public(object, name, &args.skip(1)),
     }
 }
 

@@ -240,7 +240,10 @@ fn using(vm: &mut Vm, this: Value, module: Value) -> Result<Value> {
 fn use_at_top_level(vm: &mut Vm, module: Value) -> Result<()> {
     let is_top = |frame: &FrameRef| {
         frame.method().is_none()
-            && frame.code().is_some_and(|code| matches!(code.bytecode.kind, CodeKind::Script | CodeKind::Eval))
+            && frame.code().is_some_and(|code| match code.bytecode.kind {
+                CodeKind::Block => frame.context().cref.parent.is_none(),
+                kind => matches!(kind, CodeKind::Script | CodeKind::Eval),
+            })
     };
     match vm.caller_frame().filter(is_top) {
         Some(frame) => use_module(frame, module),

@@ -10,7 +10,10 @@ pub mod search_path;
 mod supplied;
 
 use std::cell::Cell;
+use std::ffi::CString;
+use std::fs::File;
 use std::io::Read;
+use std::os::fd::FromRawFd;
 
 use balas_bytecode::{Options, SourceKind};
 use balas_vm::prelude::*;
@@ -18,7 +21,8 @@ use features::Kind;
 use locks::Locks;
 
 use crate::file::expand::{append_components, expand, resolve};
-use crate::file::{FilePath, os_path, path, system_string};
+use crate::file::{FilePath, path, system_string};
+use crate::io::sys;
 
 /// What `--enable=frozen-string-literal` or its opposite said, for files without a magic comment.
 pub static FROZEN_STRING_LITERAL: Locked<Cell<Option<bool>>> = Locked::new(Cell::new(None));
@@ -141,14 +145,33 @@ pub fn being_loaded(vm: &mut Vm, name: FilePath) -> Result<Option<RString>> {
     if LOADING.any(|_| true).is_none() { Ok(None) } else { Ok(Search::new(vm, name)?.being_loaded()) }
 }
 
+/// It may be a pipe that waits for its writer, and `std` would go on waiting through an interrupt.
+fn read_source(vm: &mut Vm, name: &[u8], source: &mut Vec<u8>) -> Result<std::io::Result<()>> {
+    let mut opened = None;
+    crate::thread::blocking(vm, || {
+        let file = match &mut opened {
+            Some(file) => file,
+            None => {
+                let fd = sys::open(&CString::new(name)?, libc::O_RDONLY | libc::O_CLOEXEC, 0)?;
+                // SAFETY: just opened, so nothing else owns it.
+                opened.insert(unsafe { File::from_raw_fd(fd) })
+            }
+        };
+        let mut piece = vec![0; file.metadata()?.len().clamp(1 << 12, 1 << 20) as usize];
+        while let count @ 1.. = file.read(&mut piece)? {
+            source.try_reserve(count)?;
+            source.extend_from_slice(&piece[..count]);
+        }
+        Ok(())
+    })
+}
+
 fn run_source(vm: &mut Vm, path: RString, real_path: Option<Vec<u8>>, wrap: Option<RClass>) -> Result<()> {
     if let Some(code) = crate::language::instruction_sequence::supplied_for(vm, path)? {
         return crate::language::run_program(vm, code, wrap).map(drop);
     }
     let (name, mut source) = (path.bytes().to_vec(), Vec::new());
-    // It may be a pipe that another thread writes.
-    let read = crate::thread::blocking(vm, || std::fs::File::open(os_path(&name))?.read_to_end(&mut source))?;
-    read.map_err(|error| unreadable(&error, &name))?;
+    read_source(vm, &name, &mut source)?.map_err(|error| unreadable(&error, &name))?;
     let mut options = Options::new(name, SourceKind::Script);
     (options.path_encoding, options.frozen_string_literal) = (path.encoding(), FROZEN_STRING_LITERAL.get());
     options.locates_strings = crate::string::literal::ARE_LOCATED.get();

@@ -233,7 +233,12 @@ impl Reader {
 
     /// The class for a String, a Regexp, an Array or a Hash.
     fn class_of(base: RClass, prefixes: &mut Prefixes) -> Result<RClass> {
-        let class = Some(prefixes.subclass.take().unwrap_or(base)).filter(|class| class.inherits_from(base));
+        let is_copy = |class: RClass| match (class.allocator(), base.allocator()) {
+            (Allocator::Native(own), Allocator::Native(original)) => std::ptr::fn_addr_eq(own, original),
+            _ => false,
+        };
+        let class = prefixes.subclass.take().unwrap_or(base);
+        let class = Some(class).filter(|class| class.inherits_from(base) || is_copy(*class));
         class.ok_or_else(|| err!(ArgumentError, "dump format error (user class)"))
     }
 

@@ -49,7 +49,9 @@ fn copy_contents(original: RClass, copy: RClass) {
 
 pub fn copy_singleton_class(original: Value, copy: Value) -> Result<()> {
     if let Some(singleton) = original.existing_singleton_class() {
-        copy_contents(singleton, copy.singleton_class()?);
+        let own = copy.singleton_class()?;
+        copy_contents(singleton, own);
+        copy_singleton_class(singleton.value(), own.value())?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use balas_vm::prelude::*;
 
 use super::reflection::undefined_method;
 use crate::language::methods::is_in_method_body;
+use crate::language::refinements;
 
 /// The calling scope, if it is the body of `module`: only then does its default visibility apply to `attr` and its kin.
 pub fn defining_scope(vm: &Vm, module: RClass) -> Option<Cref> {
@@ -36,7 +37,13 @@ pub fn method_below_prepends(module: RClass, name: Id) -> Option<Method> {
 }
 
 fn set_visibility(vm: &mut Vm, module: RClass, name: Id, visibility: Visibility) -> Result<()> {
-    let method = method_below_prepends(module, name).ok_or_else(|| undefined_method(module, name))?;
+    let Some(method) = method_below_prepends(module, name) else {
+        // A refinement inherits nothing, so it takes the refined method for its own.
+        let refined = refinements::target(module).and_then(|target| target.lookup(name));
+        let refined = refined.ok_or_else(|| undefined_method(module, name))?.method();
+        module.insert_method(refined.edited(|copy| copy.visibility = visibility));
+        return Ok(());
+    };
     match module.own_method(name) {
         Some(own) if own.visibility != visibility => {
             module.insert_method(own.edited(|own| own.visibility = visibility))

@@ -6,7 +6,7 @@ use balas_vm::prelude::*;
 use super::RRegexp;
 use super::methods::{regexp_literal, try_convert};
 use super::pattern::{reading_encoding, syntax_options};
-use super::source::{push_ascii, quote, quote_operand, to_s};
+use super::source::{as_group, push_ascii, quote, quote_operand};
 
 /// The Regexp of a literal with interpolation. `parts` holds Strings and Fixnums.
 #[primitive]
@@ -58,7 +58,7 @@ fn alternatives(vm: &mut Vm, class: Value, patterns: &[Value]) -> Result<RString
     let (mut fixed_encoding, mut has_ascii_part) = (None::<Encoding>, false);
     for (index, &pattern) in patterns.iter().enumerate() {
         let (text, is_fixed) = match try_convert(vm, class, pattern)? {
-            Some(regexp) => (to_s(regexp)?, regexp.pattern()?.is_fixed()),
+            Some(regexp) => (as_group(regexp, b"/")?, regexp.pattern()?.is_fixed()),
             None => {
                 let text = quote(pattern.to(vm)?);
                 (text, !text.is_ascii_only())

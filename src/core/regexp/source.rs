@@ -8,6 +8,8 @@ use super::options::{EXTENDED, FIXED_ENCODING, IGNORE_CASE, MULTILINE, NO_ENCODI
 use super::{Pattern, RRegexp};
 use crate::string::escape::push_numeric;
 
+const ESCAPED_SLASH: &[u8] = b"\\/";
+
 const LETTERS: [(u8, u32); 3] = [(b'm', MULTILINE), (b'i', IGNORE_CASE), (b'x', EXTENDED)];
 
 pub(super) fn option_bit(letter: u8) -> Option<u32> {
@@ -41,7 +43,7 @@ pub(super) fn push_ascii(out: &mut Vec<u8>, text: &[u8], encoding: Encoding) {
 
 /// Appends a pattern as it would stand between slashes. Once anything needs an escape, or when `readable` is another
 /// encoding, non-ASCII characters get one too; without `readable` they never do.
-fn push_escaped(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, readable: Option<Encoding>) {
+fn push_escaped(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, readable: Option<Encoding>, slash: &[u8]) {
     let is_plain = |char: &[u8]| match as_ascii(char, encoding) {
         Some(byte) => byte != b'/' && (b' '..=b'~').contains(&byte),
         None => readable == Some(encoding) && encoding.decode(char).is_some(),
@@ -59,8 +61,8 @@ fn push_escaped(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, readable: 
                 continue;
             }
             (Some(b'/'), _) => {
-                push_ascii(out, b"\\", target);
-                None
+                push_ascii(out, slash, target);
+                continue;
             }
             (Some(b' '..=b'~' | b'\t'..=b'\r'), _) => None,
             (Some(byte), _) => Some(format!("\\x{byte:02X}")),
@@ -82,7 +84,7 @@ fn push_escaped(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, readable: 
 fn as_literal(prefix: &[u8], source: RString, options: u32) -> RString {
     let (encoding, readable) = (source.encoding(), crate::encoding::for_inspect());
     let mut out = [prefix, b"/"].concat();
-    push_escaped(&mut out, source.bytes(), encoding, Some(readable));
+    push_escaped(&mut out, source.bytes(), encoding, Some(readable), ESCAPED_SLASH);
     out.push(b'/');
     out.extend(option_letters(options));
     out.extend((options & NO_ENCODING != 0).then_some(b'n'));
@@ -103,7 +105,12 @@ fn inspect(regexp: RRegexp) -> Result<RString> {
 }
 
 #[method(Regexp)]
-pub(super) fn to_s(regexp: RRegexp) -> Result<RString> {
+fn to_s(regexp: RRegexp) -> Result<RString> {
+    as_group(regexp, ESCAPED_SLASH)
+}
+
+/// The source inside a group that sets its options, with each `/` written as `slash`.
+pub(super) fn as_group(regexp: RRegexp, slash: &[u8]) -> Result<RString> {
     let (source, encoding) = (regexp.source()?.bytes(), regexp.encoding());
     let (options, source) =
         without_option_groups(regexp.options()?, source, encoding).unwrap_or((regexp.options()?, source));
@@ -113,7 +120,7 @@ pub(super) fn to_s(regexp: RRegexp) -> Result<RString> {
     for part in [b"(?", &option_letters(options)[..], dash, &disabled, b":"] {
         push_ascii(&mut out, part, encoding);
     }
-    push_escaped(&mut out, source, encoding, None);
+    push_escaped(&mut out, source, encoding, None, slash);
     push_ascii(&mut out, b")", encoding);
     Ok(RString::new(&out, encoding))
 }

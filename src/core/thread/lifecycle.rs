@@ -72,8 +72,8 @@ impl Launch {
         let result = vm
             .primitive(id!("guard_c_stack"), &[])
             .and_then(|_| trace::fire(vm, event::THREAD_BEGIN, thread.value()))
-            .and_then(|()| thread.body.get().map_or(Ok(Value::NIL), |body| fiber::run_body(vm, body, &args)))
-            .and_then(|value| trace::fire(vm, event::THREAD_END, thread.value()).map(|()| value));
+            .and_then(|()| thread.body.get().map_or(Ok(Value::NIL), |body| fiber::run_body(vm, body, &args)));
+        let result = trace::fire(vm, event::THREAD_END, thread.value()).and(result);
         // A scheduler looks at `$!` to tell whether it should finish its fibers or stop them.
         result.err().and_then(Error::exception).into_iter().for_each(|exception| vm.set_errinfo(exception));
         let result = fiber::scheduler::close(vm).and(result);
@@ -207,6 +207,8 @@ pub fn after_fork(vm: &mut Vm) {
     events::forget_readers();
     super::become_only_thread(this);
     this.scheduler.take();
+    this.forking_fiber.set(Some(this.fiber.get()));
+    this.value().remember();
     let others = || threads.iter().filter_map(|thread| thread.cast::<RThread>()).filter(|thread| *thread != this);
     for thread in others() {
         bury(thread);

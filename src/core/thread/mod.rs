@@ -50,6 +50,8 @@ pub enum Status {
 #[derive(Trace)]
 pub struct Thread {
     pub root_fiber: RFiber,
+    /// In a child process, the fiber that forked. It stands in for the root, whose work is the parent's.
+    pub forking_fiber: Cell<Option<RFiber>>,
     pub fiber: Cell<RFiber>,
     /// Keeps the sender of a message alive until the values have been read from its stack.
     pub previous_fiber: Cell<Option<RFiber>>,
@@ -141,6 +143,7 @@ impl Thread {
         let root_fiber = fiber::new_root();
         let thread = Self {
             root_fiber,
+            forking_fiber: Cell::new(None),
             fiber: Cell::new(root_fiber),
             previous_fiber: Cell::default(),
             scheduler: Cell::default(),
