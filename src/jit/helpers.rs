@@ -4,7 +4,8 @@
 //! leaves. A leaf runs no Ruby code, and the current frame is not on record for it, so it must not capture a backtrace.
 
 use balas_gc::{Kind, SizeClass};
-use balas_vm::code::{IvarCache, RCode};
+use balas_vm::caches::IvarCache;
+use balas_vm::code::RCode;
 use balas_vm::env::Env;
 use balas_vm::execution::CURRENT;
 use balas_vm::heap::{expect_memory, out_of_memory};

@@ -1,17 +1,15 @@
-//! Bytecode loaded into the VM, with its inline caches. The caches are also the JIT's profile.
+//! Bytecode loaded into the VM.
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use balas_bytecode::{CallSite, Code, CodeKind, IntegerLiteral, Keywords, Literal, PackedCode, Pc};
+use balas_bytecode::{Code, CodeKind, IntegerLiteral, Literal, PackedCode, Pc};
 use dashu_int::{IBig, UBig};
 
-use crate::class::constant::Cref;
-use crate::ivar::Slot;
+use crate::caches::{CallCache, ConstantCache, IvarCache, WeakCaches};
 use crate::native::NativeFunction;
-use crate::shape::ShapeId;
-use crate::{Context, Encoding, Field, Gc, RClass, RComplex, RRange, RString, Result, Trace, Value, Vm, heap, id};
+use crate::{Encoding, Field, Gc, RComplex, RRange, RString, Result, Trace, Value, Vm, heap, id};
 
 /// Where a body came from.
 #[derive(Clone, Copy, Trace)]
@@ -43,107 +41,6 @@ impl Source {
             serial: COUNT.fetch_add(1, Relaxed),
         }
     }
-}
-
-/// How many classes or shapes a site remembers before it is megamorphic.
-pub const PROFILE_WIDTH: usize = 4;
-
-/// The distinct keys that a site has met, most recent first.
-#[derive(Default)]
-pub struct Seen<T> {
-    pub keys: [Cell<Option<T>>; PROFILE_WIDTH],
-    pub overflowed: Cell<bool>,
-}
-
-impl<T: Copy + PartialEq> Seen<T> {
-    pub fn record(&self, key: T) {
-        let mut carried = Some(key);
-        for slot in &self.keys {
-            carried = slot.replace(carried).filter(|displaced| *displaced != key);
-            if carried.is_none() {
-                return;
-            }
-        }
-        self.overflowed.set(true);
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = T> {
-        self.keys.iter().filter_map(Cell::get)
-    }
-}
-
-/// What the operands of a site have been, as bits.
-pub mod operands {
-    pub const FIXNUMS: u8 = 1;
-    pub const FLOATS: u8 = 2;
-    pub const FIXNUM_FLOAT: u8 = 4;
-    pub const FLOAT_FIXNUM: u8 = 8;
-    pub const ARRAY_FIXNUM: u8 = 16;
-    pub const SYMBOL: u8 = 32;
-    /// The site has made a real call.
-    pub const DISPATCHED: u8 = 64;
-}
-
-#[derive(Trace)]
-pub struct CallCache {
-    /// The first key is the class that `target` is for.
-    pub classes: Seen<RClass>,
-    /// For `super`, the context of the calling method instead.
-    pub target: Cell<Option<Context>>,
-    /// That of the method's name. For `super`, how many times `target` has changed.
-    pub epoch: Cell<u32>,
-    pub operands: Cell<u8>,
-    /// No splat and no keywords.
-    pub is_plain: bool,
-    pub argument_count: u16,
-    /// Bit `n` is set once the splat has had `n` elements; the last bit stands for all longer ones too.
-    splat_lengths: Cell<u8>,
-}
-
-impl CallCache {
-    pub(crate) fn record_splat(&self, length: usize) {
-        self.splat_lengths.update(|seen| seen | 1 << length.min(7));
-    }
-
-    pub fn only_splat_length(&self) -> Option<usize> {
-        (0..7).find(|length| self.splat_lengths.get() == 1 << length)
-    }
-}
-
-impl Trace for Seen<RClass> {
-    fn trace(&self) {
-        self.keys.trace();
-    }
-}
-
-/// What to do for an object of `shape`.
-#[derive(Clone, Copy)]
-pub struct IvarAccess {
-    pub shape: ShapeId,
-    /// `None` for a read of a variable that is not there.
-    pub slot: Option<Slot>,
-    /// The shape after a write.
-    pub next: ShapeId,
-}
-
-pub struct IvarCache {
-    pub access: Cell<IvarAccess>,
-    pub shapes: Seen<ShapeId>,
-}
-
-impl Default for IvarCache {
-    fn default() -> Self {
-        let never = ShapeId(u32::MAX);
-        Self { access: Cell::new(IvarAccess { shape: never, slot: None, next: never }), shapes: Seen::default() }
-    }
-}
-
-#[derive(Clone, Copy, Trace)]
-pub struct CachedConstant {
-    pub value: Value,
-    pub scope: Cref,
-    /// The sum of the epochs of the path's names.
-    pub epoch: u32,
 }
 
 /// A place where compiled code can take over: the start of a body, or the head of a loop.
@@ -186,10 +83,10 @@ pub struct LoadedCode {
     pub methods: Box<[MethodCode]>,
     /// Undefined until first used.
     literals: Box<[Field<Value>]>,
-    pub call_caches: Box<[CallCache]>,
+    pub call_caches: WeakCaches<CallCache>,
     #[untraced]
     pub ivar_caches: Box<[IvarCache]>,
-    pub constant_caches: Box<[Field<Option<CachedConstant>>]>,
+    pub constant_caches: WeakCaches<ConstantCache>,
     #[untraced]
     pub primitives: Box<[Cell<Option<NativeFunction>>]>,
     pub entry: EntryPoint,
@@ -267,18 +164,6 @@ impl MethodCode {
     }
 }
 
-fn new_call_cache(site: &CallSite) -> CallCache {
-    CallCache {
-        classes: Seen { keys: Default::default(), overflowed: Cell::new(false) },
-        target: Cell::new(None),
-        epoch: Cell::new(0),
-        operands: Cell::new(0),
-        splat_lengths: Cell::new(0),
-        is_plain: !site.splat && site.keywords == Keywords::None,
-        argument_count: site.argument_count() as u16,
-    }
-}
-
 fn repeated<T>(count: usize, make: impl FnMut() -> T) -> Box<[T]> {
     std::iter::repeat_with(make).take(count).collect()
 }
@@ -330,9 +215,9 @@ impl RCode {
             children: children.collect(),
             methods: methods.collect(),
             literals: repeated(bytecode.literals.len(), || Field::new(Value::UNDEF)),
-            call_caches: bytecode.call_sites.iter().map(new_call_cache).collect(),
+            call_caches: bytecode.call_sites.iter().map(CallCache::new).collect(),
             ivar_caches: repeated(bytecode.ivar_sites.len(), IvarCache::default),
-            constant_caches: repeated(bytecode.constant_sites.len(), Field::default),
+            constant_caches: bytecode.constant_sites.iter().map(|_| Cell::new(None)).collect(),
             primitives: repeated(bytecode.primitives.len(), Cell::default),
             entry: EntryPoint::new(crate::compiled::interpreter_entry(bytecode.kind), threshold.calls),
             loops: repeated(bytecode.loop_count as usize, || EntryPoint::new(0, threshold.iterations)),

@@ -8,6 +8,7 @@ pub mod args;
 pub mod backtrace;
 mod bind;
 pub mod c;
+pub mod caches;
 pub mod call;
 pub mod class;
 pub mod code;

@@ -115,7 +115,7 @@ impl<'pr> Compiler<'_, 'pr> {
         let Some(value) = index.pop() else { return self.fail("assignment without a value") };
         let (receiver, private) = (self.receiver(node.receiver(), stable), node.is_ignore_visibility());
         let unless_nil = node.is_safe_navigation().then_some(receiver);
-        self.unless_nil(unless_nil, dst, |this| {
+        self.unless_nil_counting(unless_nil, self.safe_call_fork(node), dst, |this| {
             let place = if node.name().as_slice() == b"[]=" {
                 this.element_place(receiver, &index, private, stable)
             } else {

@@ -113,7 +113,7 @@ impl<'pr> Compiler<'_, 'pr> {
                     && node.block().is_none_or(|block| block.as_block_node().is_some());
                 self.operand(&receiver, stable, dst)
             };
-        let (tested, fork) = (node.is_safe_navigation().then_some(receiver), self.fork("&.", &node.location()));
+        let (tested, fork) = (node.is_safe_navigation().then_some(receiver), self.safe_call_fork(node));
         self.unless_nil_counting(tested, fork, dst, |this| this.call_on(receiver, node, dst));
     }
 
@@ -122,7 +122,13 @@ impl<'pr> Compiler<'_, 'pr> {
         self.unless_nil_counting(receiver, None, dst, build);
     }
 
-    fn unless_nil_counting(&mut self, receiver: Option<Reg>, fork: Fork, dst: Dest, build: impl FnOnce(&mut Self)) {
+    pub(super) fn unless_nil_counting(
+        &mut self,
+        receiver: Option<Reg>,
+        fork: Fork,
+        dst: Dest,
+        build: impl FnOnce(&mut Self),
+    ) {
         let Some(receiver) = receiver else { return build(self) };
         let (skipped, done) = (self.label(), self.label());
         self.jump_if_nil(receiver, skipped);

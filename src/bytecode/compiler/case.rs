@@ -30,7 +30,7 @@ impl<'pr> Compiler<'_, 'pr> {
         for (clause, matched) in clauses {
             self.bind(matched);
             self.cover_branch(fork, "when", || {
-                Span::of_statements(clause.statements()).or(Some(Span::after(&clause.location())))
+                Span::of_statements(clause.statements()).or(Some(Span::of(&clause.location())))
             });
             self.statements(clause.statements(), dst);
             self.jump(done);

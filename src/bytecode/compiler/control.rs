@@ -14,11 +14,13 @@ impl<'pr> Compiler<'_, 'pr> {
         match_node!(node, {
             as_if_node(node) => {
                 let fork = self.fork("if", &node.location());
+                self.start_line(&node.as_node());
                 self.conditional(&node.predicate(), true, node.statements(), node.subsequent(), fork, dst)
             },
             as_unless_node(node) => {
                 let otherwise = node.else_clause().map(|clause| clause.as_node());
                 let fork = self.fork("unless", &node.location());
+                self.start_line(&node.as_node());
                 self.conditional(&node.predicate(), false, node.statements(), otherwise, fork, dst)
             },
             as_and_node(node) => self.short_circuit(&node.left(), &node.right(), false, dst),
@@ -53,7 +55,6 @@ impl<'pr> Compiler<'_, 'pr> {
         dst: Dest,
     ) {
         let (otherwise, done) = (self.label(), self.label());
-        self.start_line(predicate);
         self.branch(predicate, !runs_when, otherwise);
         let span =
             fork.map(|_| statements.as_ref().map_or(Span::after(&predicate.location()), |it| Span::of(&it.location())));

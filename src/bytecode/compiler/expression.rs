@@ -92,7 +92,7 @@ impl<'pr> Compiler<'_, 'pr> {
         let line = node.location().start_line();
         if self.body.last_started_line.replace(line) != Some(line) {
             self.body.starts_line = true;
-            self.cover_line(line);
+            self.cover_line(node);
         }
     }
 
@@ -110,7 +110,7 @@ impl<'pr> Compiler<'_, 'pr> {
         }
         let mut branches = |predicate: Node<'pr>, when, first: Option<StatementsNode<'pr>>, second| {
             let otherwise = self.label();
-            self.start_line(&predicate);
+            self.start_line(&node);
             self.branch(&predicate, when, otherwise);
             self.tail(first.map(|statements| statements.as_node()));
             self.bind(otherwise);

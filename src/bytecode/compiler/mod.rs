@@ -66,6 +66,8 @@ struct Compiler<'a, 'pr> {
     mentions_redo: bool,
     stack_limit: usize,
     emitted: usize,
+    /// The line that was last counted for Coverage, and `emitted` just afterwards.
+    last_counted: Option<(i32, usize)>,
     failure: Option<Failure>,
     warnings: Vec<Warning>,
     probes: indexmap::IndexSet<Probe>,
@@ -95,6 +97,7 @@ pub(crate) fn compile_program(
         mentions_redo: memchr::memmem::find(source, b"redo").is_some(),
         stack_limit: stack_position() - crate::source::STACK_SIZE / 2,
         emitted: 0,
+        last_counted: None,
         failure: None,
         warnings: Vec::new(),
         probes: Default::default(),

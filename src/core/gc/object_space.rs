@@ -33,13 +33,17 @@ fn select(test: impl Fn(Value) -> bool) -> Values {
 
 /// The live cells that pass a test, the VM's own included.
 pub fn select_cells(test: impl Fn(Value) -> bool) -> Values {
-    // A dead object may refer to one that has been freed.
-    balas_gc::collect(Collection::Major);
+    // A profiler disables the collector in order to find its garbage here. All that a dead object refers to is intact,
+    // as it must be for a stale word on a stack.
+    let lists_garbage = balas_gc::is_disabled();
+    if !lists_garbage {
+        balas_gc::collect(Collection::Major);
+    }
     let mut found = Vec::new();
     balas_gc::each_object(|address| {
         // SAFETY: an allocated object.
         let object = unsafe { Value::from_bits(address as u64) };
-        found.extend((object.is_marked() && test(object)).then_some(object));
+        found.extend(((lists_garbage || object.is_marked()) && test(object)).then_some(object));
     });
     without_collection(|| found.into_iter().collect())
 }

@@ -108,6 +108,7 @@ module Coverage
       id = -1
       numbered = ->((kind, *span)) { [kind, id += 1, *span] }
       counts.group_by(&:first).to_h do |fork, ways|
+        ways = ways.reverse if fork.first == :unless
         totals = ways.each_with_object(Hash.new(0)) { |(_, way, count), sums| sums[way] += count }
         [numbered.call(fork), totals.transform_keys { |way| numbered.call(way) }]
       end

@@ -1,6 +1,8 @@
 //! The counters behind Coverage. The compiler adds them to whatever it compiles during a measurement.
 
-use balas_bytecode::{CoverageRequest, Options, Probe, SourceKind, Span};
+use std::collections::HashMap;
+
+use balas_bytecode::{CodeKind, CoverageRequest, Options, Probe, SourceKind, Span};
 use balas_vm::code::RCode;
 use balas_vm::heap::OrderedMap;
 use balas_vm::prelude::*;
@@ -25,6 +27,9 @@ struct Measurement {
     is_running: bool,
     /// Numbers are never reused, since code from an earlier measurement may still run.
     files: OrderedMap<i32, File>,
+    /// The number under which each path was last loaded.
+    #[untraced]
+    loaded: HashMap<Vec<u8>, i32>,
 }
 
 static MEASUREMENT: Root<Option<Measurement>> = Root::new(None);
@@ -41,7 +46,16 @@ pub fn request_for(options: &Options) -> Option<CoverageRequest> {
 
 pub fn register(request: CoverageRequest, code: RCode, line_count: usize, probes: Vec<Probe>) {
     let file = File { code, line_count, counts: vec![0; probes.len()], probes, calls: OrderedMap::default() };
-    MEASUREMENT.with(|measurement| measurement.as_mut().map(|it| it.files.insert(request.file, file)));
+    MEASUREMENT.with(|measurement| {
+        let Some(Measurement { files, loaded, .. }) = measurement else { return };
+        // A file that is loaded again may have changed, so it starts afresh.
+        if code.bytecode.kind != CodeKind::Eval
+            && let Some(earlier) = loaded.insert(code.source.path.bytes().to_vec(), request.file)
+        {
+            files.shift_remove(&earlier);
+        }
+        files.insert(request.file, file);
+    });
 }
 
 fn update(file: i32, change: impl FnOnce(&mut File)) {
@@ -63,7 +77,8 @@ fn cover_method(vm: &mut Vm, file: i32) {
 #[primitive]
 fn coverage_begin(lines: bool, branches: bool, methods: bool, covers_eval: bool) {
     let request = CoverageRequest { file: 0, lines, branches, methods };
-    MEASUREMENT.set(Some(Measurement { request, covers_eval, is_running: false, files: OrderedMap::default() }));
+    let (files, loaded) = Default::default();
+    MEASUREMENT.set(Some(Measurement { request, covers_eval, is_running: false, files, loaded }));
 }
 
 #[primitive]

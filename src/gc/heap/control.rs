@@ -113,3 +113,7 @@ pub fn each_object(mut visit: impl FnMut(usize)) {
         }
     }
 }
+
+pub fn is_disabled() -> bool {
+    heap().disabled
+}

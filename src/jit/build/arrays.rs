@@ -173,7 +173,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn array_intrinsic(&mut self, name: &[u8], array: Ref, args: &[Ref], seen: Option<u8>) -> Option<Step> {
-        use balas_vm::code::operands::{ARRAY_FIXNUM, DISPATCHED};
+        use balas_vm::caches::operands::{ARRAY_FIXNUM, DISPATCHED};
         let (zero, last) = (self.constant(0), self.constant(-1));
         if let (b"[]" | b"[]=", Some(seen)) = (name, seen) {
             if seen & (ARRAY_FIXNUM | DISPATCHED) == DISPATCHED

@@ -3,10 +3,10 @@
 use std::mem::offset_of;
 
 use balas_bytecode::{BlockArgument, CodeKind};
+use balas_vm::caches::{CallCache, operands};
 use balas_vm::call::{LAST_MISS, Miss};
 use balas_vm::class::method::ContextData;
 use balas_vm::class::{ASSUMED_STABLE, UNSTABLE};
-use balas_vm::code::{CallCache, operands};
 use balas_vm::compiled::MAX_PARAMETERS;
 use balas_vm::heap::GC_PAYLOAD;
 use balas_vm::prelude::*;

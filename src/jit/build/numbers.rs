@@ -1,6 +1,6 @@
 //! Integer, Float and Math, inline.
 
-use balas_vm::code::operands;
+use balas_vm::caches::operands;
 use balas_vm::prelude::*;
 
 use super::calls::Call;
@@ -56,7 +56,7 @@ impl Builder<'_> {
             [operands::FLOAT_FIXNUM, operands::FLOATS]
         };
         // The interpreter makes a real call only for what the fast paths do not cover.
-        let was_called = |cache: &balas_vm::code::CallCache| cache.classes.iter().any(|other| other == class);
+        let was_called = |cache: &balas_vm::caches::CallCache| cache.classes.iter().any(|other| other == class);
         self.fallback.is_cautious |= call.operands.is_some() && self.current_call_cache().is_some_and(was_called);
         let on_fixnum = |this: &mut Self, rhs| match is_integer {
             true => this.on_fixnums(operation, lhs, rhs),
@@ -79,7 +79,7 @@ impl Builder<'_> {
         })
     }
 
-    fn current_call_cache(&self) -> Option<&'static balas_vm::code::CallCache> {
+    fn current_call_cache(&self) -> Option<&'static balas_vm::caches::CallCache> {
         let site = self.code().bytecode.ops[self.scope().pc as usize].call_site()?;
         Some(&self.code().payload().call_caches[site as usize])
     }

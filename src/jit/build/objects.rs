@@ -3,8 +3,8 @@
 use std::mem::offset_of;
 
 use balas_gc::SizeClass;
+use balas_vm::caches::{IvarAccess, IvarCache};
 use balas_vm::class::method::ContextData;
-use balas_vm::code::{IvarAccess, IvarCache};
 use balas_vm::global;
 use balas_vm::heap::GC_PAYLOAD;
 use balas_vm::interpreter::variables::cached_constant;

@@ -38,6 +38,11 @@ impl Members {
         if negate { self.negated() } else { self }
     }
 
+    fn add(&mut self, other: &Self) {
+        self.all.add(&other.all);
+        self.crossing.add(&other.crossing);
+    }
+
     fn intersected(self, other: Option<Self>) -> Self {
         let Some(other) = other else { return self };
         Self { all: self.all.intersection(&other.all), crossing: self.crossing.intersection(&other.crossing) }
@@ -132,7 +137,9 @@ impl Parser<'_> {
     fn add_item(&mut self, members: &mut Members, previous: Previous) -> Result<Previous> {
         match (self.item()?, previous) {
             (Item::Nested(added), _) => {
-                self.add_members(members, &added);
+                // CRuby is silent about most that a nested class repeats beyond ASCII.
+                self.warn_of_overlap(members, &added.all.intersection(&Class::ascii()));
+                members.add(&added);
                 Ok(previous)
             }
             (Item::Char(last), Previous::OpenRange(first)) if last < first => refuse("empty range in char class"),
@@ -161,11 +168,14 @@ impl Parser<'_> {
     }
 
     fn add_members(&mut self, members: &mut Members, added: &Members) {
-        if added.all.ranges().iter().any(|&(first, last)| members.all.overlaps(first, last)) {
+        self.warn_of_overlap(members, &added.all);
+        members.add(added);
+    }
+
+    fn warn_of_overlap(&mut self, members: &Members, added: &Class) {
+        if added.ranges().iter().any(|&(first, last)| members.all.overlaps(first, last)) {
             self.warn("character class has duplicated range".into(), true);
         }
-        members.all.add(&added.all);
-        members.crossing.add(&added.crossing);
     }
 
     fn warn_unescaped(&mut self, char: char) {

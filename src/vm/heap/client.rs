@@ -103,6 +103,7 @@ fn trace_object(address: usize) {
 }
 
 fn prune() {
+    crate::caches::prune();
     PRUNERS.borrow().iter().for_each(|prune| prune());
     if is_major_collection() {
         symbol::prune();

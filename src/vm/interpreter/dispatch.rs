@@ -3,8 +3,8 @@
 use balas_bytecode::{BlockArgument, Op, Target};
 
 use super::{operators, send, unwind, variables};
+use crate::caches::operands;
 use crate::class::method::{REDEFINED_OPERATORS, SET_INDEX};
-use crate::code::operands;
 use crate::env::Env;
 use crate::frame::Interpreted;
 use crate::{Args, Block, Error, RArray, RHash, RProc, RString, Result, Value, Vm, compiled, trace};

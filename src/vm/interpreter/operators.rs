@@ -2,8 +2,8 @@
 
 use balas_bytecode::Operator;
 
+use crate::caches::operands;
 use crate::class::method::{REDEFINED_OPERATORS, SET_INDEX};
-use crate::code::operands;
 use crate::object::array::NOT_WRITABLE;
 use crate::object::string::CHILLED_LITERAL;
 use crate::{CodeRange, Encoding, Id, Named, RArray, RClass, RString, Result, Symbol, Value, Vm, classes};

@@ -3,8 +3,9 @@
 use balas_bytecode::{BlockArgument, CallSite, Keywords, Target};
 
 use super::{Arguments, Given};
+use crate::caches::operands;
 use crate::call::{Miss, string_or_description};
-use crate::code::{RCode, operands};
+use crate::code::RCode;
 use crate::frame::{Activation, FrameRef};
 use crate::object::hash::RUBY2_KEYWORDS;
 use crate::{Args, Block, Body, Context, Id, RArray, RHash, RProc, RString, Result, Value, Values, Visibility, Vm};

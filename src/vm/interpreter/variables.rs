@@ -2,8 +2,9 @@
 
 use balas_bytecode::ConstantPath;
 
+use crate::caches::{CachedConstant, IvarAccess, IvarCache};
 use crate::class::constant::Reach;
-use crate::code::{CachedConstant, IvarAccess, IvarCache, RCode};
+use crate::code::RCode;
 use crate::ivar;
 use crate::shape::ShapeId;
 use crate::{Context, Id, RClass, Result, Value, Vm, classes, raise, symbol};
@@ -115,6 +116,7 @@ fn look_up_constant(vm: &mut Vm, code: RCode, site: u32, context: Context) -> Re
     // A singleton class that does not exist yet may come to hold the name.
     if is_cacheable && scope.lexical().all(|level| !level.is_singleton_of_subject) {
         code.constant_caches[site as usize].set(Some(CachedConstant { value, scope, epoch }));
+        code.value().remember();
     }
     Ok(value)
 }
