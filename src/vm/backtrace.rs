@@ -12,7 +12,8 @@ pub struct Location {
     /// The program's code at this point. A built-in method borrows the position of its caller, if it has one.
     pub code: Option<RCode>,
     pub pc: Option<Pc>,
-    pub context: Context,
+    /// Not the frame's context, through which an exception would keep the receiver of an `instance_eval` alive.
+    pub method: Option<Method>,
     pub is_builtin: bool,
 }
 
@@ -48,11 +49,11 @@ impl Backtrace {
         let is_internal = |code: RCode| is_for_program && code.source.path.bytes().starts_with(b"<internal:");
         let mut callee = None;
         for frame in frames {
-            if let Some(context) = callee.take().and_then(|callee| constructor_between(frame, callee)) {
+            if let method @ Some(_) = callee.take().and_then(|callee| constructor_between(frame, callee)) {
                 if skip > 0 {
                     skip -= 1;
                 } else if locations.len() < limit {
-                    locations.push(Location { code: None, pc: None, context, is_builtin: true });
+                    locations.push(Location { code: None, pc: None, method, is_builtin: true });
                 }
             }
             let (code, pc) = (frame.code(), frame.pc());
@@ -67,14 +68,14 @@ impl Backtrace {
             } else if !is_shown(frame) {
                 continue;
             }
-            let context = frame.context();
-            callee = context.found.map(|found| found.method).filter(|_| is_for_program);
+            let method = frame.context().found.map(|found| found.method);
+            callee = method.filter(|_| is_for_program);
             if skip > 0 {
                 skip -= 1;
             } else if locations.len() < limit {
                 let code = code.filter(|_| !is_builtin);
                 let is_builtin = is_builtin || is_internal;
-                locations.push(Location { code, pc, context, is_builtin });
+                locations.push(Location { code, pc, method, is_builtin });
                 placed += usize::from(!is_builtin);
             } else if placed == locations.len() {
                 break;
@@ -87,13 +88,13 @@ impl Backtrace {
 
 /// `Array.new` or `String.new`, if that is how `caller` reached `callee`. CRuby gives only these two `new` a frame.
 #[inline]
-fn constructor_between(caller: FrameRef, callee: Method) -> Option<Context> {
+fn constructor_between(caller: FrameRef, callee: Method) -> Option<Method> {
     if callee.name != id!("initialize") || caller.call_site()?.target != Target::Method(id!("new")) {
         return None;
     }
     let class =
         [&classes::Array, &classes::String].into_iter().find(|class| callee.owner.inherits_from(class.get()))?;
-    class.get().dispatch_class().lookup(id!("new")).filter(|found| matches!(found.method().body, Body::New))
+    class.get().dispatch_class().lookup(id!("new")).map(Context::method).filter(|new| matches!(new.body, Body::New))
 }
 
 /// Backtraces leave out the blocks and the shared steps of builtins.
@@ -141,13 +142,9 @@ impl Location {
         self.code.map_or(0, |code| code.line_at(self.pc))
     }
 
-    fn method(&self) -> Option<Method> {
-        self.context.found.map(|found| found.method)
-    }
-
     pub fn base_label(&self) -> RString {
         let own = self.code.filter(|_| !self.is_builtin).map(|code| code.bytecode.name);
-        own.or(self.method().map(|method| method.original_name)).map_or_else(|| RString::ascii(""), Named::name)
+        own.or(self.method.map(|method| method.original_name)).map_or_else(|| RString::ascii(""), Named::name)
     }
 
     pub fn label(&self) -> RString {
@@ -155,7 +152,7 @@ impl Location {
         let is_home = |method: &Method| {
             own.is_none_or(|own| method.def_code().is_some_and(|home| home.bytecode.name == own.bytecode.name))
         };
-        let name = self.method().filter(is_home).map_or_else(|| self.base_label().bytes().to_vec(), qualified_name);
+        let name = self.method.filter(is_home).map_or_else(|| self.base_label().bytes().to_vec(), qualified_name);
         let prefix = block_prefix(own.map_or(0, |code| code.bytecode.block_depth));
         RString::utf8([prefix.as_bytes(), &name].concat())
     }

@@ -158,6 +158,17 @@ pub fn pipe(flags: c_int) -> io::Result<[c_int; 2]> {
     check(unsafe { libc::pipe2(ends.as_mut_ptr(), flags | libc::O_CLOEXEC) }).map(|_| ends)
 }
 
+/// How long a read waits for its first byte, if `fd` is a terminal that does not wait for ever.
+pub fn read_time_limit(fd: c_int) -> Option<std::time::Duration> {
+    // SAFETY: all zeros is a `termios`, and the call fills it in.
+    let (result, mode) = unsafe {
+        let mut mode: libc::termios = std::mem::zeroed();
+        (libc::tcgetattr(fd, &mut mode), mode)
+    };
+    let is_limited = result == 0 && mode.c_lflag & libc::ICANON == 0 && mode.c_cc[libc::VMIN] == 0;
+    is_limited.then(|| std::time::Duration::from_millis(100 * u64::from(mode.c_cc[libc::VTIME])))
+}
+
 pub fn is_terminal(fd: c_int) -> bool {
     // SAFETY: any number may be asked about.
     unsafe { libc::isatty(fd) == 1 }

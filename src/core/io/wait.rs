@@ -156,7 +156,7 @@ impl Stream {
 
     /// Runs `call`, which moves bytes through the descriptor, once it will not block. It gets the descriptor and the
     /// most that can be written at once. It runs under the lock, and again after each wait.
-    pub fn transfer<T>(
+    pub fn transfer<T: Default>(
         &self,
         vm: &mut Vm,
         event: i16,
@@ -166,7 +166,13 @@ impl Stream {
             let mut watched = [libc::pollfd { fd: self.descriptor()?, events: event, revents: 0 }];
             let may_block = self.may_block(vm, event);
             if may_block && !sys::poll(&mut watched, Some(Duration::ZERO)).is_ok_and(|count| count > 0) {
-                return Ok(Err(io::ErrorKind::WouldBlock.into()));
+                // A terminal may be set to answer a read with nothing, which no poll reports.
+                let patience = sys::read_time_limit(watched[0].fd);
+                if patience.is_none() || event != READABLE || scheduler::current(vm).is_some() {
+                    return Ok(Err(io::ErrorKind::WouldBlock.into()));
+                } else if !self.as_waiter(|| poll(vm, &mut watched, patience))? {
+                    return Ok(Ok(T::default()));
+                }
             }
             Ok(call(self.fd.get(), if may_block { libc::PIPE_BUF } else { usize::MAX }))
         })

@@ -96,22 +96,29 @@ pub fn sleep(vm: &mut Vm, until: Until) -> Result<bool> {
     }
 }
 
+#[derive(Clone, Copy, Trace)]
+struct Waiter {
+    fiber: RFiber,
+    /// As it was when the wait began. The scheduler's own hook may run `Fiber.blocking` meanwhile.
+    is_blocking: bool,
+}
+
 /// The fibers that wait for one thing, in the order they came.
 #[derive(Default, Trace)]
-pub struct WaitList(RefCell<VecDeque<RFiber>>);
+pub struct WaitList(RefCell<VecDeque<Waiter>>);
 
 impl WaitList {
     pub fn count(&self) -> usize {
-        self.0.borrow().iter().filter(|fiber| is_waiting(**fiber)).count()
+        self.0.borrow().iter().filter(|waiter| is_waiting(waiter.fiber)).count()
     }
 
     /// Runs `body` with the current fiber on the list, which belongs to `owner`.
     pub fn enlisted<R>(&self, vm: &mut Vm, owner: Value, body: impl FnOnce(&mut Vm) -> Result<R>) -> Result<R> {
         let fiber = fiber::current();
-        self.0.borrow_mut().push_back(fiber);
+        self.0.borrow_mut().push_back(Waiter { fiber, is_blocking: fiber.is_blocking.get() });
         owner.wrote(fiber.value());
         let result = body(vm);
-        let position = self.0.borrow().iter().position(|other| *other == fiber);
+        let position = self.0.borrow().iter().position(|other| other.fiber == fiber);
         match position {
             Some(at) => _ = self.0.borrow_mut().remove(at),
             // It was chosen, and cannot use its turn.
@@ -136,9 +143,9 @@ impl WaitList {
 
     #[inline]
     pub fn wake_one(&self, vm: &mut Vm, owner: Value) -> Result<()> {
-        while let Some(fiber) = self.take_first() {
-            if is_waiting(fiber) {
-                return wake_fiber(vm, fiber, owner);
+        while let Some(waiter) = self.take_first() {
+            if is_waiting(waiter.fiber) {
+                return wake_fiber(vm, waiter, owner);
             }
         }
         Ok(())
@@ -150,7 +157,7 @@ impl WaitList {
     }
 
     #[inline]
-    fn take_first(&self) -> Option<RFiber> {
+    fn take_first(&self) -> Option<Waiter> {
         self.0.borrow_mut().pop_front()
     }
 }
@@ -160,9 +167,9 @@ fn is_waiting(fiber: RFiber) -> bool {
     fiber.thread().is_ok_and(|thread| thread.is_alive())
 }
 
-fn wake_fiber(vm: &mut Vm, fiber: RFiber, owner: Value) -> Result<()> {
+fn wake_fiber(vm: &mut Vm, Waiter { fiber, is_blocking }: Waiter, owner: Value) -> Result<()> {
     let thread = fiber.thread()?;
-    match thread.scheduler.get().non_nil().filter(|_| !fiber.is_blocking.get()) {
+    match thread.scheduler.get().non_nil().filter(|_| !is_blocking) {
         Some(scheduler) => vm.call(scheduler, id!("unblock"), &[owner, fiber.value()]).map(drop),
         None => {
             wake(thread);

@@ -125,9 +125,10 @@ pub(super) fn blame_callee(error: Error, code: RCode, context: Context) -> Error
     else {
         return error;
     };
+    let method = context.found.map(|found| found.method);
     let callee = match recorded.0.first() {
-        Some(caller) if code.source.is_builtin => Location { context, is_builtin: true, ..*caller },
-        _ => Location { code: Some(code), pc: None, context, is_builtin: false },
+        Some(caller) if code.source.is_builtin => Location { method, is_builtin: true, ..*caller },
+        _ => Location { code: Some(code), pc: None, method, is_builtin: false },
     };
     let locations = std::iter::once(callee).chain(recorded.0.iter().copied()).collect();
     ivar::store(error.value(), id!("%backtrace"), Gc::new(Backtrace(locations)).value());

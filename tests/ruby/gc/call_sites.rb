@@ -1,4 +1,4 @@
-# A call site or a constant's cache keeps alive neither its last receivers nor a class that has been replaced.
+# Inline caches and backtraces keep alive neither past receivers nor a class that has been replaced.
 # test: once
 Held = Struct.new(:way)
 Base = Struct.new(:held) { def depth = 1 }
@@ -10,11 +10,13 @@ end
 def read(object) = object.held
 def current = Reloaded
 
+ERRORS = []
 WAYS = {
   singleton: ->(held) { read(Base.new(held).tap(&:singleton_class)) },
   singleton_method: ->(held) { Object.new.tap { it.define_singleton_method(:get) { held } }.get },
   extended: ->(held) { Base.new(held).extend(Deeper).depth },
   anonymous_class: ->(held) { Class.new(Base) { @held = held }.new.depth },
+  backtrace: ->(held) { (ERRORS << (Base.new(held).instance_exec { Integer("") } rescue $!)).size },
   reloaded: lambda do |held|
     Object.const_set(:Reloaded, Class.new { @held = held })
     current.new

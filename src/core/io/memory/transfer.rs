@@ -34,6 +34,7 @@ fn exchange(
         return stream.call_hook(vm, scheduler, name, &values)?.to(vm);
     }
     loop {
+        let mut refusal = None;
         let moved = stream.transfer(vm, event, |fd, most| {
             // Another thread may have freed the buffer while this one waited.
             let bytes = if event == WRITABLE { buffer.payload().bytes() } else { writable_bytes(buffer) };
@@ -51,11 +52,14 @@ fn exchange(
             };
             match moved {
                 // Schedulers are built on getting EAGAIN from here, so it must not become a wait.
-                Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => Ok(Err(error)),
-                other => other.map(Ok),
+                Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => {
+                    refusal = Some(error);
+                    Ok(0)
+                }
+                other => other,
             }
         })?;
-        match moved.flatten() {
+        match refusal.map_or(moved, Err) {
             Err(error) => return Ok((-sys::errno_of(&error)).into()),
             Ok(count) if count == 0 || done + count >= range.len() => return Ok((done + count) as i64),
             Ok(count) => done += count,
