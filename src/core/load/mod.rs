@@ -193,7 +193,7 @@ fn run_feature(vm: &mut Vm, path: RString) -> Result<bool> {
         Kind::Extension if let Some(load) = standard_name.and_then(supplied::find) => load(vm)?,
         // It is a gem, so it may be installed anywhere.
         Kind::Extension if path.bytes().ends_with(b"/debug/debug.so") => crate::supplied::load_debugger(vm)?,
-        Kind::Extension => extension::load(vm, path.bytes())?,
+        Kind::Extension => vm.defining_in(path, |vm| extension::load(vm, path.bytes()))?,
         _ => run_source(vm, path, Some(real_path.clone()), None)?,
     }
     if standard_name == Some(b"rbconfig.rb") {

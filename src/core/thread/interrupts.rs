@@ -59,6 +59,7 @@ fn deliverable(thread: RThread, is_blocking: bool) -> Option<usize> {
 /// `is_blocking` says that the thread is about to wait, or has been waiting.
 pub fn check_interrupts(vm: &mut Vm, is_blocking: bool) -> Result<()> {
     let thread = current();
+    thread.is_unchecked.set(false);
     while has_signal(thread) {
         HAS_SIGNAL.store(false, SeqCst);
         IS_IN_TRAP.set(true);
@@ -142,7 +143,13 @@ fn handle_interrupt(vm: &mut Vm, _: Value, timings: RHash, block: Block) -> Resu
         }
         mask.insert_immediate(module, timing)?;
     }
-    masked(vm, mask, |vm| body.call(vm, &[Value::NIL]))
+    masked(vm, mask, |vm| {
+        if has_work(current()) {
+            current().is_unchecked.set(true);
+            request_interrupt();
+        }
+        body.call(vm, &[Value::NIL])
+    })
 }
 
 #[method(Thread, "pending_interrupt?")]

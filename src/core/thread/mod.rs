@@ -49,6 +49,9 @@ pub enum Status {
 
 #[derive(Trace)]
 pub struct Thread {
+    /// `handle_interrupt` found a deferred interrupt, and nothing has polled since. An extension relies on a call
+    /// without the lock being refused then, so that it does not sleep through the interrupt.
+    is_unchecked: Cell<bool>,
     pub root_fiber: RFiber,
     /// In a child process, the fiber that forked. It stands in for the root, whose work is the parent's.
     pub forking_fiber: Cell<Option<RFiber>>,
@@ -142,6 +145,7 @@ impl Thread {
     fn allocate(class: RClass) -> RThread {
         let root_fiber = fiber::new_root();
         let thread = Self {
+            is_unchecked: Cell::new(false),
             root_fiber,
             forking_fiber: Cell::new(None),
             fiber: Cell::new(root_fiber),

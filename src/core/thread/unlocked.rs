@@ -106,7 +106,7 @@ pub fn try_without_lock<R>(vm: &mut Vm, unblock: Unblock, body: impl FnOnce() ->
     let thread = current();
     let waker = &*thread.payload().waker;
     waker.enter(unblock).map_err(|error| errno_error(vm, error.raw_os_error().unwrap_or(0), b"timer_create"))?;
-    if interrupts::is_due(thread) {
+    if interrupts::is_due(thread) || thread.is_unchecked.get() {
         waker.leave(unblock);
         return Ok(None);
     }

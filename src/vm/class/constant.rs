@@ -5,6 +5,7 @@
 use std::cell::Cell;
 
 use super::RClass;
+use crate::execution::CURRENT;
 use crate::{Field, Gc, Id, Named, RString, Result, Root, Trace, Value, Visibility, Vm, classes, err, id, symbol};
 
 #[derive(Clone, Copy, Trace)]
@@ -320,11 +321,31 @@ impl RClass {
                 vm.warn_at(previous.location, &format!("previous definition of {} was here", name.symbol()))?;
             }
         }
-        let (location, autoload) = (vm.source_position().filter(|_| !vm.is_booting()), Value::NIL);
+        let (location, autoload) = (vm.defining_position().filter(|_| !vm.is_booting()), Value::NIL);
         self.store_constant(name, Constant { value, location, autoload, ..previous.unwrap_or(Constant::new(value)) });
         match previous.and_then(|previous| previous.autoload.non_nil()) {
             Some(record) => vm.primitive(id!("autoload_assigned"), &[self.value(), name.into(), record]).map(drop),
             None => Ok(()),
         }
+    }
+}
+
+/// The extensions whose `Init_` function is running, each with the frame that loads it.
+static INITIALIZING: Root<Vec<(usize, RString)>> = Root::new(Vec::new());
+
+impl Vm {
+    /// Runs `initialize`, and gives `path` as the location of the constants that it defines.
+    pub fn defining_in<R>(&mut self, path: RString, initialize: impl FnOnce(&mut Self) -> R) -> R {
+        let frame = CURRENT.frame.get() as usize;
+        INITIALIZING.with(|all| all.push((frame, path)));
+        let result = initialize(self);
+        INITIALIZING.with(|all| all.iter().rposition(|(other, _)| *other == frame).map(|at| all.remove(at)));
+        result
+    }
+
+    fn defining_position(&self) -> Option<(RString, i32)> {
+        let frame = CURRENT.frame.get() as usize;
+        let extension = INITIALIZING.with(|all| all.iter().rfind(|(other, _)| *other == frame).map(|it| (it.1, 0)));
+        extension.or_else(|| self.source_position())
     }
 }
