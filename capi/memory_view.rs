@@ -44,7 +44,7 @@ pub struct View {
 #[repr(C)]
 pub struct Provider {
     get: extern "C" fn(Value, *mut View, c_int) -> bool,
-    release: extern "C" fn(Value, *mut View) -> bool,
+    release: Option<extern "C" fn(Value, *mut View) -> bool>,
     is_available: extern "C" fn(Value) -> bool,
 }
 
@@ -91,7 +91,9 @@ fn available_provider(object: Value) -> Option<&'static Provider> {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn rb_memory_view_register(class: RClass, provider: &'static Provider) -> bool {
+pub extern "C" fn rb_memory_view_register(class: Value, provider: &'static Provider) -> bool {
+    let checked = class.cast::<RClass>().filter(|class| class.is_class());
+    let class = from_c(|_| checked.ok_or_else(|| balas_vm::error::wrong_type(class, "Class")));
     if !class.ivar(id!("%memory_view")).is_nil() {
         from_c(|vm| vm.warn(&format!("Duplicated registration of memory view to {class}")));
         return false;
@@ -119,7 +121,7 @@ pub extern "C" fn rb_memory_view_get(object: Value, view: &mut View, flags: c_in
 #[unsafe(no_mangle)]
 pub extern "C" fn rb_memory_view_release(view: &mut View) -> bool {
     let (object, Some(provider)) = (view.object, view.provider) else { return false };
-    if !from_c(|vm| provider.release.run(vm, (object, ptr::from_mut(view)))) {
+    if provider.release.is_some_and(|release| !from_c(|vm| release.run(vm, (object, ptr::from_mut(view))))) {
         return false;
     }
     count_view(object, -1);
@@ -293,6 +295,11 @@ pub extern "C" fn rb_memory_view_extract_item_members(
     components: Items<Component>,
     count: usize,
 ) -> Value {
+    if let (false, false, 1) = (item.is_null(), components.is_null(), count)
+        && let [only @ Component { repeat: 1, .. }] = components.first(1)
+    {
+        return member(item, only, 0);
+    }
     let members = components
         .first(count)
         .iter()

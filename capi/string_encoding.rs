@@ -160,7 +160,7 @@ fn convert(vm: &mut Vm, string: RString, from: Encoding, to: Encoding, how: &Con
     if from == to {
         return string;
     }
-    if to == Encoding::BINARY || (to.is_ascii_compatible() && string.is_ascii_only()) {
+    if to == Encoding::BINARY || (from.is_ascii_compatible() && to.is_ascii_compatible() && string.is_ascii_only()) {
         return if string.encoding() == to {
             string
         } else {

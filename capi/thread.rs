@@ -54,7 +54,7 @@ pub extern "C" fn rb_thread_interrupted(target: Value) -> c_int {
 fn sleep(until: Until) {
     from_c(|vm| {
         while !wait::sleep(vm, until)? && !until.has_passed() {}
-        Ok(())
+        vm.poll()
     })
 }
 

@@ -124,6 +124,9 @@ impl Stream {
         self.as_waiter(|| poll(vm, &mut watched, timeout).and_then(|_| vm.poll()))?;
         match ready_events(&watched[0]) {
             _ if self.is_closed() => Err(closed_elsewhere()),
+            _ if watched[0].revents & libc::POLLNVAL != 0 => {
+                Err(io::Error::from_raw_os_error(libc::EBADF)).or_raise(vm)
+            }
             0 if watched[0].revents != 0 => Ok(events & !PRIORITY),
             ready => Ok(ready),
         }

@@ -21,7 +21,7 @@ pub fn load(vm: &mut Vm, path: &[u8]) -> Result<()> {
     // SAFETY: requiring an extension is trusting its code.
     let library =
         unsafe { Library::open(Some(file), RTLD_LAZY | RTLD_GLOBAL) }.map_err(|error| fail(cause_of(&error)))?;
-    let initializer = [b"Init_", file.file_stem().unwrap_or_default().as_bytes()].concat();
+    let initializer = [b"Init_", file.file_prefix().unwrap_or_default().as_bytes()].concat();
     let function = address_in(&library, &initializer).map_err(|error| fail(cause_of(&error)))?;
     balas_vm::c::HAS_EXTENSIONS.set(true);
     LOADED.borrow_mut().push((file.to_owned(), library));

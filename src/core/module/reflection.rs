@@ -95,7 +95,8 @@ fn has_method(module: RClass, name: Symbol, inherit: Option<bool>, wanted: &[Vis
     let Some(name) = name.existing_id() else { return false };
     let method =
         if inherit == Some(false) { module.own_method(name) } else { module.lookup(name).map(Context::method) };
-    method.is_some_and(|method| !matches!(method.body, Body::Undefined) && wanted.contains(&method.visibility))
+    let exists = |method: &Method| !matches!(method.body, Body::Undefined) && method.answers(true);
+    method.filter(exists).is_some_and(|method| wanted.contains(&method.visibility))
 }
 
 #[method(Module, "method_defined?")]
