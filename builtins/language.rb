@@ -19,20 +19,3 @@ module RubyVM::AbstractSyntaxTree
 
   def self.node_id_for_backtrace_location(location) = Primitive.location_node_id(location)
 end
-
-module Balas
-  module Console
-    # IRB comes with Ruby, so a program may call it although its bundle leaves it out.
-    def self.load_irb
-      require "irb"
-    rescue LoadError
-      raise unless defined?(Bundler) && defined?(Gem::BUNDLED_GEMS)
-
-      Gem::BUNDLED_GEMS.force_activate("irb")
-      require "irb"
-    end
-  end
-end
-
-# IRB's debugger tells this frame from the program's by the name of its file.
-Binding.class_eval("def irb(...) = (Balas.const_get(:Console).load_irb; irb(...))", "<internal:prelude>")

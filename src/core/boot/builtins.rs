@@ -19,7 +19,8 @@ pub(super) fn compiled() -> Cow<'static, [u8]> {
 pub(super) fn define(vm: &mut Vm, bundle: &Bundle) -> Result<()> {
     for (path, script) in &bundle.files {
         let source = Source::new(RString::interned(path.as_bytes(), Encoding::UTF_8));
-        crate::language::run_program(vm, RCode::load(script.unpack(), Source { is_builtin: true, ..source }), None)?;
+        let source = Source { is_builtin: *path != "<internal:prelude>", ..source };
+        crate::language::run_program(vm, RCode::load(script.unpack(), source), None)?;
     }
     hide_helpers(vm)
 }
