@@ -250,7 +250,8 @@ impl Access {
             access.encodings.choose(Some(Encoding::BINARY), None, 0);
         }
         access.permissions = given_once(permissions, keywords, id!("perm"))?;
-        if access.mode & (mode::READABLE | mode::TEXT) == mode::READABLE | mode::TEXT {
+        let keeps_newlines = keywords.get(id!("universal_newline")) == Some(Value::FALSE);
+        if access.mode & (mode::READABLE | mode::TEXT) == mode::READABLE | mode::TEXT && !keeps_newlines {
             access.encodings.newline = Some(Decorator::UniversalNewline);
         }
         if access.encodings.take_keywords(vm, keywords, &mut access.mode)? && names_encoding {

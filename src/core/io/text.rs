@@ -85,7 +85,8 @@ impl Stream {
         amount: Amount,
         has_more: bool,
     ) -> Result<(Outcome, Vec<u8>)> {
-        let is_narrow = converter.source().is_none_or(Encoding::is_ascii_compatible);
+        let is_narrow =
+            converter.source().is_none_or(Encoding::is_ascii_compatible) && self.read_encoding().is_ascii_compatible();
         let mut output = Vec::new();
         let (outcome, used) = self.read_buffer.with(|bytes| {
             let (end, after_output) = match amount {

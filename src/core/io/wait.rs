@@ -29,7 +29,8 @@ pub fn interrupt_waiters(vm: &mut Vm, stream: &Stream) -> Result<()> {
         |waiters: &mut Vec<(RIo, RThread)>| waiters.iter().position(|(it, _)| *it == io).map(|at| waiters.remove(at));
     while let Some((_, waiter)) = WAITERS.with(next) {
         if waiter != thread::current() {
-            thread::send(waiter, closed_elsewhere());
+            // It gets its backtrace where it is raised.
+            thread::send(waiter, closed_elsewhere().with(id!("%backtrace"), ()));
         }
     }
     let Some(parked) = stream.parked.get() else { return Ok(()) };
