@@ -165,6 +165,7 @@ class Ractor
   def __start(name, arguments, body)
     __prepare(name)
     Ractor.__send__(:__running) << self
+    Balas::Loading.serve_ractors
     @place = body.source_location&.join(":")
     @thread = Primitive.start_ractor(self, -> { __run(arguments, body) })
     self
@@ -221,5 +222,21 @@ class Ractor
   def __store_if_absent(key)
     # A signal handler may not lock, but may read.
     @locals.fetch(key.to_sym) { |name| @locals_lock.synchronize { @locals.fetch(name) { @locals[name] = yield nil } } }
+  end
+end
+
+module Balas
+  module Loading
+    # What RubyGems and others put around `require` uses objects of the main Ractor, so it runs with that one's rights.
+    def self.serve_ractors
+      return if @serves_ractors
+
+      @serves_ractors = true
+      # It makes an alias of `require`, which must be the core's.
+      Primitive.load_gems
+      Kernel.prepend(Module.new do
+        private def require(feature) = Primitive.call_as_main_ractor(-> { super(feature) })
+      end)
+    end
   end
 end

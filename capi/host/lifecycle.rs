@@ -98,7 +98,8 @@ pub extern "C" fn balas_start(words: Items<Text>, count: usize, flags: c_uint) -
     }
     PHASE.store(STARTING, SeqCst);
     let (started, outcome) = mpsc::sync_channel(1);
-    let builder = std::thread::Builder::new().name("ruby".into()).stack_size(MAIN_STACK_SIZE);
+    let stack_size = MAIN_STACK_SIZE + balas_vm::stack_size::requested_for("THREAD");
+    let builder = std::thread::Builder::new().name("ruby".into()).stack_size(stack_size);
     let spawned = match builder.spawn(move || preside(&options, flags, &started)) {
         Ok(spawned) => spawned,
         Err(error) => {

@@ -30,6 +30,7 @@ mod recursion;
 pub mod sampling;
 pub mod shape;
 pub mod shortage;
+pub mod stack_size;
 pub mod symbol;
 pub mod trace;
 pub mod value;
@@ -74,7 +75,8 @@ pub unsafe fn start<'a>(first_names: &[&[u8]]) -> Result<&'a mut Vm> {
     let vm = unsafe { Vm::assume_locked() };
     balas_machine::malloc::warm_up();
     // CRuby keeps Ruby's frames apart from the machine stack, and its native frames are smaller.
-    execution::Execution::for_stack(balas_machine::enlarged_thread_stack(4)).install();
+    let stack = balas_machine::enlarged_thread_stack(4, stack_size::requested_for("THREAD"));
+    execution::Execution::for_stack(stack).install();
     class::builtin::create_all(first_names);
     native::install(vm)?;
     Ok(vm)

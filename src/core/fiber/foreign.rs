@@ -101,7 +101,7 @@ static SPARES: Locked<RefCell<Vec<StackMemory>>> = Locked::new(RefCell::new(Vec:
 pub fn on_spare_stack<R>(body: impl FnOnce() -> R) -> R {
     let spare = SPARES.borrow_mut().pop();
     let mut stack =
-        spare.or_else(|| StackMemory::new(STACK_SIZE).ok()).unwrap_or_else(|| balas_vm::heap::out_of_memory());
+        spare.or_else(|| StackMemory::new(*STACK_SIZE).ok()).unwrap_or_else(|| balas_vm::heap::out_of_memory());
     Execution::for_stack(stack.bounds()).install();
     let result = stack.run(|host_top| away_from_host(host_top, body));
     SPARES.borrow_mut().push(stack);

@@ -1,13 +1,14 @@
 //! The pool of fiber stacks.
 
 use std::cell::{Cell, RefCell};
+use std::sync::LazyLock;
 
 use balas_gc::Collection;
 use balas_machine::{StackMemory, reserve};
 use balas_vm::prelude::*;
 
 /// Enough for any recursion to get as deep as in CRuby. Only the part that is used takes memory.
-const SIZE: usize = 2560 << 10;
+static SIZE: LazyLock<usize> = LazyLock::new(|| (2560 << 10) + balas_vm::stack_size::requested_for("FIBER"));
 /// About what a fiber touches, which is what it counts as towards the next collection.
 const TYPICAL_USE: usize = 16 << 10;
 /// Beyond this many, each major collection halves the pool.
@@ -31,7 +32,7 @@ impl PooledStack {
         }
         let pooled = POOL.borrow_mut().pop();
         let memory =
-            pooled.map_or_else(|| StackMemory::new(SIZE).inspect(|_| balas_gc::note_external(TYPICAL_USE)), Ok);
+            pooled.map_or_else(|| StackMemory::new(*SIZE).inspect(|_| balas_gc::note_external(TYPICAL_USE)), Ok);
         let memory = memory.or_else(|error| {
             balas_gc::collect(Collection::Major);
             POOL.borrow_mut().pop().ok_or(error)
@@ -60,6 +61,7 @@ impl Drop for PooledStack {
 /// The last stack may still be running, so the pool keeps that one even when memory is short.
 #[init]
 fn shrink_in_collections(_: &mut Vm) -> Result<()> {
+    LazyLock::force(&SIZE);
     balas_vm::heap::add_pruner(|| {
         let mut pool = POOL.borrow_mut();
         let surplus = match pool.len() {

@@ -68,7 +68,8 @@ pub fn load(vm: &mut Vm) -> Result<bool> {
     LOADING.holding(vm, RString::ascii("rubygems"), |vm| {
         let Some(wanted) = DEFERRED.get() else { return Ok(true) };
         classes::Kernel.get().delete_method(id!("gem"));
-        let loaded = crate::thread::uninterrupted(vm, |vm| as_at_start_up(vm, |vm| require_all(vm, wanted)));
+        let load = |vm: &mut Vm| as_at_start_up(vm, |vm| require_all(vm, wanted));
+        let loaded = crate::thread::uninterrupted(vm, |vm| crate::thread::sharing::as_main_ractor(vm, load));
         DEFERRED.set(None);
         let object = classes::Object.get();
         for name in

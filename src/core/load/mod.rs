@@ -219,7 +219,7 @@ pub fn require(vm: &mut Vm, name: Value) -> Result<bool> {
         vm.warn_verbose(&format!("loading in progress, circular require considered harmful - {path}{callers}"))?;
         return Ok(false);
     }
-    LOADING.holding(vm, path, |vm| run_feature(vm, path))
+    LOADING.holding(vm, path, |vm| crate::thread::sharing::as_main_ractor(vm, |vm| run_feature(vm, path)))
 }
 
 /// A host that has called only `ruby_init` gets the standard library and its gems when it first asks for something that

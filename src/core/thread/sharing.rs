@@ -192,6 +192,21 @@ fn current_ractor() -> Value {
     current().ractor.get()
 }
 
+/// Runs `body` with the rights of the main Ractor, to which loading a library belongs.
+pub fn as_main_ractor<R>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> R) -> R {
+    let thread = current();
+    let own = thread.ractor.replace(Value::NIL);
+    let result = body(vm);
+    thread.ractor.set(own);
+    thread.value().remember();
+    result
+}
+
+#[primitive]
+fn call_as_main_ractor(vm: &mut Vm, body: RProc) -> Result<Value> {
+    as_main_ractor(vm, |vm| body.call(vm, &[]))
+}
+
 /// Starts the main thread of `ractor`.
 #[primitive]
 fn start_ractor(ractor: Value, body: RProc) -> Result<RThread> {

@@ -1,14 +1,15 @@
 //! The stacks of threads, which are kept for reuse.
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
 use balas_machine::StackMemory;
 use balas_machine::thread::NativeThread;
 use balas_vm::prelude::*;
-use balas_vm::{heap, shortage};
+use balas_vm::{heap, shortage, stack_size};
 
 /// Enough for any recursion to get as deep as in CRuby. Only the part that is used takes memory.
-pub const STACK_SIZE: usize = 20 << 20;
+pub static STACK_SIZE: LazyLock<usize> = LazyLock::new(|| (20 << 20) + stack_size::requested_for("THREAD"));
 const MOST_SPARE: usize = 16;
 
 static SPARE: Locked<RefCell<Vec<StackMemory>>> = Locked::new(RefCell::new(Vec::new()));
@@ -32,8 +33,8 @@ pub fn take() -> Result<StackMemory> {
     if let Some(stack) = SPARE.borrow_mut().pop() {
         return Ok(stack);
     }
-    shortage::require_room(STACK_SIZE + (1 << 20))?;
-    StackMemory::new(STACK_SIZE).map_err(cannot_create)
+    shortage::require_room(*STACK_SIZE + (1 << 20))?;
+    StackMemory::new(*STACK_SIZE).map_err(cannot_create)
 }
 
 pub fn cannot_create(error: std::io::Error) -> Error {
@@ -47,6 +48,8 @@ pub fn give_back(thread: NativeThread) {
 
 #[init]
 fn release_in_collections(_: &mut Vm) -> Result<()> {
+    // As in CRuby, what the program later puts in `ENV` is for its children.
+    LazyLock::force(&STACK_SIZE);
     heap::add_pruner(|| {
         reclaim();
         if heap::is_major_collection() {

@@ -33,15 +33,18 @@ pub fn thread_stack() -> Range<usize> {
     low as usize..low as usize + size
 }
 
-/// As [`thread_stack`], but the stack that the process started on is first made `factor` times as large, if there is
-/// room below it. The limit that child processes inherit does not change.
-pub fn enlarged_thread_stack(factor: usize) -> Range<usize> {
-    const GUARD: usize = 64 << 10;
+/// As [`thread_stack`], but the stack that the process started on is first made `factor` times as large and then
+/// `more` bytes larger, as far as there is room below it. The limit that child processes inherit does not change.
+pub fn enlarged_thread_stack(factor: usize, more: usize) -> Range<usize> {
     let stack = thread_stack();
-    let extra = stack.len().saturating_mul(factor - 1);
-    let Some(guard) = stack.start.checked_sub(extra.saturating_add(GUARD)).filter(|_| extra <= 1 << 30) else {
-        return stack;
-    };
+    let usual = Some(stack.len().saturating_mul(factor - 1)).filter(|extra| *extra <= 1 << 30);
+    let enlarged = |extra| extend(&stack, extra);
+    usual.and_then(|usual| enlarged(usual + more).or_else(|| enlarged(usual))).unwrap_or(stack)
+}
+
+fn extend(stack: &Range<usize>, extra: usize) -> Option<Range<usize>> {
+    const GUARD: usize = 64 << 10;
+    let guard = stack.start.checked_sub(extra + GUARD)?;
     let flags =
         libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_STACK | libc::MAP_FIXED_NOREPLACE;
     // SAFETY: the far end of the stack is unused, and the flags forbid replacing an existing mapping.
@@ -53,7 +56,7 @@ pub fn enlarged_thread_stack(factor: usize) -> Range<usize> {
             && libc::mmap(guard as *mut _, GUARD + extra, libc::PROT_NONE, flags, -1, 0) as usize == guard
             && libc::mprotect((guard + GUARD) as *mut _, extra, libc::PROT_READ | libc::PROT_WRITE) == 0
     };
-    if is_enlarged { guard + GUARD..stack.end } else { stack }
+    is_enlarged.then_some(guard + GUARD..stack.end)
 }
 
 /// A closure and room for its result, in a form that assembly can call.
