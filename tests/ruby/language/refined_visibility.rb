@@ -11,5 +11,5 @@ module Swapped
 end
 
 p((Safe.new.code rescue $!.class))
-1.times { using Swapped }
+[1].each { using Swapped }
 p Safe.new.code, (Safe.new.open rescue $!.class), (Safe.new.public_send(:open) rescue $!.class)
