@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use balas_vm::prelude::*;
 
 use crate::io::sys::{self, OrRaise};
+use crate::load::gems;
 
 fn string(bytes: &OsStr) -> Value {
     crate::file::external_string(bytes.as_bytes(), crate::encoding::locale()).freeze()
@@ -55,13 +56,15 @@ fn env_get(name: RString) -> Result<Option<Value>> {
 
 #[primitive]
 fn env_set(vm: &mut Vm, name: RString, value: RString) -> Result<()> {
+    gems::prepare_to_change(vm, name.bytes())?;
     let assigned = assign(checked(name, id!("name"))?.bytes(), Some(checked(value, id!("value"))?.bytes()));
     assigned.or_raise_about(vm, format!("setenv({name})"))
 }
 
 /// Returns the old value.
 #[primitive]
-fn env_delete(name: RString) -> Result<Option<Value>> {
+fn env_delete(vm: &mut Vm, name: RString) -> Result<Option<Value>> {
+    gems::prepare_to_change(vm, name.bytes())?;
     Ok(env_get(name)?.filter(|_| assign(name.bytes(), None).is_ok()))
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use balas_vm::class::constant::HAS_RACTORS;
 use balas_vm::env::Special;
 use balas_vm::global::{self, Global};
 use balas_vm::prelude::*;
@@ -47,17 +48,38 @@ fn originals() -> (RIo, RString) {
     ORIGINALS.get().expect("the IO globals are defined at boot")
 }
 
-pub fn stdin() -> Value {
-    rb_stdin.get()
+/// The running Ractor, unless it is the main one.
+#[inline]
+fn other_ractor() -> Option<Value> {
+    if HAS_RACTORS.get() { crate::thread::current().ractor.get().non_nil() } else { None }
 }
 
-pub fn stdout() -> Value {
-    rb_stdout.get()
+/// Defines a standard stream's variable, which each Ractor may set for itself. `$read` gives its value.
+macro_rules! standard_stream_variable {
+    ($read:ident, $define:ident, $names:expr, $main:path, $own:literal, $admit:path) => {
+        #[inline]
+        pub fn $read() -> Value {
+            other_ractor().and_then(|ractor| ractor.ivar(id!($own)).non_nil()).unwrap_or($main.get())
+        }
+
+        fn $define() {
+            let set: global::Setter = |vm, _, name, value| {
+                let value = $admit(vm, name, value)?;
+                match other_ractor() {
+                    Some(ractor) => balas_vm::ivar::store(ractor, id!($own), value),
+                    None => $main.set(value),
+                }
+                Ok(())
+            };
+            let variable = global::define($names[0], |_, _| Ok($read()), Some(set));
+            $names[1..].iter().for_each(|name| global::bind(intern(name), variable));
+        }
+    };
 }
 
-pub fn stderr() -> Value {
-    rb_stderr.get()
-}
+standard_stream_variable!(stdin, define_stdin, ["$stdin"], rb_stdin, "%stdin", admit_anything);
+standard_stream_variable!(stdout, define_stdout, ["$stdout", "$>"], rb_stdout, "%stdout", admit_output);
+standard_stream_variable!(stderr, define_stderr, ["$stderr"], rb_stderr, "%stderr", admit_output);
 
 pub fn original_stderr() -> RIo {
     originals().0
@@ -142,9 +164,9 @@ pub(super) fn define() {
     rb_stderr.set(original_stderr.value());
     rb_rs.set(newline.value());
     rb_default_rs.set(newline.value());
-    define_exported!(["$stdin"], rb_stdin, admit_anything);
-    define_exported!(["$stdout", "$>"], rb_stdout, admit_output);
-    define_exported!(["$stderr"], rb_stderr, admit_output);
+    define_stdin();
+    define_stdout();
+    define_stderr();
     define_exported!(["$/", "$-0"], rb_rs, admit_record_separator);
     define_exported!(["$\\"], rb_output_rs, admit_separator);
     define_exported!(["$,"], rb_output_fs, admit_separator);

@@ -55,6 +55,20 @@ pub fn is_needed_for(name: Value) -> bool {
     is_pending() && name.cast::<RString>().is_none_or(|name| !super::is_explicit(name.bytes()))
 }
 
+/// Called before an environment variable changes: RubyGems finds its folders by those that the process started with.
+pub fn prepare_to_change(vm: &mut Vm, variable: &[u8]) -> Result<()> {
+    let is_read =
+        ["GEM_", "RUBYGEMS_", "BUNDLER_", "XDG_", "HOME"].iter().any(|it| variable.starts_with(it.as_bytes()));
+    if is_read { load(vm).map(drop) } else { Ok(()) }
+}
+
+/// Called before a module is frozen, since loading adds to these.
+pub fn prepare_to_freeze(vm: &mut Vm, module: RClass) -> Result<()> {
+    let is_extended = [&classes::Object, &classes::Kernel].iter().any(|it| it.get() == module)
+        || module.inherits_from(classes::Exception.get());
+    if is_extended { load(vm).map(drop) } else { Ok(()) }
+}
+
 /// Called before a method is copied or aliased: a copy of `require` must be the one that finds gems.
 pub fn prepare_to_copy(vm: &mut Vm, method: Id) -> Result<()> {
     if method == id!("require") { load(vm).map(drop) } else { Ok(()) }

@@ -52,8 +52,8 @@ fn case_equal(module: RClass, object: Value) -> bool {
 }
 
 #[method(Module)]
-fn freeze(module: Value) -> Value {
-    module.freeze()
+fn freeze(vm: &mut Vm, module: RClass) -> Result<Value> {
+    crate::load::gems::prepare_to_freeze(vm, module).map(|()| module.value().freeze())
 }
 
 #[method(Module, "singleton_class?")]
