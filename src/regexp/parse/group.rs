@@ -105,7 +105,11 @@ impl Parser<'_> {
                 let (reference, _) = self.backward_reference(close)?;
                 if self.eat(b')') { reference } else { return refuse("undefined group option") }
             }
-            None if self.peek().is_some_and(|byte| byte.is_ascii_digit()) => self.backward_reference(b')')?.0,
+            None if self.peek().is_some_and(|byte| byte.is_ascii_digit()) => match self.backward_reference(b')')? {
+                (reference, None) => reference,
+                // Only a bracketed name may have a level.
+                _ => return refuse("invalid char in group name"),
+            },
             None => return refuse("invalid conditional pattern"),
         };
         let group = self.referred_groups(reference)?[0];
