@@ -94,7 +94,8 @@ impl Template<'_> {
         };
         let mut directive = Directive { letter, count: Count::Omitted, is_native_size: false, is_big_endian: None };
         while let [modifier @ (b'_' | b'!' | b'<' | b'>'), rest @ ..] = self.rest {
-            if !b"sSiIlLqQjJ".contains(&letter) {
+            // As in CRuby, a NUL is refused only after its modifiers have been read.
+            if !b"sSiIlLqQjJ\0".contains(&letter) {
                 raise!(ArgumentError, "'{}' allowed only after types sSiIlLqQjJ", char::from(*modifier));
             } else if matches!(modifier, b'_' | b'!') {
                 directive.is_native_size = true;

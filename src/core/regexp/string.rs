@@ -48,7 +48,8 @@ pub fn span(vm: &mut Vm, string: RString, regexp: RRegexp, group: Option<Value>)
     let captures = found.captures()?;
     let index = captures.index_of(vm, group.unwrap_or(Value::fixnum(0)))?;
     check_same_length(string, captures.subject)?;
-    Ok(captures.group_at(index).and_then(|group| captures.span(group)))
+    // A group that took no part cuts nothing.
+    Ok(captures.group_at(index).map(|group| captures.span(group).unwrap_or((0, 0))))
 }
 
 /// `string[regexp, group] = replacement`. Sets `$~`.

@@ -290,7 +290,9 @@ impl Op {
 
     /// Whether the node must stay even if nothing uses its result. So must an unboxing that checks its operand.
     pub fn is_required(self) -> bool {
-        matches!(self, Self::Guard(..) | Self::Store(_) | Self::Barrier | Self::Poll) || self.writes() != Regions::NONE
+        // An overflow only changes a result, but the exit of a truncation is what raises for NaN.
+        matches!(self, Self::Guard(..) | Self::FloatToFixnum | Self::Store(_) | Self::Barrier | Self::Poll)
+            || self.writes() != Regions::NONE
     }
 
     /// Whether the result is just the first operand.
