@@ -69,7 +69,19 @@ impl Interpreted<'_> {
                 Op::LoadBool { dst, value } => self.set(dst, value.into()),
                 Op::LoadInt { dst, value } => self.set(dst, Value::fixnum(value.into())),
                 Op::LoadLiteral { dst, literal } => self.set(dst, code.literal(vm, literal)?),
-                Op::GetOuter { dst, depth, slot } => self.set(dst, self.outer(depth).get(slot)),
+                Op::GetOuter { dst, depth, slot } => {
+                    let scope = self.outer(depth);
+                    self.set(dst, scope.get(slot));
+                    // The operands of one expression tend to come from one scope.
+                    // SAFETY: an instruction that falls through is not the last.
+                    while let Op::GetOuter { dst, depth: next_depth, slot } = unsafe { *next }
+                        && next_depth == depth
+                        && !TRACED
+                    {
+                        self.set(dst, scope.get(slot));
+                        next = next.wrapping_add(1);
+                    }
+                }
                 Op::SetOuter { src, depth, slot } => self.outer(depth).set(slot, self.get(src)),
                 Op::GetIvar { dst, site } => self.set(dst, variables::get_ivar(code, site, self.activation.receiver)),
                 Op::SetIvar { src, site } => {
