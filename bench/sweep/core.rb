@@ -35,7 +35,7 @@ h.inspect  h.slice(key)  h.except(key)  h.dig(key)  h.values_at(key)  h.compact 
 h.each { |_, v| v }  h.each_key { it }  h.each_value { it }  h.map { |_, v| v }  h.select { |_, v| v.odd? }  h.reject { |_, v| v.odd? }  h.any? { |_, v| v < 0 }
 h.transform_values { it + 1 }  h.transform_keys(&:to_s)  h.to_h { |k, v| [v, k] }  h.count { |_, v| v > 1 }  h.sum { |_, v| v }  h.min_by { |_, v| -v }
 h.sort_by { |_, v| -v }  h.group_by { |_, v| v % 3 }  h.find { |_, v| v < 0 }  h.merge(h) { |_, v, w| v + w }  a.each_with_object({}) { |v, table| table[v] = 1 }
-set.include?(7)  set | other  set & other  set - other  set.subset?(set)  set.dup << 1  Set.new(a)  set.to_a  set.each { it }  set == set.dup
+set.include?(7)  set | other  set & other  set - other  set.subset?(set)  set.dup << 1  set.dup << -1  Set.new(a)  set.to_a  set.each { it }  set == set.dup
 r.to_a  r.sum  r.include?(5)  r.cover?(2..3)  r.size  r.max  r.each { it }  r.map { it * 2 }  r.step(2).to_a  r.select { it.odd? }  r.reverse_each { it }
 ("a".."z").to_a  n.times { it }  1.upto(n) { it }  n.downto(1) { it }  1.step(n, 3) { it }  0.0.step(n, 0.5) { it }
 s + s  s * 3  s == copy  s <=> copy  s.dup << "x"  s.size  u.size  s[3]  u[n]  s[2, n]  u[2..]  s.byteslice(1, n)  s.hash.class  s.reverse  u.reverse  s.upcase

@@ -2,7 +2,8 @@
 CHANGES = {
   store: -> { it[1] = :changed }, add: -> { it[:new] = 1 }, delete: -> { it.delete(2) }, shift: -> { it.shift },
   select: -> { it.select! { |key| key > 3 } }, values: -> { it.transform_values!(&:to_s) }, clear: -> { it.clear },
-  rehash: -> { it.rehash[5] = 0 }, identity: -> { it.compare_by_identity[5] = 0 }, merge: -> { it.merge!(it) { |_, a, b| a + b } }
+  rehash: -> { it.rehash[5] = 0 }, identity: -> { it.compare_by_identity[5] = 0 }, merge: -> { it.merge!(it) { |_, a, b| a + b } },
+  same: -> { it.update(1 => 1, 2 => :changed) }
 }.freeze
 
 def keywords(**all) = all

@@ -128,5 +128,5 @@ pub(crate) fn trace(hash: Value) {
         balas_gc::mark_buffer(cell.index.get() as usize);
     }
     cell.default.trace();
-    hash.iter().for_each(|pair| pair.trace());
+    hash.entries().iter().filter(|entry| !entry.key.is_undef()).for_each(|entry| (entry.key, entry.value).trace());
 }

@@ -150,20 +150,26 @@ impl RHash {
         }
     }
 
+    /// The entries from the first live one on, some of which may be deleted. No Ruby code may run during the borrow.
+    #[inline]
+    fn entries<'a>(self) -> &'a [Entry] {
+        let cell = self.cell();
+        if self.is_empty() {
+            return &[];
+        }
+        // SAFETY: entries below `used` are initialized.
+        let used = unsafe { std::slice::from_raw_parts(cell.entries.get(), cell.used.get() as usize) };
+        &used[cell.first.get() as usize..]
+    }
+
     /// A new Array of one part of each pair.
     #[inline]
     pub fn column(self, part: impl Fn(&Entry) -> Value) -> Result<RArray> {
-        let cell = self.cell();
-        if self.is_empty() {
-            return Ok(RArray::new());
-        }
-        // SAFETY: entries below `used` are initialized, and no Ruby code runs while they are borrowed.
-        let entries = unsafe { std::slice::from_raw_parts(cell.entries.get(), cell.used.get() as usize) };
+        let entries = self.entries();
         if entries.len() == self.len() {
             return RArray::gather_all(entries.iter().map(part));
         }
-        let live = entries[cell.first.get() as usize..].iter().filter(|entry| !entry.key.is_undef());
-        RArray::gather(self.len(), live.map(part))
+        RArray::gather(self.len(), entries.iter().filter(|entry| !entry.key.is_undef()).map(part))
     }
 
     /// The pairs in order. It stays safe whatever happens to the Hash meanwhile; when Ruby code may run, use
@@ -396,7 +402,8 @@ impl RHash {
     /// Overwrites the value at a position that [`pair_from`](Self::pair_from) gave, if it is still in use.
     #[inline]
     pub fn set_value_at(self, position: usize, value: Value) -> Result<()> {
-        if self.entry(position).is_some() {
+        // Storing what is there already must not cost a copy of shared storage.
+        if self.entry(position).is_some_and(|entry| entry.value != value) {
             self.unshare()?;
             // SAFETY: in range.
             unsafe { (*self.cell().entries.get().add(position)).value = value };
