@@ -87,7 +87,7 @@ impl Vm {
                 let Some(name) = symbol.existing_id() else {
                     return self.call_missing(receiver, symbol, &args.skip(1), Miss::Function);
                 };
-                match self.refined_method(receiver.dispatch_class(), name)? {
+                match self.refined_method(receiver.dispatch_class(), name)?.filter(|it| !it.method().is_undefined()) {
                     Some(refined) => self.invoke(refined, receiver, &args.skip(1)),
                     None => self.call_with(receiver, name, &args.skip(1)),
                 }
@@ -104,7 +104,8 @@ impl Vm {
             && self.frame().is_some_and(|frame| !frame.context().cref.refinements.get().is_nil())
     }
 
-    /// The method of a refinement that the innermost frame would call instead of the class's own.
+    /// The method of a refinement that the innermost frame would call instead of the class's own. It may be an
+    /// undefined one, which in CRuby only a direct call respects.
     #[inline]
     pub fn refined_method(&mut self, class: RClass, name: Id) -> Result<Option<Context>> {
         if !crate::symbol::entry(name).is_refined.get() || !self.has_refinements() {

@@ -79,10 +79,21 @@ fn active_in(frame: FrameRef) -> Values {
 }
 
 fn search(active: &[Value], class: RClass, name: Id) -> Option<Context> {
+    search_entries(active, class, name).filter(|found| !found.method().is_undefined())
+}
+
+/// The entry may be one that `undef` made.
+fn search_entries(active: &[Value], class: RClass, name: Id) -> Option<Context> {
+    let entry_in = |refinement: RClass| {
+        refinement
+            .lookup(name)
+            .map(Context::method)
+            .or_else(|| refinement.own_method(name).filter(|it| it.is_undefined()))
+    };
     let refined = |host: RClass, module: RClass| {
         let mut candidates =
             active.iter().filter_map(|value| value.cast()).filter(|refinement| target(*refinement) == Some(module));
-        let method = candidates.find_map(|refinement: RClass| refinement.lookup(name))?.method();
+        let method = candidates.find_map(entry_in)?;
         Some(Context::of(Found { method, host, occurrence: 0 }))
     };
     for host in class.chain() {
@@ -102,16 +113,19 @@ fn search(active: &[Value], class: RClass, name: Id) -> Option<Context> {
 
 /// The refined method that the program's innermost frame would call, if there is one.
 pub fn find_for_caller(vm: &Vm, class: RClass, name: Id) -> Option<Context> {
+    search(&active_for_caller(vm)?, class, name)
+}
+
+fn active_for_caller(vm: &Vm) -> Option<Values> {
     if !USES_REFINEMENTS.get() {
         return None;
     }
-    let frame = vm.caller_frame().filter(|frame| !frame.context().cref.refinements.get().is_nil())?;
-    search(&active_in(frame), class, name)
+    vm.caller_frame().filter(|frame| !frame.context().cref.refinements.get().is_nil()).map(active_in)
 }
 
 #[primitive]
 fn find_refined_method(vm: &mut Vm, class: RClass, name: Id) -> Option<Context> {
-    find_for_caller(vm, class, name)
+    search_entries(&active_for_caller(vm)?, class, name)
 }
 
 /// `super` in a refinement first tries the others that are active where it is written.

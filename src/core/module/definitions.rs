@@ -133,7 +133,7 @@ pub fn remove_method(vm: &mut Vm, module: RClass, names: &[Value]) -> Result<RCl
         let name: Id = name.to(vm)?;
         module.check_modifiable(vm)?;
         methods::warn_if_essential(vm, "removing", name)?;
-        if module.own_method(name).is_none_or(|method| matches!(method.body, Body::Undefined)) {
+        if module.own_method(name).is_none_or(|method| method.is_undefined()) {
             return Err(err!(NameError, "method '{}' not defined in {module}", name.symbol()).about(module, name));
         }
         module.delete_method(name);

@@ -14,7 +14,7 @@ const VISIBLE: &[Visibility] = &[Visibility::Public, Visibility::Protected];
 fn names_in(modules: impl IntoIterator<Item = RClass>, wanted: &[Visibility]) -> RArray {
     let mut names = OrderedMap::default();
     for method in modules.into_iter().flat_map(RClass::own_methods) {
-        let is_listed = !matches!(method.body, Body::Undefined) && wanted.contains(&method.visibility);
+        let is_listed = !method.is_undefined() && wanted.contains(&method.visibility);
         names.entry(method.name).or_insert(is_listed);
     }
     names.into_iter().filter_map(|(name, is_listed)| is_listed.then_some(name)).collect()
@@ -50,7 +50,7 @@ pub fn private_instance_methods(module: RClass, inherit: Option<bool>) -> RArray
 
 #[method(Module)]
 fn undefined_instance_methods(module: RClass) -> RArray {
-    let undefined = module.own_methods().into_iter().filter(|method| matches!(method.body, Body::Undefined));
+    let undefined = module.own_methods().into_iter().filter(|method| method.is_undefined());
     undefined.map(|method| method.name).collect()
 }
 
@@ -95,7 +95,7 @@ fn has_method(module: RClass, name: Symbol, inherit: Option<bool>, wanted: &[Vis
     let Some(name) = name.existing_id() else { return false };
     let method =
         if inherit == Some(false) { module.own_method(name) } else { module.lookup(name).map(Context::method) };
-    let exists = |method: &Method| !matches!(method.body, Body::Undefined) && method.answers(true);
+    let exists = |method: &Method| !method.is_undefined() && method.answers(true);
     method.filter(exists).is_some_and(|method| wanted.contains(&method.visibility))
 }
 

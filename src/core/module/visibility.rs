@@ -31,7 +31,7 @@ pub fn method_below_prepends(module: RClass, name: Id) -> Option<Method> {
     let own = module.own_method(name).filter(|method| !matches!(method.body, Body::Inherited));
     let of_object = || classes::Object.get().lookup(name).filter(|_| !module.is_class());
     match own {
-        Some(method) => Some(method).filter(|method| !matches!(method.body, Body::Undefined)),
+        Some(method) => Some(method).filter(|method| !method.is_undefined()),
         None => module.lookup(name).or_else(of_object).map(Context::method),
     }
 }

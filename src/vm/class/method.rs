@@ -125,6 +125,11 @@ impl Method {
         !is_absent && (include_private || self.visibility == Visibility::Public)
     }
 
+    /// Whether this is the entry that `undef` leaves.
+    pub fn is_undefined(self) -> bool {
+        matches!(self.body, Body::Undefined)
+    }
+
     /// A copy with some fields changed.
     pub fn edited(self, edit: impl FnOnce(&mut Definition)) -> Self {
         let mut definition = Definition::clone(&self);

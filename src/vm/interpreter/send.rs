@@ -179,7 +179,7 @@ fn resolve(vm: &mut Vm, code: RCode, index: u32, name: Id, receiver: Value) -> R
         return Ok(Ok(found));
     }
     let refined = if code.is_refined.get() { vm.refined_method(class, name)? } else { None };
-    let found = refined.or_else(|| class.lookup(name));
+    let found = refined.or_else(|| class.lookup(name)).filter(|found| !found.method().is_undefined());
     let visibility = found.filter(|_| !site.private).map_or(Visibility::Public, |found| found.method().visibility);
     cache.classes.record(class);
     cache.epoch.set(symbol::entry(name).method_epoch.get());
