@@ -186,11 +186,14 @@ impl Reader {
         vm.check_stack(0)?;
         self.objects.reserve(1)?;
         let mut prefixes = Prefixes::default();
-        // Only damaged data announces more than one list of variables.
-        let mut further_lists = 0usize;
+        // Only damaged data announces more than one list of variables, or one inside an extension.
+        let (mut further_lists, mut extends_last) = (0usize, false);
         let tag = loop {
             match self.source.byte(vm)? {
-                tag::VARIABLES => further_lists += usize::from(std::mem::replace(&mut prefixes.has_variables, true)),
+                tag::VARIABLES => {
+                    further_lists += usize::from(std::mem::replace(&mut prefixes.has_variables, true));
+                    extends_last = prefixes.extensions.is_some();
+                }
                 tag::EXTENDED => {
                     let path = self.symbol(vm)?;
                     let module = expect_kind(self.module(vm, path)?, path, false)?;
@@ -214,10 +217,13 @@ impl Reader {
         if prefixes.subclass.is_some() {
             raise!(ArgumentError, "dump format error (user class)");
         }
-        Self::extend(vm, object, &mut prefixes)?;
+        if !extends_last {
+            Self::extend(vm, object, &mut prefixes)?;
+        }
         for _ in 0..usize::from(prefixes.has_variables) + further_lists {
             self.variables(vm, object)?;
         }
+        Self::extend(vm, object, &mut prefixes)?;
         if tag == tag::SYMBOL_LINK || link.is_some_and(|number| !self.is_reported[number]) {
             return Ok(object);
         }

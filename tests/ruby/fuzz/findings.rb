@@ -32,6 +32,7 @@ each_of(
   "Im\x08a:\xff\x06:\x06ET", "IM\x06\xff\x06:\x06ET", "IM\x0bString\x06:\x06ET",
   "I0\x06:\x06%T", "e:\x0fComparableo:\nRange\b:\texclF:\nbegini\x06:\bendi\x06", "I/\a\\h\0\x06:\rencoding\"\x06Q", "I\"\x06a\x06:\rencoding\"\x06Q"
 ) { Marshal.load("\x04\b#{it}") }
+each_of("e:\vKernelIf\x061\x06x", "Ie:\vKernelf\x061\x06x") { Marshal.load("\x04\b#{it}") }
 each_of({ nano_num: 5 }, { nano_num: Float::INFINITY }, { nano_num: 5, nano_den: 0 }, { submicro: "\x12".b }, { year: 3000 }, { offset: 86_400 }) do |fields|
   variables = fields.flatten.map { Marshal.dump(it)[2..] }.join
   Marshal.load(["\x04\bIu:\tTime\r \x80\x11\x80\0\0\x10\0", fields.size + 5, variables].pack("a*Ca*"))
