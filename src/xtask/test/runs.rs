@@ -107,6 +107,10 @@ pub fn record(case: &Case, reference: &Reference) -> Result<()> {
         place.ruby(&reference.executable, None)
     };
     let outcome = place.capture(&mut command).with_context(|| case.source.display().to_string())?;
+    // Both Rubies would agree on a mistake in the test, and the rest of it would never run.
+    let may_raise = case.source.parent().is_some_and(|folder| folder.ends_with("failures"));
+    let (has_raised, stderr) = (outcome.status.code() == Some(1), String::from_utf8_lossy(&outcome.stderr));
+    ensure!(may_raise || !has_raised, "{} fails on the reference:\n{stderr}", case.source.display());
     let transcript = case::transcript(outcome, &place.scratch);
     let has_crashed = String::from_utf8_lossy(&transcript).contains("[BUG]");
     ensure!(!has_crashed, "the reference crashes on {}", case.source.display());

@@ -43,4 +43,4 @@ each_of({ xml: :attr }, { crlf_newline: true }) do |options|
 end
 each_of("(a)(?(1+5)b)", "(a)(?(1-0)b)", "(a)(?(<1+5>)b)") { Regexp.new(it).match?("ab") }
 each_of("\0<<", "\0<") { "".unpack(it) }
-each_of(1, -2, 2, 3) { (+"lo").then { |text| [text.slice!(/(o)|(l)/, it), text] } }
+each_of(1, -2, 2, 3) { |group| (+"lo").then { [it.slice!(/(o)|(l)/, group), it] } }
