@@ -113,7 +113,7 @@ impl Parser<'_> {
         Ok(if name.eq_ignore_ascii_case(b"ascii") { Members::confined(set.into()) } else { Class::from(set).into() })
     }
 
-    /// Parses an escape that stands for one character.
+    /// Parses an escape that stands for one character. As in CRuby, only `preprocess` knows `\u`.
     pub(super) fn char_escape(&mut self) -> Result<u32> {
         if let Some(code) = self.number(8, 3) {
             return self.multibyte(code);
@@ -123,10 +123,6 @@ impl Parser<'_> {
             b'x' => {
                 let byte = self.number(16, 2).unwrap_or(0);
                 self.multibyte(byte)?
-            }
-            b'u' => {
-                let start = self.at;
-                self.number(16, 4).filter(|_| self.at == start + 4).ok_or("too short digits")?
             }
             b'M' => self.modified_char("meta", true)? & 0xff | 0x80,
             letter @ (b'C' | b'c') => match self.modified_char("control", letter == b'C')? {

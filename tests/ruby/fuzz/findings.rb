@@ -44,3 +44,4 @@ end
 each_of("(a)(?(1+5)b)", "(a)(?(1-0)b)", "(a)(?(<1+5>)b)") { Regexp.new(it).match?("ab") }
 each_of("\0<<", "\0<") { "".unpack(it) }
 each_of(1, -2, 2, 3) { |group| (+"lo").then { [it.slice!(/(o)|(l)/, group), it] } }
+each_of("\\uz", "\\u0061", "[\\u0061]") { Regexp.new(it.encode("UTF-16LE")).match("auzu0061".encode("UTF-16LE")).offset(0) }
