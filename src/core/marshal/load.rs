@@ -49,6 +49,12 @@ fn without_old_escapes(source: &[u8]) -> Vec<u8> {
     out
 }
 
+/// CRuby reads the name of an encoding as a C string, even one that damaged data labels UTF-16 or UTF-32.
+fn narrowed(name: Value) -> Value {
+    let Some(wide) = name.cast::<RString>().filter(|name| !name.encoding().is_ascii_compatible()) else { return name };
+    RString::binary(wide.bytes().split(|byte| *byte == 0).next().unwrap_or_default()).value()
+}
+
 fn expect_kind(module: RClass, path: impl std::fmt::Display, is_class: bool) -> Result<RClass> {
     if module.is_class() != is_class {
         raise!(ArgumentError, "{path} does not refer to {}", if is_class { "class" } else { "module" });
@@ -137,7 +143,7 @@ impl Reader {
             let encoding = match (name.bytes(), value) {
                 (b"E", Value::TRUE) => Encoding::UTF_8,
                 (b"E", Value::FALSE) => Encoding::US_ASCII,
-                (b"encoding", _) if let Ok(known) = crate::encoding::try_find(vm, value)? => known,
+                (b"encoding", _) if let Ok(known) = crate::encoding::try_find(vm, narrowed(value))? => known,
                 (b"K", _) if object.is::<RHash>() => {
                     object.set_flag(RUBY2_KEYWORDS, true);
                     continue;

@@ -45,3 +45,4 @@ each_of("(a)(?(1+5)b)", "(a)(?(1-0)b)", "(a)(?(<1+5>)b)") { Regexp.new(it).match
 each_of("\0<<", "\0<") { "".unpack(it) }
 each_of(1, -2, 2, 3) { |group| (+"lo").then { [it.slice!(/(o)|(l)/, group), it] } }
 each_of("\\uz", "\\u0061", "[\\u0061]") { Regexp.new(it.encode("UTF-16LE")).match("auzu0061".encode("UTF-16LE")).offset(0) }
+each_of("a", "UTF-8") { Marshal.load(["\x04\bI\"\x06a\x06:\rencodingI\"", it.size + 6, it, "\0\x06;\0\"\rUTF-16LE"].pack("a*Ca*a*")).encoding }
